@@ -1,0 +1,9 @@
+warpsim_part(shared
+  SOURCES
+    diagnostic.cpp
+  PRIVATE fmt::fmt)
+
+add_subdirectory(binary)
+add_subdirectory(gpu)
+add_subdirectory(profile)
+add_subdirectory(run)

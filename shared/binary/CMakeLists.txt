@@ -1,0 +1,1 @@
+warpsim_part(binary PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(gpu PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(profile PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(run PUBLIC warpsim::shared)

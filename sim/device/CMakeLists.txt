@@ -1,0 +1,1 @@
+warpsim_part(device PUBLIC warpsim::shared)

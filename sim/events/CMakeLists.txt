@@ -1,0 +1,1 @@
+warpsim_part(events PUBLIC warpsim::shared warpsim::isa)

@@ -1,0 +1,76 @@
+// What an observer of a launch sees. Observers only read, and are called per warp, never per lane.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "shared/warp.h"
+#include "sim/isa/program.h"
+
+namespace warpsim::events {
+
+struct WarpId {
+  uint64_t block = 0;  // The block's number in the grid.
+  uint32_t warp = 0;   // The warp's number in its block.
+
+  auto operator<=>(const WarpId&) const = default;
+};
+
+/// How the addresses of a request lie relative to each other. Most instructions repeat one pattern
+/// from warp to warp and only move its base, so whatever follows from a pattern can be kept.
+struct AddressPattern {
+  /// Among the patterns that one observer sees, the same serial means the same pattern. Never 0.
+  uint64_t serial = 0;
+  LaneMask lanes;
+  /// The largest offset.
+  uint64_t span = 0;
+  /// Set where each lane's offset is the first lane's plus this times the distance between the two.
+  /// It is 0 for a single lane.
+  std::optional<int64_t> stride;
+  /// From the lowest address of the request; 0 for the lanes that take no part.
+  alignas(isa::kRegisterAlignment) Lanes<uint64_t> offsets;
+};
+
+enum class AccessKind : uint8_t { Load, Store, Atomic };
+
+/// One memory instruction of one warp with at least one lane on, in one space. A generic access is
+/// given in the space that it hit, and makes one request for each. Parameters make none.
+struct Request {
+  isa::Pc pc;
+  AccessKind kind;
+  isa::Space space;  // Global, Constant, Shared or Local. Local addresses are per thread.
+  uint32_t bytes;    // For each lane.
+  uint64_t base;     // The lowest address.
+  const AddressPattern& pattern;
+
+  uint64_t address(unsigned lane) const { return base + pattern.offsets[lane]; }
+};
+
+/// Sees the warps that one worker runs. Only that worker's thread calls it.
+class WarpObserver {
+ public:
+  virtual ~WarpObserver() = default;
+
+  /// The events that follow are this warp's.
+  virtual void on_warp(WarpId /*warp*/) {}
+  /// `lanes` are about to run the instructions from `first` up to `end`. Such stretches do not
+  /// overlap, so `first` identifies one.
+  virtual void on_instructions(isa::Pc /*first*/, isa::Pc /*end*/, LaneMask /*lanes*/) {}
+  /// An instruction with a guard was reached by `active`, and the guard held for `on`. For a branch
+  /// those are the lanes that take it.
+  virtual void on_guard(isa::Pc /*pc*/, LaneMask /*active*/, LaneMask /*on*/) {}
+  /// A branch through a table, or an indirect call, sent `active` to more than one place.
+  virtual void on_scatter(isa::Pc /*pc*/, LaneMask /*active*/) {}
+  virtual void on_request(const Request& /*request*/) {}
+};
+
+/// Sees one launch, through one WarpObserver for each worker that takes part.
+class LaunchObserver {
+ public:
+  virtual ~LaunchObserver() = default;
+
+  /// Never called from two threads at once. The result lives as long as this observer.
+  virtual WarpObserver& add_worker() = 0;
+};
+
+}  // namespace warpsim::events

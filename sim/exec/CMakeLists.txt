@@ -1,0 +1,1 @@
+warpsim_part(exec PUBLIC warpsim::shared)

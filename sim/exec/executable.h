@@ -1,0 +1,26 @@
+// A program whose instructions are bound to the code that carries them out on this host.
+#pragma once
+
+#include <memory>
+
+#include "sim/isa/program.h"
+
+namespace warpsim::exec {
+
+struct Code;
+
+class Executable {
+ public:
+  /// `program` has passed the verifier.
+  explicit Executable(isa::Program program);
+  ~Executable();
+
+  const isa::Program& program() const { return program_; }
+  const Code& code() const { return *code_; }
+
+ private:
+  isa::Program program_;
+  std::unique_ptr<const Code> code_;
+};
+
+}  // namespace warpsim::exec

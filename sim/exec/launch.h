@@ -1,0 +1,84 @@
+// The engine's front door: runs one launch of a program to its end, on as many cores as it is
+// given.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "shared/launch_shape.h"
+#include "sim/events/observer.h"
+#include "sim/exec/executable.h"
+#include "sim/exec/worker_pool.h"
+#include "sim/memory/global_memory.h"
+
+namespace warpsim::exec {
+
+/// What execution needs to know of the GPU.
+struct Machine {
+  uint32_t sm_count = 1;
+  uint32_t warps_per_sm = 64;
+  /// How many blocks of this launch an SM holds at once.
+  uint32_t blocks_per_sm = 1;
+  uint32_t clock_khz = 1'000'000;
+  /// The stack of each thread, as cudaLimitStackSize sets it. Only recursion can exceed it.
+  uint32_t stack_bytes = 1024;
+};
+
+/// The line between a running launch and other threads.
+struct LaunchControl {
+  std::atomic<uint64_t> blocks_done = 0;
+  /// Set it to end the launch early.
+  std::atomic<bool> cancelled = false;
+  /// Asked while every warp waits for memory to change: could the host or another stream still
+  /// change it? While it could, the wait is no deadlock. Without the function it could not.
+  std::function<bool()> others_can_act;
+};
+
+struct Launch {
+  const Executable& executable;
+  /// A legal shape for this kernel and machine.
+  LaunchShape shape;
+  /// Program::parameter_bytes of them.
+  std::span<const std::byte> parameters;
+  memory::GlobalMemory& memory;
+  Machine machine;
+  uint64_t grid_id = 0;
+  /// What the GPU's clock reads as the launch starts.
+  uint64_t start_cycle = 0;
+  std::vector<events::LaunchObserver*> observers;
+};
+
+enum class Ending : uint8_t {
+  Completed,
+  Cancelled,
+  IllegalAddress,
+  MisalignedAddress,
+  StackOverflow,
+  Assert,
+  Trap,
+  Deadlock,
+  Unsupported,
+};
+
+struct Outcome {
+  Ending ending = Ending::Completed;
+  /// The faults that were survived and the one that ended the launch, without the kernel's name.
+  std::vector<Diagnostic> diagnostics;
+  /// What printf wrote for standard output and failed assertions for standard error, by block.
+  std::string output;
+  std::string error_output;
+  /// The latest clock that a thread read, which later launches must not start before.
+  uint64_t latest_cycle = 0;
+};
+
+/// Runs on the calling thread, and on those of the pool that are free. Several launches may run at
+/// once, from different threads.
+Outcome run(const Launch& launch, LaunchControl& control, WorkerPool& pool);
+
+}  // namespace warpsim::exec

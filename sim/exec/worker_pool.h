@@ -1,0 +1,42 @@
+// Host threads that help whichever launch is running.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace warpsim::exec {
+
+class WorkerPool {
+ public:
+  /// `jobs` counts the caller of `share`, so 1 starts no thread. Threads start when first needed.
+  explicit WorkerPool(unsigned jobs) : jobs_(jobs) {}
+  ~WorkerPool();
+
+  /// Calls `work` on this thread, and on up to `most` - 1 others if they come free before that call
+  /// returns. Returns when all calls have. `work` must not throw.
+  void share(uint64_t most, const std::function<void()>& work);
+
+ private:
+  struct Job {
+    const std::function<void()>& work;
+    unsigned wanted;
+    unsigned running = 0;
+  };
+
+  void serve();
+  Job* job_that_wants_help();
+
+  const unsigned jobs_;
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::condition_variable finished_;
+  std::list<Job> open_;
+  std::vector<std::thread> threads_;
+  bool closing_ = false;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,152 @@
+// One instruction in executable form: an operation, its modifiers, and resolved operands. Nothing
+// here is a name or a piece of PTX's syntax.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "shared/warp.h"
+#include "sim/isa/table.h"
+#include "sim/isa/type.h"
+
+namespace warpsim::isa {
+
+/// How a warp holds a value. A type narrower than 32 bits sits at the low end of a word. Loads and
+/// conversions extend it by their type's sign; every reader ignores the bits above its own type.
+enum class Storage : uint8_t {
+  None,
+  Predicate,   // A LaneMask.
+  Word,        // Lanes<uint32_t>.
+  DoubleWord,  // Lanes<uint64_t>.
+};
+
+constexpr Storage storage_of(Type type) {
+  if (type == Type::Pred) {
+    return Storage::Predicate;
+  }
+  return bits_of(type) == 64 ? Storage::DoubleWord : Storage::Word;
+}
+
+constexpr unsigned bytes_of(Storage storage) {
+  if (storage == Storage::Predicate) {
+    return sizeof(LaneMask);
+  }
+  return storage == Storage::Word ? sizeof(Lanes<uint32_t>) : sizeof(Lanes<uint64_t>);
+}
+
+/// Words and double words lie at multiples of this in their bank, so that vectors can load them.
+inline constexpr unsigned kRegisterAlignment = 64;
+
+enum class Bank : uint8_t {
+  Registers,  // The running function's.
+  Constants,  // Program::constants, where each literal is already spread over the lanes.
+};
+
+/// Where a value is. Its storage is always that of the type that the table gives the operand; an
+/// address is a Word or a DoubleWord. Registers of different storage never share bytes. A result
+/// may be the very register of a source.
+struct Operand {
+  uint32_t offset = 0;  // In bytes, from the start of the bank.
+  Bank bank = Bank::Registers;
+  Storage storage = Storage::None;
+  bool negated = false;  // Only a predicate that is read.
+
+  constexpr bool present() const { return storage != Storage::None; }
+  constexpr bool operator==(const Operand&) const = default;
+};
+
+// clang-format off
+/// .rn, .rz, .rm, .rp and .rna. A conversion's .rni and its like also set Flag::ToInteger.
+enum class Rounding : uint8_t { Unspecified, Nearest, Zero, Down, Up, NearestAway };
+
+/// .lo, .ls, .hi and .hs are Lt, Le, Gt and Ge. Those ending in u also hold where a NaN is met.
+enum class Compare : uint8_t {
+  None, Eq, Ne, Lt, Le, Gt, Ge, Equ, Neu, Ltu, Leu, Gtu, Geu, Num, Nan,
+};
+
+/// How an atomic, a reduction or a comparison's further predicate combines two values.
+enum class Combine : uint8_t { None, And, Or, Xor, Add, Min, Max, Inc, Dec, Exch, Cas, Popc };
+
+enum class Space : uint8_t {
+  Generic,
+  Global,
+  Constant,         // Has the addresses of global memory.
+  Shared,           // Addresses as in Program::shared.
+  Local,            // Addresses are offsets in the thread's stack.
+  KernelParameter,  // Addresses are offsets in the launch's parameters.
+  CallParameter,    // Lies in the stack, like Local, but a GPU passes it in registers.
+};
+
+enum class Order : uint8_t { Weak, Volatile, Relaxed, Acquire, Release, AcqRel, Sequential };
+enum class Scope : uint8_t { Unspecified, Block, Cluster, Gpu, System };
+
+enum class Flag : uint8_t {
+  Ftz, NoFtz, Sat, SatFinite, Relu, NaN, XorSign, Abs, Approx, Full, ToInteger,
+  Cc, Clamp, Wrap, ShiftAmount, NonCoherent, Uniform, Aligned,
+};
+
+enum class Special : uint8_t {
+  None,
+  ThreadX, ThreadY, ThreadZ, BlockSizeX, BlockSizeY, BlockSizeZ,
+  BlockX, BlockY, BlockZ, GridSizeX, GridSizeY, GridSizeZ,
+  Lane, LanesEq, LanesLt, LanesLe, LanesGt, LanesGe,
+  Warp, WarpCount, Sm, SmCount, GridId,
+  Clock, ClockHigh, Timer, TimerHigh,  // Read as u32, Clock and Timer give their low halves.
+  DynamicSharedBytes, TotalSharedBytes,
+  FrameBase,  // The local address of the running function's part of the stack.
+};
+// clang-format on
+
+class Flags {
+ public:
+  constexpr bool has(Flag flag) const { return (bits_ & bit(flag)) != 0; }
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr void add(Flag flag) { bits_ |= bit(flag); }
+  constexpr Flags without(Flag flag) const {
+    Flags rest = *this;
+    rest.bits_ &= ~bit(flag);
+    return rest;
+  }
+
+ private:
+  static constexpr uint64_t bit(Flag flag) { return uint64_t{1} << static_cast<unsigned>(flag); }
+
+  uint64_t bits_ = 0;
+};
+
+/// An index into Program::code.
+using Pc = uint32_t;
+
+struct Instruction {
+  Opcode opcode = Opcode::Unsupported;
+  Type type = Type::None;
+  Type source_type = Type::None;
+  Rounding rounding = Rounding::Unspecified;
+  Compare compare = Compare::None;
+  Combine combine = Combine::None;
+  Space space = Space::Generic;
+  Order order = Order::Weak;
+  Scope scope = Scope::Unspecified;
+  Special special = Special::None;
+  /// How many values of `type` a memory access moves for each lane.
+  uint8_t elements = 1;
+  /// Added by lowering: it stands for no instruction of the PTX, and is not counted.
+  bool synthetic = false;
+  Flags flags;
+
+  Operand guard;
+  /// As in the table. An operand that was left out is not in the list.
+  std::vector<Operand> results;
+  std::vector<Operand> sources;
+  int64_t displacement = 0;
+  /// Branch: a Pc. BranchTable, Call and Unsupported: an index into Program::branch_tables,
+  /// Program::calls and Program::unsupported.
+  uint32_t target = 0;
+  /// An index into Program::origins.
+  uint32_t origin = 0;
+
+  bool has(Flag flag) const { return flags.has(flag); }
+  Unit unit() const { return row_of(opcode).unit; }
+};
+
+}  // namespace warpsim::isa

@@ -1,0 +1,156 @@
+// The one table of instructions. Decoding, verifying and counting all read it.
+//
+// INSTRUCTION(opcode, mnemonic, results, sources, types, modifiers, unit)
+//
+// mnemonic   The name, and the modifiers that pick this row, in any order. "|" parts alternative
+//            spellings. Of the rows that fit, the one with the most modifiers wins.
+// results,   One letter for each operand of the executable form:
+// sources      t  the instruction's type    s  its second type (Instruction::source_type)
+//              w  twice as wide as t        u  32 bits        p  a predicate
+//              v  1, 2, 4 or 8 of t         h  2 or 4 pieces that together make one t
+//              m  an address; its constant part is Instruction::displacement
+//            "?" marks the operand before it as one that may be left out. A result written as "_"
+//            is given a scratch register.
+// types      The types allowed; after a "/" those allowed as the second type.
+// modifiers  The further modifiers allowed. A word is a Flag, or one of the groups rounding,
+//            compare, combine, space, order, scope and hint (cache hints, which change no result).
+// unit       The kind of work, which also tells how execution treats the instruction.
+
+// clang-format off
+#define INTEGERS "u16 u32 u64 s16 s32 s64 "
+#define BITS     "b16 b32 b64 "
+#define HALVES   "f16 f16x2 bf16 bf16x2 "
+#define FLOATS   "f32 f64 "
+#define NUMBERS  "u8 s8 " INTEGERS "f16 bf16 " FLOATS
+#define STORED   "b8 u8 s8 " BITS INTEGERS FLOATS
+
+// Moves. Lowering picks Pack, Unpack and ReadSpecial by the operands of a mov.
+INSTRUCTION(Mov,          "mov",            "t",  "t",    "pred " BITS INTEGERS FLOATS, "", Move)
+INSTRUCTION(Pack,         "",               "t",  "h",    BITS, "", Move)
+INSTRUCTION(Unpack,       "",               "h",  "t",    BITS, "", Move)
+INSTRUCTION(ReadSpecial,  "",               "t",  "",     "u32 u64", "", Move)
+INSTRUCTION(Selp,         "selp",           "t",  "ttp",  BITS INTEGERS FLOATS, "", Move)
+INSTRUCTION(Slct,         "slct",           "t",  "tts",  BITS INTEGERS FLOATS "/ s32 f32", "ftz", Move)
+
+// Arithmetic on integers and floating-point numbers alike.
+INSTRUCTION(Add,          "add",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS, "rounding ftz sat", Arithmetic)
+INSTRUCTION(Sub,          "sub",            "t",  "tt",   INTEGERS HALVES FLOATS, "rounding ftz sat", Arithmetic)
+INSTRUCTION(Mul,          "mul",            "t",  "tt",   HALVES FLOATS, "rounding ftz sat", Arithmetic)
+INSTRUCTION(Fma,          "fma|mad",        "t",  "ttt",  HALVES FLOATS, "rounding ftz sat relu", Arithmetic)
+INSTRUCTION(Div,          "div",            "t",  "tt",   INTEGERS FLOATS, "rounding approx full ftz", Arithmetic)
+INSTRUCTION(Abs,          "abs",            "t",  "t",    "s16 s32 s64 " HALVES FLOATS, "ftz", Arithmetic)
+INSTRUCTION(Neg,          "neg",            "t",  "t",    "s16 s32 s64 " HALVES FLOATS, "ftz", Arithmetic)
+INSTRUCTION(Min,          "min",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS, "ftz NaN relu xorsign abs", Arithmetic)
+INSTRUCTION(Max,          "max",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS, "ftz NaN relu xorsign abs", Arithmetic)
+INSTRUCTION(Setp,         "setp",           "pp?", "ttp?", BITS INTEGERS HALVES FLOATS, "compare combine ftz", Arithmetic)
+INSTRUCTION(Set,          "set",            "t",  "ssp?", "u16 u32 s16 s32 f32 " HALVES "/ " BITS INTEGERS HALVES FLOATS, "compare combine ftz", Arithmetic)
+INSTRUCTION(Cvt,          "cvt",            "t",  "ss?",  NUMBERS "tf32 f16x2 bf16x2 e4m3x2 e5m2x2 / " NUMBERS "f16x2 e4m3x2 e5m2x2", "rounding ftz sat relu satfinite", Arithmetic)
+
+// Integers only.
+INSTRUCTION(MulLo,        "mul.lo",         "t",  "tt",   INTEGERS, "", Arithmetic)
+INSTRUCTION(MulHi,        "mul.hi",         "t",  "tt",   INTEGERS, "", Arithmetic)
+INSTRUCTION(MulWide,      "mul.wide",       "w",  "tt",   "u16 u32 s16 s32", "", Arithmetic)
+INSTRUCTION(MadLo,        "mad.lo",         "t",  "ttt",  INTEGERS, "", Arithmetic)
+INSTRUCTION(MadHi,        "mad.hi",         "t",  "ttt",  INTEGERS, "sat", Arithmetic)
+INSTRUCTION(MadWide,      "mad.wide",       "w",  "ttw",  "u16 u32 s16 s32", "", Arithmetic)
+INSTRUCTION(Mul24Lo,      "mul24.lo",       "t",  "tt",   "u32 s32", "", Arithmetic)
+INSTRUCTION(Mul24Hi,      "mul24.hi",       "t",  "tt",   "u32 s32", "", Arithmetic)
+INSTRUCTION(Mad24Lo,      "mad24.lo",       "t",  "ttt",  "u32 s32", "", Arithmetic)
+INSTRUCTION(Mad24Hi,      "mad24.hi",       "t",  "ttt",  "u32 s32", "sat", Arithmetic)
+INSTRUCTION(Rem,          "rem",            "t",  "tt",   INTEGERS, "", Arithmetic)
+INSTRUCTION(Sad,          "sad",            "t",  "ttt",  INTEGERS, "", Arithmetic)
+INSTRUCTION(Dp4a,         "dp4a",           "u",  "tsu",  "u32 s32 / u32 s32", "", Arithmetic)
+INSTRUCTION(Dp2aLo,       "dp2a.lo",        "u",  "tsu",  "u32 s32 / u32 s32", "", Arithmetic)
+INSTRUCTION(Dp2aHi,       "dp2a.hi",        "u",  "tsu",  "u32 s32 / u32 s32", "", Arithmetic)
+
+// Chains of carries. PTX hides the carry; lowering makes it a predicate register, which is the last
+// result where the instruction has .cc, and the last source of addc, subc and madc.
+INSTRUCTION(AddCarry,     "add.cc|addc",    "tp?", "ttp?",  "u32 u64 s32 s64", "cc", Arithmetic)
+INSTRUCTION(SubCarry,     "sub.cc|subc",    "tp?", "ttp?",  "u32 u64 s32 s64", "cc", Arithmetic)
+INSTRUCTION(MadLoCarry,   "mad.lo.cc|madc.lo", "tp?", "tttp?", "u32 u64 s32 s64", "cc", Arithmetic)
+INSTRUCTION(MadHiCarry,   "mad.hi.cc|madc.hi", "tp?", "tttp?", "u32 u64 s32 s64", "cc", Arithmetic)
+
+// Bits.
+INSTRUCTION(And,          "and",            "t",  "tt",   "pred " BITS, "", Arithmetic)
+INSTRUCTION(Or,           "or",             "t",  "tt",   "pred " BITS, "", Arithmetic)
+INSTRUCTION(Xor,          "xor",            "t",  "tt",   "pred " BITS, "", Arithmetic)
+INSTRUCTION(Not,          "not",            "t",  "t",    "pred " BITS, "", Arithmetic)
+INSTRUCTION(Cnot,         "cnot",           "t",  "t",    BITS, "", Arithmetic)
+INSTRUCTION(Lop3,         "lop3",           "t",  "tttu", "b32", "", Arithmetic)
+INSTRUCTION(Shl,          "shl",            "t",  "tu",   BITS, "", Arithmetic)
+INSTRUCTION(Shr,          "shr",            "t",  "tu",   BITS INTEGERS, "", Arithmetic)
+INSTRUCTION(ShfLeft,      "shf.l",          "t",  "ttu",  "b32", "clamp wrap", Arithmetic)
+INSTRUCTION(ShfRight,     "shf.r",          "t",  "ttu",  "b32", "clamp wrap", Arithmetic)
+INSTRUCTION(Popc,         "popc",           "u",  "t",    "b32 b64", "", Arithmetic)
+INSTRUCTION(Clz,          "clz",            "u",  "t",    "b32 b64", "", Arithmetic)
+INSTRUCTION(Bfind,        "bfind",          "u",  "t",    "u32 u64 s32 s64", "shiftamt", Arithmetic)
+INSTRUCTION(Fns,          "fns",            "u",  "tuu",  "b32", "", Arithmetic)
+INSTRUCTION(Brev,         "brev",           "t",  "t",    "b32 b64", "", Arithmetic)
+INSTRUCTION(Bfe,          "bfe",            "t",  "tuu",  "u32 u64 s32 s64", "", Arithmetic)
+INSTRUCTION(Bfi,          "bfi",            "t",  "ttuu", "b32 b64", "", Arithmetic)
+INSTRUCTION(Bmsk,         "bmsk",           "t",  "uu",   "b32", "clamp wrap", Arithmetic)
+INSTRUCTION(Szext,        "szext",          "t",  "tu",   "u32 s32", "clamp wrap", Arithmetic)
+INSTRUCTION(Prmt,         "prmt",           "t",  "ttu",  "b32", "", Arithmetic)
+
+// Floating-point numbers only.
+INSTRUCTION(Copysign,     "copysign",       "t",  "tt",   FLOATS, "", Arithmetic)
+INSTRUCTION(Rcp,          "rcp",            "t",  "t",    FLOATS, "rounding approx ftz", Special)
+INSTRUCTION(Sqrt,         "sqrt",           "t",  "t",    FLOATS, "rounding approx ftz", Special)
+INSTRUCTION(Rsqrt,        "rsqrt",          "t",  "t",    FLOATS, "approx ftz", Special)
+INSTRUCTION(Sin,          "sin",            "t",  "t",    "f32", "approx ftz", Special)
+INSTRUCTION(Cos,          "cos",            "t",  "t",    "f32", "approx ftz", Special)
+INSTRUCTION(Lg2,          "lg2",            "t",  "t",    "f32", "approx ftz", Special)
+INSTRUCTION(Ex2,          "ex2",            "t",  "t",    HALVES "f32", "approx ftz", Special)
+INSTRUCTION(Tanh,         "tanh",           "t",  "t",    HALVES "f32", "approx", Special)
+
+// Memory. An access without a space is generic.
+INSTRUCTION(Load,         "ld|ldu",         "v",  "m",    STORED, "space order scope hint nc", Memory)
+INSTRUCTION(Store,        "st",             "",   "mv",   STORED, "space order scope hint", Memory)
+INSTRUCTION(Atomic,       "atom",           "v",  "mvt?", BITS "u32 u64 s32 s64 " HALVES FLOATS, "space order scope combine hint noftz", Memory)
+INSTRUCTION(Reduce,       "red",            "",   "mv",   "b32 b64 u32 u64 s32 s64 " HALVES FLOATS, "space order scope combine hint noftz", Memory)
+INSTRUCTION(Prefetch,     "prefetch|prefetchu", "", "m",  "", "space hint", Move)
+INSTRUCTION(ToGeneric,    "cvta",           "t",  "t",    "u32 u64", "space", Move)
+INSTRUCTION(FromGeneric,  "cvta.to",        "t",  "t",    "u32 u64", "space", Move)
+INSTRUCTION(IsSpace,      "isspacep",       "p",  "m",    "", "space", Move)
+INSTRUCTION(Fence,        "fence|membar",   "",   "",     "", "order scope", Move)
+
+// Lanes of a warp that meet. The last source is the member mask.
+INSTRUCTION(ActiveMask,   "activemask",     "t",  "",     "b32", "", Move)
+INSTRUCTION(WarpSync,     "bar.warp.sync",  "",   "u",    "", "", Collective)
+INSTRUCTION(ShuffleIndex, "shfl.sync.idx",  "tp?", "tuuu", "b32", "", Collective)
+INSTRUCTION(ShuffleUp,    "shfl.sync.up",   "tp?", "tuuu", "b32", "", Collective)
+INSTRUCTION(ShuffleDown,  "shfl.sync.down", "tp?", "tuuu", "b32", "", Collective)
+INSTRUCTION(ShuffleXor,   "shfl.sync.bfly", "tp?", "tuuu", "b32", "", Collective)
+INSTRUCTION(VoteAll,      "vote.sync.all",  "p",  "pu",   "pred", "", Collective)
+INSTRUCTION(VoteAny,      "vote.sync.any",  "p",  "pu",   "pred", "", Collective)
+INSTRUCTION(VoteUniform,  "vote.sync.uni",  "p",  "pu",   "pred", "", Collective)
+INSTRUCTION(Ballot,       "vote.sync.ballot", "t", "pu",  "b32", "", Collective)
+INSTRUCTION(MatchAny,     "match.any.sync", "u",  "tu",   "b32 b64", "", Collective)
+INSTRUCTION(MatchAll,     "match.all.sync", "up?", "tu",  "b32 b64", "", Collective)
+INSTRUCTION(Redux,        "redux.sync",     "t",  "tu",   "b32 u32 s32", "combine", Collective)
+INSTRUCTION(Elect,        "elect.sync",     "up", "u",    "", "", Collective)
+
+// Threads of a block that meet: the barrier's number, and how many threads it waits for.
+INSTRUCTION(Barrier,       "bar.sync|barrier.sync",     "",  "uu?",  "", "scope aligned", Barrier)
+INSTRUCTION(BarrierArrive, "bar.arrive|barrier.arrive", "",  "uu",   "", "scope aligned", Barrier)
+INSTRUCTION(BarrierReduce, "bar.red|barrier.red",       "t", "uu?p", "pred u32", "scope aligned combine", Barrier)
+
+// Control. Instruction::target says where to; an indirect call has the callee's address as source.
+INSTRUCTION(Branch,       "bra",            "",   "",     "", "uni", Control)
+INSTRUCTION(BranchTable,  "brx.idx",        "",   "u",    "", "uni", Control)
+INSTRUCTION(Call,         "call",           "",   "m?",   "", "uni", Control)
+INSTRUCTION(Return,       "ret",            "",   "",     "", "uni", Control)
+INSTRUCTION(Exit,         "exit",           "",   "",     "", "", Control)
+INSTRUCTION(Trap,         "trap|brkpt",     "",   "",     "", "", Control)
+INSTRUCTION(Sleep,        "nanosleep",      "",   "t",    "u32", "", Move)
+
+// Stands for whatever lowering could not express, and fails under that name when it is reached.
+INSTRUCTION(Unsupported,  "",               "",   "",     "", "", Move)
+
+#undef INTEGERS
+#undef BITS
+#undef HALVES
+#undef FLOATS
+#undef NUMBERS
+#undef STORED
+// clang-format on

@@ -1,0 +1,117 @@
+// One kernel in executable form, with every function that it can reach.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "sim/isa/instruction.h"
+
+namespace warpsim::isa {
+
+/// Where an instruction came from.
+struct Origin {
+  /// An index into Program::files. This is the line to blame: the innermost one of the user's own,
+  /// where CUDA's headers were inlined. Line 0 means that the PTX has no line information.
+  uint32_t file = 0;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  /// The line is in a header of the toolkit or the system, as no line of the user's was found.
+  bool in_library = false;
+  uint32_t ptx_line = 0;
+  /// The instruction as the PTX spells it, on one line.
+  std::string ptx;
+};
+
+/// A piece of a function's frame, or of the launch's parameters. In a frame, the offset is a
+/// multiple of 4 and no two slots share a word.
+struct Slot {
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+};
+
+/// Its code is one stretch of Program::code that cannot run past its end. It is laid out so that
+/// running the lanes with the lowest Pc first rejoins them as early as can be: only a loop's branch
+/// to its head goes backward, and the body of a loop is contiguous. No register is read before it
+/// was written.
+struct Function {
+  std::string name;
+  /// The value of a pointer to it, the same in every kernel of its module.
+  uint64_t address = 0;
+  /// Declared but not defined, as vprintf is: it has parameters and results, but no code.
+  bool external = false;
+  Pc entry = 0;
+  Pc end = 0;
+  /// A multiple of kRegisterAlignment.
+  uint32_t register_bytes = 0;
+  /// Its frame, for each thread: local variables, then its own and its calls' parameters.
+  uint32_t frame_bytes = 0;
+  uint32_t frame_alignment = 4;
+  /// Where its local variables end.
+  uint32_t local_bytes = 0;
+  std::vector<Slot> parameters;
+  std::vector<Slot> results;
+};
+
+/// Arguments are copied from the caller's frame to the callee's parameters, and results back.
+struct Call {
+  /// An index into Program::functions; none for an indirect call.
+  std::optional<uint32_t> callee;
+  std::vector<Slot> arguments;
+  std::vector<Slot> results;
+};
+
+struct SharedArray {
+  /// As the user's source spells it.
+  std::string name;
+  uint32_t address = 0;
+  uint32_t bytes = 0;
+  /// Where it would start if the arrays were packed from 0, as on a GPU.
+  uint32_t packed_offset = 0;
+};
+
+/// Shared memory starts with the bytes that the system reserves. The arrays follow in rising order
+/// with gaps of at least kGap before each, so that an overrun of one is not taken for a use of the
+/// next. Each address equals its packed offset modulo 128, which keeps the banks.
+struct SharedLayout {
+  static constexpr uint32_t kReservedBytes = 1024;
+  static constexpr uint32_t kGap = 16384;
+
+  std::vector<SharedArray> arrays;
+  /// Comes last, and every extern array is this one. Its size is the launch's, so `bytes` is 0.
+  SharedArray dynamic;
+};
+
+struct Program {
+  /// One aligned piece of the constant bank.
+  struct alignas(kRegisterAlignment) ConstantBlock {
+    std::array<std::byte, kRegisterAlignment> bytes;
+  };
+
+  std::vector<Instruction> code;
+  /// The kernel comes first. Its parameters are offsets in the launch's, not in its frame.
+  std::vector<Function> functions;
+  uint32_t parameter_bytes = 0;
+  std::vector<ConstantBlock> constants;
+  std::vector<Call> calls;
+  std::vector<std::vector<Pc>> branch_tables;
+  /// What each Opcode::Unsupported stands for, such as "the instruction wgmma.fence.sync.aligned".
+  std::vector<std::string> unsupported;
+  SharedLayout shared;
+  std::vector<Origin> origins;
+  std::vector<std::string> files;
+
+  const Function& kernel() const { return functions.front(); }
+  const Origin& origin_at(Pc pc) const { return origins[code[pc].origin]; }
+
+  SourceLocation location_at(Pc pc) const {
+    const Origin& origin = origin_at(pc);
+    return origin.line == 0 ? SourceLocation{}
+                            : SourceLocation{files[origin.file], origin.line, origin.column};
+  }
+};
+
+}  // namespace warpsim::isa

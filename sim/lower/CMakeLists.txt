@@ -1,0 +1,1 @@
+warpsim_part(lower PUBLIC warpsim::shared)

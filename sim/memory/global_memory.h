@@ -1,0 +1,53 @@
+// The memory that kernels reach through global addresses: device, pinned and managed allocations.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace warpsim::memory {
+
+enum class MemoryKind : uint8_t {
+  Device,  // The host cannot read it at its address.
+  Pinned,  // These three have the same address on the host.
+  Managed,
+  Registered,  // The program's own memory, lent to the device.
+};
+
+struct Allocation {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  /// Where the simulator finds the bytes.
+  std::byte* host = nullptr;
+  MemoryKind kind = MemoryKind::Device;
+  /// How a message calls it: "allocation 2 (cudaMalloc)", "the __constant__ variable weights".
+  std::string label;
+  bool freed = false;
+};
+
+/// Allocations are aligned to 512 bytes and have gaps between them, memory is committed when it is
+/// touched, and freed addresses rest before they are used again. Safe from many threads.
+class GlobalMemory {
+ public:
+  explicit GlobalMemory(uint64_t device_bytes);
+  ~GlobalMemory();
+
+  /// Zeroed memory, or nothing if there is no room.
+  std::optional<Allocation> allocate(uint64_t bytes, MemoryKind kind, std::string label);
+  /// False unless a live allocation starts at `address`.
+  bool free(uint64_t address);
+
+  /// The live allocation that holds the byte at `address`.
+  std::optional<Allocation> find(uint64_t address) const;
+  /// For an address in no live allocation: the freed one that holds it, or else the closest one.
+  /// Nothing if the address is not even in a gap beside an allocation, so that a GPU would fault.
+  std::optional<Allocation> nearest(uint64_t address) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpsim::memory

@@ -1,0 +1,1 @@
+warpsim_part(numeric PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(observe PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(ptx PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(compile PUBLIC warpsim::shared)

@@ -1,0 +1,1 @@
+warpsim_part(report PUBLIC warpsim::shared)
