@@ -1,0 +1,79 @@
+// One GPU as warpsim knows it: the limits of its architecture and the figures of the card.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "shared/launch_shape.h"
+
+namespace warpsim::gpu {
+
+/// What all cards of one compute capability have in common.
+struct Architecture {
+  uint32_t major = 0;
+  uint32_t minor = 0;
+
+  Dim3 max_grid;
+  Dim3 max_block;
+  uint32_t max_threads_per_block = 0;
+  uint32_t max_threads_per_sm = 0;
+  uint32_t max_blocks_per_sm = 0;
+
+  uint32_t registers_per_sm = 0;
+  uint32_t max_registers_per_block = 0;
+  uint32_t max_registers_per_thread = 0;
+  uint32_t min_registers_per_thread = 0;
+  /// A warp gets its registers in multiples of this, all from one partition of the SM.
+  uint32_t register_allocation_unit = 0;
+  uint32_t partitions_per_sm = 0;
+
+  uint32_t shared_bytes_per_sm = 0;
+  /// What a block may use as a matter of course, and after its kernel has opted in to more.
+  uint32_t max_shared_bytes_per_block = 0;
+  uint32_t max_shared_bytes_per_block_opt_in = 0;
+  /// What the system takes for itself from the SM for each block.
+  uint32_t reserved_shared_bytes_per_block = 0;
+  uint32_t shared_allocation_unit_bytes = 0;
+
+  uint32_t constant_bytes = 0;
+
+  /// As in nvcc's sm_90: 90 for compute capability 9.0.
+  constexpr uint32_t number() const { return major * 10 + minor; }
+  constexpr uint32_t max_warps_per_sm() const { return max_threads_per_sm / kWarpSize; }
+};
+
+struct Gpu {
+  /// What --gpu takes ("h100"), what reports say ("H100"), and what the driver says ("NVIDIA H100
+  /// 80GB HBM3").
+  std::string id;
+  std::string label;
+  std::string name;
+
+  Architecture architecture;
+  uint32_t sm_count = 0;
+  uint32_t clock_khz = 0;
+  uint32_t memory_clock_khz = 0;
+  uint32_t memory_bus_bits = 0;
+  uint32_t l2_bytes = 0;
+  uint64_t memory_bytes = 0;
+
+  /// Every number of the description, those above included. CUDA's device attributes go by their
+  /// enumerator's name without "cudaDevAttr", such as "MaxThreadsPerBlock".
+  std::map<std::string, int64_t, std::less<>> attributes;
+
+  std::optional<int64_t> attribute(std::string_view key) const {
+    const auto found = attributes.find(key);
+    return found == attributes.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  /// The peak: memory transfers on both edges of its clock.
+  double memory_bytes_per_second() const {
+    return 2.0 * 1000.0 * memory_clock_khz * memory_bus_bits / 8.0;
+  }
+};
+
+}  // namespace warpsim::gpu
