@@ -1,6 +1,8 @@
 warpsim_part(shared
   SOURCES
     diagnostic.cpp
+    files.cpp
+    process.cpp
   PRIVATE fmt::fmt)
 
 add_subdirectory(binary)

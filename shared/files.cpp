@@ -1,0 +1,141 @@
+#include "shared/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "shared/diagnostic.h"
+
+namespace warpsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr mode_t kNewFileMode = 0666;
+constexpr size_t kReadChunkBytes = 16384;
+
+[[noreturn]] void fail_to_write(const std::string& path, int error) {
+  throw Error(DiagnosticKind::System,
+              fmt::format("Cannot write {}: {}.", path, std::strerror(error)),
+              "Name a file in a folder that exists, is yours to write in, and has room.");
+}
+
+/// Whether the file must be written where it is: renaming over it would destroy a device, a pipe
+/// or a link.
+bool is_special(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+Descriptor create(const std::string& path) {
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kNewFileMode));
+}
+
+std::string draft_beside(const std::string& path) {
+  return fs::path(path).replace_filename(fmt::format(".warpsim-{}.draft", gettid())).string();
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (is_open()) {
+    const int reason = errno;
+    close(number_);
+    errno = reason;
+  }
+}
+
+bool Descriptor::write_all(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = write(number_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::optional<std::string> Descriptor::read_rest() const {
+  std::string contents;
+  std::array<char, kReadChunkBytes> chunk;
+  while (const ssize_t count = read(number_, chunk.data(), chunk.size())) {
+    if (count > 0) {
+      contents.append(chunk.data(), count);
+    } else if (errno != EINTR) {
+      return std::nullopt;
+    }
+  }
+  return contents;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file.is_open() ? file.read_rest() : std::nullopt;
+}
+
+void write_file(const std::string& path, std::string_view contents) {
+  const bool in_place = is_special(path);
+  const std::string draft = in_place ? path : draft_beside(path);
+  const Descriptor file = create(draft);
+  if (file.is_open() && file.write_all(contents) &&
+      (in_place || rename(draft.c_str(), path.c_str()) == 0)) {
+    return;
+  }
+  const int error = errno;
+  if (!in_place) {
+    unlink(draft.c_str());
+  }
+  fail_to_write(path, error);
+}
+
+void require_writable(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    fail_to_write(path, EISDIR);
+  }
+  if (access(path.c_str(), W_OK) != 0 && (errno != ENOENT || path.empty())) {
+    fail_to_write(path, errno);
+  }
+  if (!is_special(path)) {
+    const std::string draft = draft_beside(path);
+    if (!create(draft).is_open()) {
+      fail_to_write(path, errno);
+    }
+    unlink(draft.c_str());
+  }
+}
+
+bool is_executable_file(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         access(path.c_str(), X_OK) == 0;
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& parent) {
+  std::error_code error;
+  fs::path place = parent.empty() ? fs::temp_directory_path(error) : fs::path(parent);
+  place = error ? "/tmp" : fs::absolute(place, error);
+  path_ = (place / "warpsim-XXXXXX").string();
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw Error(
+        DiagnosticKind::System,
+        fmt::format("Cannot make a folder in {}: {}.", place.string(), std::strerror(errno)),
+        parent.empty() ? "Set TMPDIR to a folder that you can write in." : "");
+  }
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace warpsim

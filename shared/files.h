@@ -1,0 +1,61 @@
+// Whole files, descriptors and temporary folders, with errors that name the file and the reason.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace warpsim {
+
+/// Owns an open file descriptor. A negative number stands for none.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int number() const { return number_; }
+  bool is_open() const { return number_ >= 0; }
+  /// These two leave the reason for a failure in errno.
+  bool write_all(std::string_view bytes) const;
+  std::optional<std::string> read_rest() const;
+
+ private:
+  int number_;
+};
+
+/// Nothing, with the reason in errno, if the file cannot be read.
+std::optional<std::string> read_file(const std::string& path);
+
+/// Readers see the old contents or the new, never a part. A link is followed, and a device or a
+/// pipe is simply written to. Throws an Error.
+void write_file(const std::string& path, std::string_view contents);
+
+/// Throws the Error that write_file would, and changes nothing.
+void require_writable(const std::string& path);
+
+bool is_executable_file(const std::string& path);
+
+/// A new private folder, removed with all that it holds when this object goes.
+class TemporaryFolder {
+ public:
+  /// Inside `parent`, or else where the system keeps temporary files. Throws an Error.
+  explicit TemporaryFolder(const std::string& parent = {});
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  /// An absolute path.
+  const std::string& path() const { return path_; }
+  std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace warpsim

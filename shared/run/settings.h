@@ -1,0 +1,57 @@
+// What the command line tells every process of a run. The settings lie in the run's folder, which
+// an environment variable names, so they reach children and grandchildren alike.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsim {
+
+enum class ProfileLevel : uint8_t { Off, Counters, Full };
+enum class CacheState : uint8_t { Cold, Warm };
+
+/// Which launches are observed and recorded. The others still run.
+struct LaunchSelection {
+  /// A part of the kernel's readable or mangled name; empty for every kernel.
+  std::string kernel;
+  /// Both count only the launches whose kernel matches, over all processes of the run.
+  uint64_t skip = 0;
+  std::optional<uint64_t> count;
+
+  bool is_everything() const { return kernel.empty() && skip == 0 && !count; }
+  bool matches(std::string_view name, std::string_view mangled_name) const;
+  /// Whether the launch is chosen that has `earlier` matching ones before it.
+  bool covers(uint64_t earlier) const;
+
+  bool operator==(const LaunchSelection&) const = default;
+};
+
+struct RunSettings {
+  /// Where the processes leave their records. Empty in a program that warpsim did not start.
+  std::string folder;
+  /// The name of a preset.
+  std::string gpu = "h100";
+  /// Host threads that run blocks; 0 for one a core.
+  uint32_t jobs = 0;
+  ProfileLevel profile = ProfileLevel::Full;
+  CacheState caches = CacheState::Cold;
+  LaunchSelection selection;
+  /// The path of ptxas; empty if there is none.
+  std::string ptxas;
+  /// The CUDA toolkit's header folders, whose lines are never the user's to answer for.
+  std::vector<std::string> toolkit_includes;
+
+  bool operator==(const RunSettings&) const = default;
+};
+
+/// Leaves the settings in their folder.
+void save_settings(const RunSettings& settings);
+/// Throws an Error if the folder has none.
+RunSettings load_settings(const std::string& folder);
+/// The settings of the run that this process belongs to; outside a run, the defaults.
+RunSettings settings_of_this_process();
+
+}  // namespace warpsim
