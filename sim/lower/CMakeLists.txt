@@ -1,1 +1,1 @@
-warpsim_part(lower PUBLIC warpsim::shared)
+warpsim_part(lower PUBLIC warpsim::isa warpsim::ptx)
