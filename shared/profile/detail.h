@@ -1,0 +1,158 @@
+// What the instructions of a kernel did: their counts, and the patterns of their accesses. It is
+// kept once for each kernel and shape. The numbers are apart from the text, so that adding a
+// launch builds no string.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "shared/launch_shape.h"
+#include "shared/profile/metrics.h"
+
+namespace warpsim {
+
+enum class MemorySpace : uint8_t { Global, Shared, Local, Constant };
+enum class MemoryOperation : uint8_t { Load, Store, Atomic };
+
+enum class PatternKind : uint8_t {
+  // These cost no more than they must.
+  Contiguous,   // Side by side, in the lanes' order.
+  SameAddress,  // A broadcast, or a single lane.
+  Compact,      // Any other arrangement.
+  // These do.
+  Misaligned,    // Side by side, but starting `bytes` into a sector.
+  Strided,       // Groups of `lanes` lanes share an address, and lie `bytes` apart.
+  Rows,          // Runs of `lanes` lanes lie side by side, and start `bytes` apart.
+  IdleLanes,     // Side by side if all lanes took part, but only one in `lanes` does.
+  Scattered,     // By no rule that is known here.
+  BankConflict,  // Neighbouring lanes lie `bytes` apart, and meet in banks.
+  Contended,     // Lanes of an atomic meet at an address.
+};
+
+/// How the addresses of a request lie. A number is 0 where it does not apply or is irregular.
+struct AccessPattern {
+  PatternKind kind = PatternKind::Contiguous;
+  uint32_t lanes = 0;
+  uint64_t bytes = 0;
+
+  auto operator<=>(const AccessPattern&) const = default;
+};
+
+/// What some requests cost. A transaction is a sector in global and local memory, a wavefront in
+/// shared memory, and a distinct address in constant memory.
+struct Traffic {
+  uint64_t requests = 0;
+  uint64_t lanes = 0;
+  uint64_t transactions = 0;
+  uint64_t ideal_transactions = 0;
+  uint64_t lines = 0;  // Only in global memory.
+
+  uint64_t excess() const { return transactions - ideal_transactions; }
+  Traffic& operator+=(const Traffic& other);
+  bool operator==(const Traffic&) const = default;
+};
+
+struct PatternTraffic {
+  AccessPattern pattern;
+  Traffic traffic;
+
+  bool operator==(const PatternTraffic&) const = default;
+};
+
+/// The requests of one instruction in one space.
+struct AccessCounts {
+  /// Patterns of one kind that are told apart by their numbers. The smallest are kept, and the
+  /// others pooled under the bare kind, so the result does not depend on the order of adding.
+  static constexpr size_t kPatternsPerKind = 12;
+
+  uint32_t instruction = 0;
+  MemorySpace space = MemorySpace::Global;
+  MemoryOperation operation = MemoryOperation::Load;
+  uint32_t lane_bytes = 0;
+  std::vector<PatternTraffic> patterns;  // In rising order.
+
+  void add(const AccessPattern& pattern, const Traffic& traffic);
+  Traffic total() const;
+  bool operator==(const AccessCounts&) const = default;
+};
+
+/// What an instruction counts as, beyond being one.
+enum class InstructionRole : uint8_t { Other, Branch, Fp16, Fp32, Fp64 };
+
+struct InstructionCounts {
+  uint32_t instruction = 0;  // An index into KernelCode::instructions.
+  InstructionRole role = InstructionRole::Other;
+  uint64_t executions = 0;       // By warps.
+  uint64_t active_lanes = 0;     // Summed over the executions.
+  uint64_t executing_lanes = 0;  // Those of them whose guard held.
+  uint64_t splits = 0;           // Executions after which the lanes went different ways.
+  uint64_t flops = 0;
+
+  bool operator==(const InstructionCounts&) const = default;
+};
+
+/// The counts of one or more launches of a kernel. What never ran is left out.
+struct KernelCounts {
+  uint64_t launches = 0;
+  std::vector<InstructionCounts> instructions;  // By instruction.
+  std::vector<AccessCounts> accesses;           // By instruction, then space.
+
+  KernelCounts& operator+=(const KernelCounts& other);
+  bool operator==(const KernelCounts&) const = default;
+};
+
+struct CodeInstruction {
+  /// Empty for an instruction that the simulator added to the PTX. That one is never counted.
+  std::string ptx;
+  uint32_t ptx_line = 0;
+  /// An index into KernelCode::files. It means nothing where `line` is 0, which is not known.
+  uint32_t file = 0;
+  uint32_t line = 0;
+  /// The line is in a header of the toolkit or the system.
+  bool in_library = false;
+  bool is_call = false;
+  /// The farthest instruction that it can jump to. A return jumps to the end of its function.
+  std::optional<uint32_t> target;
+
+  bool operator==(const CodeInstruction&) const = default;
+};
+
+/// A kernel with the functions that it calls. Only a loop's branch to its head goes backward.
+struct KernelCode {
+  std::vector<std::string> files;
+  std::vector<CodeInstruction> instructions;
+
+  SourceLocation location_of(uint32_t instruction) const;
+  bool operator==(const KernelCode&) const = default;
+};
+
+struct KernelDetail {
+  std::string kernel;
+  std::string mangled_name;
+  LaunchShape shape;
+  KernelCode code;
+  KernelCounts counts;
+
+  bool operator==(const KernelDetail&) const = default;
+};
+
+/// Adds the counts of `more` to `detail` if both are of the same kernel, code and shape, and tells
+/// whether they are.
+bool add_detail(KernelDetail& detail, const KernelDetail& more);
+
+/// Every metric that follows from the counts.
+Metrics metrics_of(const KernelCounts& counts);
+
+struct LineMetrics {
+  SourceLocation location;
+  Metrics metrics;
+};
+
+/// The same for each source line that ran, by file and line.
+std::vector<LineMetrics> metrics_by_line(const KernelDetail& detail);
+
+}  // namespace warpsim

@@ -1,0 +1,81 @@
+// The one registry of metrics, and a set of their values. metrics.inc has the rows.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace warpsim {
+
+enum class Metric : uint8_t {
+#define METRIC(id, ...) id,
+#include "shared/profile/metrics.inc"
+#undef METRIC
+};
+
+/// How far a number can be held against the hardware's.
+enum class MetricClass : uint8_t {
+  Exact,     // Follows from the addresses and the launch.
+  PtxLevel,  // Counted truly, but before ptxas has had its say.
+  Estimate,  // Comes from a model.
+};
+
+/// How the values of several launches make one.
+enum class Combination : uint8_t {
+  Sum,
+  Largest,          // A property of the kernel and its shape, the same in each launch.
+  InstructionMean,  // The mean, weighted by each launch's warp instructions.
+};
+
+struct MetricInfo {
+  Metric metric;
+  std::string_view name;
+  std::string_view unit;
+  MetricClass metric_class;
+  Combination combination;
+  /// Nsight Compute's name, or a formula over several. Empty where it has no such metric.
+  std::string_view nsight;
+  std::string_view meaning;
+};
+
+inline constexpr auto kMetrics = std::to_array<MetricInfo>({
+#define METRIC(id, name, unit, metric_class, combination, nsight, meaning) \
+  {Metric::id, name, unit, MetricClass::metric_class, Combination::combination, nsight, meaning},
+#include "shared/profile/metrics.inc"
+#undef METRIC
+});
+
+constexpr const MetricInfo& info_of(Metric metric) { return kMetrics[static_cast<size_t>(metric)]; }
+std::optional<Metric> metric_named(std::string_view name);
+/// "exact", "PTX-level" or "estimate".
+std::string_view name_of(MetricClass metric_class);
+
+/// The values of a launch or a source line. A metric that was not obtained is absent, never 0.
+class Metrics {
+ public:
+  std::optional<double> get(Metric metric) const {
+    const auto index = static_cast<size_t>(metric);
+    return present_[index] ? std::optional(values_[index]) : std::nullopt;
+  }
+
+  void set(Metric metric, double value) {
+    present_.set(static_cast<size_t>(metric));
+    values_[static_cast<size_t>(metric)] = value;
+  }
+
+  bool empty() const { return present_.none(); }
+
+  /// Takes in another launch's values, each by its metric's Combination.
+  void combine(const Metrics& other);
+
+  bool operator==(const Metrics&) const = default;
+
+ private:
+  std::array<double, kMetrics.size()> values_{};
+  std::bitset<kMetrics.size()> present_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,90 @@
+// The profile: all that is known about one run of a program, on either backend. Every view reads it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "shared/launch_shape.h"
+#include "shared/profile/detail.h"
+#include "shared/profile/metrics.h"
+
+namespace warpsim {
+
+inline constexpr int kProfileFormat = 1;
+
+enum class ProfileSource : uint8_t { Simulated, Measured };
+
+struct ProfiledDevice {
+  std::string name;  // As the card calls itself.
+  uint32_t sm_count = 0;
+
+  bool operator==(const ProfiledDevice&) const = default;
+};
+
+/// How many blocks of a launch fit on an SM, and why no more do.
+struct Residency {
+  enum class Limit : uint8_t { Threads, Blocks, Registers, SharedMemory };
+
+  uint32_t blocks_per_sm = 0;
+  Limit limit = Limit::Threads;
+
+  bool operator==(const Residency&) const = default;
+};
+
+struct LaunchRecord {
+  std::string kernel;  // The readable name, without parameters: "scale<float>".
+  std::string mangled_name;
+  LaunchShape shape;
+  uint32_t process = 0;
+  uint32_t device = 0;
+  uint64_t stream = 0;
+  /// False where a fault or the program's end cut it short. The metrics are then those so far.
+  bool finished = true;
+  Metrics metrics;
+  std::optional<Residency> residency;
+
+  bool operator==(const LaunchRecord&) const = default;
+};
+
+enum class CopyDirection : uint8_t { HostToDevice, DeviceToHost, DeviceToDevice, HostToHost };
+
+struct CopyRecord {
+  CopyDirection direction = CopyDirection::HostToDevice;
+  uint64_t bytes = 0;
+  /// Whether the host's side is page-locked.
+  bool pinned = false;
+  uint32_t process = 0;
+  uint32_t device = 0;
+  uint64_t stream = 0;
+
+  bool operator==(const CopyRecord&) const = default;
+};
+
+struct Profile {
+  ProfileSource source = ProfileSource::Simulated;
+  ProfiledDevice device;
+  std::vector<LaunchRecord> launches;  // In launch order.
+  /// A launch's detail is the one with its mangled name and shape.
+  std::vector<KernelDetail> details;
+  std::vector<CopyRecord> copies;
+  /// What the program did wrong, and notes.
+  std::vector<Diagnostic> findings;
+  /// Why warpsim could not do its job.
+  std::vector<Diagnostic> failures;
+  /// The text of each source file, by the path that details and diagnostics give.
+  std::map<std::string, std::string> sources;
+
+  /// Adds to the detail of the same kernel, code and shape, or starts one.
+  void add(KernelDetail detail);
+  /// Files it as a finding or a failure. A repeat at the same place only raises the first's count.
+  void add(Diagnostic diagnostic);
+  /// Reads into `sources` the user's files that are named, leaving out those that cannot be read.
+  void load_sources();
+};
+
+}  // namespace warpsim

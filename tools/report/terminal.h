@@ -1,0 +1,32 @@
+// The views for a terminal. Each returns whole lines of text, in which nothing that came from the
+// user's program can act as a control character.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "shared/diagnostic.h"
+#include "shared/profile/profile.h"
+
+namespace warpsim::report {
+
+struct Style {
+  /// Prose is wrapped at this column.
+  unsigned width = 100;
+  bool colour = false;
+
+  /// The style that suits a file descriptor: a terminal's width, and colour unless NO_COLOR is set.
+  static Style of(int descriptor);
+};
+
+/// All that `run` has to say: the kernels with their advice, the copies, and then the findings and
+/// failures. It is empty for a profile with nothing in it.
+std::string render_report(const Profile& profile, const Style& style);
+
+/// Starts with "file:line: " where the place is known, and else with "warpsim: ".
+std::string render_diagnostic(const Diagnostic& diagnostic, const Style& style);
+
+/// Explains the metrics given, or all of them if none is.
+std::string render_glossary(const Style& style, std::span<const Metric> metrics = {});
+
+}  // namespace warpsim::report
