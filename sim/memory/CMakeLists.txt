@@ -1,1 +1,5 @@
-warpsim_part(memory PUBLIC warpsim::shared)
+warpsim_part(memory
+  SOURCES
+    arena.cpp
+    global_memory.cpp
+  PUBLIC warpsim::shared)

@@ -25,6 +25,11 @@ struct Allocation {
   /// How a message calls it: "allocation 2 (cudaMalloc)", "the __constant__ variable weights".
   std::string label;
   bool freed = false;
+
+  /// Whether the `count` bytes from `first` all lie inside.
+  bool holds(uint64_t first, uint64_t count) const {
+    return first >= address && first - address <= bytes && count <= bytes - (first - address);
+  }
 };
 
 /// Allocations are aligned to 512 bytes and have gaps between them, memory is committed when it is
@@ -36,8 +41,16 @@ class GlobalMemory {
 
   /// Zeroed memory, or nothing if there is no room.
   std::optional<Allocation> allocate(uint64_t bytes, MemoryKind kind, std::string label);
+  /// Lends the program's own memory to the device. False if a live allocation overlaps it.
+  bool lend(std::byte* host, uint64_t bytes, std::string label);
   /// False unless a live allocation starts at `address`.
   bool free(uint64_t address);
+  void free_all();
+
+  /// What is left for allocations of the kind Device.
+  uint64_t free_device_bytes() const;
+  /// Whether `address` lies in the range that the host cannot touch. Takes no lock.
+  bool in_device_range(uint64_t address) const;
 
   /// The live allocation that holds the byte at `address`.
   std::optional<Allocation> find(uint64_t address) const;

@@ -1,0 +1,209 @@
+#include "sim/memory/global_memory.h"
+
+#include <algorithm>
+#include <deque>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+#include <vector>
+
+#include "shared/bits.h"
+#include "sim/memory/arena.h"
+
+namespace warpsim::memory {
+namespace {
+
+constexpr uint64_t kAlignment = 512;
+/// A GPU maps its memory in pages of 2 MB, so an access that misses by less mostly survives.
+constexpr uint64_t kDevicePageBytes = 2 << 20;
+constexpr uint64_t kHostPageBytes = 4 << 10;
+constexpr uint64_t kLargestGapBytes = 16 << 20;
+/// A freed address is used again after this many later frees, or when nothing else is left.
+constexpr size_t kRestingAllocations = 4096;
+
+/// Room for the gaps, for resting addresses, and for managed memory beyond the GPU's own.
+constexpr uint64_t address_space_for(uint64_t device_bytes) {
+  return 3 * device_bytes + (uint64_t{1} << 30);
+}
+
+/// The gap on each side grows with the allocation, as do the mistakes in indexing it.
+constexpr uint64_t gap_for(uint64_t bytes) {
+  return std::clamp(round_up(bytes, kGranuleBytes), kGranuleBytes, kLargestGapBytes);
+}
+
+Slot slot_of(const Allocation& allocation) {
+  const uint64_t gap = gap_for(allocation.bytes);
+  return {allocation.address - gap, round_up(allocation.bytes, kGranuleBytes) + 2 * gap};
+}
+
+uint64_t device_bytes_of(uint64_t bytes, MemoryKind kind) {
+  return kind == MemoryKind::Device ? round_up(bytes, kAlignment) : 0;
+}
+
+/// 0 inside, and 1 for the bytes that touch it.
+uint64_t distance(const Allocation& allocation, uint64_t address) {
+  if (address < allocation.address) {
+    return allocation.address - address;
+  }
+  const uint64_t offset = address - allocation.address;
+  return offset < allocation.bytes ? 0 : offset - allocation.bytes + 1;
+}
+
+bool is_beside(const Allocation& allocation, uint64_t address) {
+  const uint64_t reach = allocation.kind == MemoryKind::Registered
+                             ? kHostPageBytes
+                             : std::max(kDevicePageBytes, gap_for(allocation.bytes));
+  return distance(allocation, address) <= reach;
+}
+
+}  // namespace
+
+struct GlobalMemory::State {
+  explicit State(uint64_t device_bytes)
+      : device_arena(address_space_for(device_bytes), Arena::Visibility::Hidden),
+        host_arena(address_space_for(device_bytes), Arena::Visibility::Open),
+        free_device_bytes(device_bytes) {}
+
+  Arena& arena_for(MemoryKind kind) {
+    return kind == MemoryKind::Device ? device_arena : host_arena;
+  }
+
+  void end_longest_rest() {
+    const auto node = allocations.extract(resting.front());
+    resting.pop_front();
+    arena_for(node.mapped().kind).give_back(slot_of(node.mapped()));
+  }
+
+  std::optional<Slot> take_slot(Arena& arena, uint64_t bytes) {
+    std::optional<Slot> slot = arena.take(bytes);
+    while (!slot && !resting.empty()) {
+      end_longest_rest();
+      slot = arena.take(bytes);
+    }
+    return slot;
+  }
+
+  /// The last allocation that starts at or below `address`.
+  const Allocation* at_or_below(uint64_t address) const {
+    const auto above = allocations.upper_bound(address);
+    return above == allocations.begin() ? nullptr : &std::prev(above)->second;
+  }
+
+  const Allocation* above(uint64_t address) const {
+    const auto found = allocations.upper_bound(address);
+    return found == allocations.end() ? nullptr : &found->second;
+  }
+
+  std::shared_mutex mutex;
+  Arena device_arena;
+  Arena host_arena;
+  uint64_t free_device_bytes;
+  /// The live and the resting ones, by address.
+  std::map<uint64_t, Allocation> allocations;
+  std::deque<uint64_t> resting;
+};
+
+GlobalMemory::GlobalMemory(uint64_t device_bytes) : state_(std::make_unique<State>(device_bytes)) {}
+
+GlobalMemory::~GlobalMemory() = default;
+
+std::optional<Allocation> GlobalMemory::allocate(uint64_t bytes, MemoryKind kind,
+                                                 std::string label) {
+  const std::unique_lock lock(state_->mutex);
+  Arena& arena = state_->arena_for(kind);
+  if (bytes > arena.bytes() || device_bytes_of(bytes, kind) > state_->free_device_bytes) {
+    return std::nullopt;
+  }
+  Allocation allocation{.bytes = bytes, .kind = kind, .label = std::move(label)};
+  const std::optional<Slot> slot = state_->take_slot(arena, slot_of(allocation).bytes);
+  if (!slot) {
+    return std::nullopt;
+  }
+  allocation.address = slot->address + gap_for(bytes);
+  allocation.host = arena.host_of(allocation.address);
+  state_->free_device_bytes -= device_bytes_of(bytes, kind);
+  state_->allocations.emplace(allocation.address, allocation);
+  return allocation;
+}
+
+bool GlobalMemory::lend(std::byte* host, uint64_t bytes, std::string label) {
+  const auto address = reinterpret_cast<uint64_t>(host);
+  const std::unique_lock lock(state_->mutex);
+  const Allocation* below = state_->at_or_below(address);
+  const Allocation* above = state_->above(address);
+  if (state_->device_arena.contains(address) || state_->host_arena.contains(address) ||
+      (below != nullptr && distance(*below, address) == 0) ||
+      (above != nullptr && above->address - address < bytes)) {
+    return false;
+  }
+  state_->allocations.emplace(
+      address, Allocation{address, bytes, host, MemoryKind::Registered, std::move(label)});
+  return true;
+}
+
+bool GlobalMemory::free(uint64_t address) {
+  const std::unique_lock lock(state_->mutex);
+  const auto found = state_->allocations.find(address);
+  if (found == state_->allocations.end() || found->second.freed) {
+    return false;
+  }
+  Allocation& allocation = found->second;
+  if (allocation.kind == MemoryKind::Registered) {
+    state_->allocations.erase(found);
+    return true;
+  }
+  allocation.freed = true;
+  state_->arena_for(allocation.kind).discard(slot_of(allocation));
+  state_->free_device_bytes += device_bytes_of(allocation.bytes, allocation.kind);
+  state_->resting.push_back(address);
+  if (state_->resting.size() > kRestingAllocations) {
+    state_->end_longest_rest();
+  }
+  return true;
+}
+
+void GlobalMemory::free_all() {
+  std::vector<uint64_t> addresses;
+  {
+    const std::shared_lock lock(state_->mutex);
+    for (const auto& entry : state_->allocations) {
+      addresses.push_back(entry.first);
+    }
+  }
+  for (const uint64_t address : addresses) {
+    free(address);
+  }
+}
+
+uint64_t GlobalMemory::free_device_bytes() const {
+  const std::shared_lock lock(state_->mutex);
+  return state_->free_device_bytes;
+}
+
+bool GlobalMemory::in_device_range(uint64_t address) const {
+  return state_->device_arena.contains(address);
+}
+
+std::optional<Allocation> GlobalMemory::find(uint64_t address) const {
+  const std::shared_lock lock(state_->mutex);
+  const Allocation* below = state_->at_or_below(address);
+  if (below == nullptr || below->freed || distance(*below, address) != 0) {
+    return std::nullopt;
+  }
+  return *below;
+}
+
+std::optional<Allocation> GlobalMemory::nearest(uint64_t address) const {
+  const std::shared_lock lock(state_->mutex);
+  const Allocation* best = nullptr;
+  for (const Allocation* candidate : {state_->at_or_below(address), state_->above(address)}) {
+    if (candidate != nullptr && is_beside(*candidate, address) &&
+        (best == nullptr || distance(*candidate, address) < distance(*best, address))) {
+      best = candidate;
+    }
+  }
+  return best == nullptr ? std::nullopt : std::optional(*best);
+}
+
+}  // namespace warpsim::memory
