@@ -77,7 +77,7 @@ std::optional<std::string> Descriptor::read_rest() const {
   return contents;
 }
 
-std::optional<std::string> read_file(const std::string& path) {
+std::optional<std::string> try_read_file(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   return file.is_open() ? file.read_rest() : std::nullopt;
 }

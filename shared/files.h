@@ -30,7 +30,7 @@ class Descriptor {
 };
 
 /// Nothing, with the reason in errno, if the file cannot be read.
-std::optional<std::string> read_file(const std::string& path);
+std::optional<std::string> try_read_file(const std::string& path);
 
 /// Readers see the old contents or the new, never a part. A link is followed, and a device or a
 /// pipe is simply written to. Throws an Error.
