@@ -16,3 +16,20 @@ function(warpsim_part name)
   endif()
   add_library(warpsim::${name} ALIAS ${target})
 endfunction()
+
+# warpsim_embed(TARGET OUTPUT PATTERN)
+#
+# Lets the target's sources #include "OUTPUT", which has a row {"stem", "content"}, for each text
+# file that matches the pattern. It is written when CMake configures, so linters need no build.
+function(warpsim_embed target output pattern)
+  file(GLOB files CONFIGURE_DEPENDS "${pattern}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(rows "")
+  foreach(file IN LISTS files)
+    get_filename_component(stem "${file}" NAME_WLE)
+    file(READ "${file}" content)
+    string(APPEND rows "{\"${stem}\", R\"embedded(${content})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "embedded/${output}" CONTENT "@rows@" @ONLY)
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+endfunction()

@@ -1,6 +1,7 @@
 warpsim_part(shared
   SOURCES
     diagnostic.cpp
+    text.cpp
     files.cpp
     process.cpp
   PRIVATE fmt::fmt)

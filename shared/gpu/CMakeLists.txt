@@ -1,1 +1,12 @@
-warpsim_part(gpu PUBLIC warpsim::shared)
+warpsim_part(gpu
+  SOURCES
+    description.cpp
+    launch_check.cpp
+    occupancy.cpp
+    presets.cpp
+  PUBLIC warpsim::shared
+  PRIVATE fmt::fmt)
+
+warpsim_embed(warpsim_gpu defaults.inc defaults.gpu)
+warpsim_embed(warpsim_gpu architectures.inc architectures/*.gpu)
+warpsim_embed(warpsim_gpu cards.inc cards/*.gpu)

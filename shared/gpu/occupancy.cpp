@@ -1,0 +1,79 @@
+#include "shared/gpu/occupancy.h"
+
+#include <algorithm>
+#include <array>
+
+#include "shared/bits.h"
+
+namespace warpsim::gpu {
+namespace {
+
+/// How many warps `available` registers serve. Each warp's come from one partition, so what is left
+/// over in the partitions does not add up to another warp.
+uint32_t warps_within(const Architecture& architecture, uint32_t available,
+                      uint32_t registers_per_thread) {
+  if (registers_per_thread > architecture.max_registers_per_thread) {
+    return 0;
+  }
+  const uint64_t per_thread = std::max(registers_per_thread, architecture.min_registers_per_thread);
+  const uint64_t per_warp = round_up(per_thread * kWarpSize, architecture.register_allocation_unit);
+  const uint32_t partitions = architecture.partitions_per_sm;
+  return static_cast<uint32_t>(available / partitions / per_warp) * partitions;
+}
+
+uint32_t blocks_by_registers(const Architecture& architecture, uint32_t warps,
+                             uint32_t registers_per_thread) {
+  if (warps >
+      warps_within(architecture, architecture.max_registers_per_block, registers_per_thread)) {
+    return 0;
+  }
+  return warps_within(architecture, architecture.registers_per_sm, registers_per_thread) / warps;
+}
+
+uint32_t blocks_by_shared_memory(const Architecture& architecture, uint64_t bytes) {
+  if (bytes > architecture.max_shared_bytes_per_block_opt_in) {
+    return 0;
+  }
+  const uint64_t allotted = round_up(bytes + architecture.reserved_shared_bytes_per_block,
+                                     architecture.shared_allocation_unit_bytes);
+  return allotted == 0 ? Occupancy::kUnlimited
+                       : static_cast<uint32_t>(architecture.shared_bytes_per_sm / allotted);
+}
+
+}  // namespace
+
+std::string_view name_of(OccupancyLimit limit) {
+  constexpr std::array kNames = {"threads", "blocks", "registers", "shared memory"};
+  return kNames.at(static_cast<size_t>(limit));
+}
+
+Occupancy occupancy_of(const Architecture& architecture, const BlockDemand& block) {
+  Occupancy result;
+  result.blocks_by_slots = architecture.max_blocks_per_sm;
+  result.blocks_by_shared_memory = blocks_by_shared_memory(architecture, block.shared_bytes);
+  if (block.threads == 0 || block.threads > architecture.max_threads_per_block) {
+    return result;
+  }
+  const auto warps = static_cast<uint32_t>(divide_up(block.threads, kWarpSize));
+  result.blocks_by_threads = architecture.max_warps_per_sm() / warps;
+  result.blocks_by_registers = blocks_by_registers(architecture, warps, block.registers_per_thread);
+
+  // In the order of OccupancyLimit.
+  const std::array limits = {result.blocks_by_threads, result.blocks_by_slots,
+                             result.blocks_by_registers, result.blocks_by_shared_memory};
+  const auto* tightest = std::min_element(limits.begin(), limits.end());
+  result.limited_by = static_cast<OccupancyLimit>(tightest - limits.begin());
+  result.blocks_per_sm = *tightest;
+  result.warps_per_sm = result.blocks_per_sm * warps;
+  result.percent = 100.0 * result.warps_per_sm / architecture.max_warps_per_sm();
+  return result;
+}
+
+uint32_t max_threads_with_registers(const Architecture& architecture,
+                                    uint32_t registers_per_thread) {
+  const uint32_t warps =
+      warps_within(architecture, architecture.max_registers_per_block, registers_per_thread);
+  return std::min(warps * kWarpSize, architecture.max_threads_per_block);
+}
+
+}  // namespace warpsim::gpu
