@@ -121,6 +121,7 @@ struct Instruction {
   Opcode opcode = Opcode::Unsupported;
   Type type = Type::None;
   Type source_type = Type::None;
+  Type third_type = Type::None;  // Only the video instructions and cvt.pack name three.
   Rounding rounding = Rounding::Unspecified;
   Compare compare = Compare::None;
   Combine combine = Combine::None;

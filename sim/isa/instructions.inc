@@ -11,7 +11,8 @@
 //              m  an address; its constant part is Instruction::displacement
 //            "?" marks the operand before it as one that may be left out. A result written as "_"
 //            is given a scratch register.
-// types      The types allowed; after a "/" those allowed as the second type.
+// types      The types allowed; after a "/" those allowed as the second type, and after another
+//            those allowed as the third.
 // modifiers  The further modifiers allowed. A word is a Flag, or one of the groups rounding,
 //            compare, combine, space, order, scope and hint (cache hints, which change no result).
 // unit       The kind of work, which also tells how execution treats the instruction.
@@ -22,6 +23,7 @@
 #define HALVES   "f16 f16x2 bf16 bf16x2 "
 #define FLOATS   "f32 f64 "
 #define NUMBERS  "u8 s8 " INTEGERS "f16 bf16 " FLOATS
+#define VIDEO    "u32 s32 / u32 s32 / u32 s32"
 #define STORED   "b8 u8 s8 " BITS INTEGERS FLOATS
 
 // Moves. Lowering picks Pack, Unpack and ReadSpecial by the operands of a mov.
@@ -45,6 +47,7 @@ INSTRUCTION(Max,          "max",            "t",  "tt",   INTEGERS "u16x2 s16x2 
 INSTRUCTION(Setp,         "setp",           "pp?", "ttp?", BITS INTEGERS HALVES FLOATS, "compare combine ftz", Arithmetic)
 INSTRUCTION(Set,          "set",            "t",  "ssp?", "u16 u32 s16 s32 f32 " HALVES "/ " BITS INTEGERS HALVES FLOATS, "compare combine ftz", Arithmetic)
 INSTRUCTION(Cvt,          "cvt",            "t",  "ss?",  NUMBERS "tf32 f16x2 bf16x2 e4m3x2 e5m2x2 / " NUMBERS "f16x2 e4m3x2 e5m2x2", "rounding ftz sat relu satfinite", Arithmetic)
+INSTRUCTION(CvtPack,      "cvt.pack.sat",   "u",  "ssu?", "u2 s2 u4 s4 u8 s8 u16 s16 / s32 / b32", "", Arithmetic)
 
 // Integers only.
 INSTRUCTION(MulLo,        "mul.lo",         "t",  "tt",   INTEGERS, "", Arithmetic)
@@ -91,8 +94,37 @@ INSTRUCTION(Bfi,          "bfi",            "t",  "ttuu", "b32 b64", "", Arithme
 INSTRUCTION(Bmsk,         "bmsk",           "t",  "uu",   "b32", "clamp wrap", Arithmetic)
 INSTRUCTION(Szext,        "szext",          "t",  "tu",   "u32 s32", "clamp wrap", Arithmetic)
 INSTRUCTION(Prmt,         "prmt",           "t",  "ttu",  "b32", "", Arithmetic)
+INSTRUCTION(PrmtForward,  "prmt.f4e",       "t",  "ttu",  "b32", "", Arithmetic)
+INSTRUCTION(PrmtBackward, "prmt.b4e",       "t",  "ttu",  "b32", "", Arithmetic)
+INSTRUCTION(PrmtRepeat8,  "prmt.rc8",       "t",  "ttu",  "b32", "", Arithmetic)
+INSTRUCTION(PrmtRepeat16, "prmt.rc16",      "t",  "ttu",  "b32", "", Arithmetic)
+INSTRUCTION(PrmtEdgeLeft, "prmt.ecl",       "t",  "ttu",  "b32", "", Arithmetic)
+INSTRUCTION(PrmtEdgeRight, "prmt.ecr",       "t",  "ttu",  "b32", "", Arithmetic)
+
+// Video: the two halves or four bytes of a word at once. The types are those of the result and of
+// the first two sources; vset names only the sources'. Operand selectors (a.b3210) are not built.
+INSTRUCTION(VAdd2,        "vadd2",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VAdd4,        "vadd4",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VSub2,        "vsub2",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VSub4,        "vsub4",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VAvrg2,       "vavrg2",         "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VAvrg4,       "vavrg4",         "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VAbsDiff2,    "vabsdiff2",      "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VAbsDiff4,    "vabsdiff4",      "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VMin2,        "vmin2",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VMin4,        "vmin4",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VMax2,        "vmax2",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VMax4,        "vmax4",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VSet2,        "vset2",          "u",  "uuu",  "u32 s32 / u32 s32", "compare combine", Arithmetic)
+INSTRUCTION(VSet4,        "vset4",          "u",  "uuu",  "u32 s32 / u32 s32", "compare combine", Arithmetic)
 
 // Floating-point numbers only.
+INSTRUCTION(IsFinite,     "testp.finite",   "p",  "t",    FLOATS, "", Arithmetic)
+INSTRUCTION(IsInfinite,   "testp.infinite", "p",  "t",    FLOATS, "", Arithmetic)
+INSTRUCTION(IsNumber,     "testp.number",   "p",  "t",    FLOATS, "", Arithmetic)
+INSTRUCTION(IsNan,        "testp.notanumber", "p",  "t",    FLOATS, "", Arithmetic)
+INSTRUCTION(IsNormal,     "testp.normal",   "p",  "t",    FLOATS, "", Arithmetic)
+INSTRUCTION(IsSubnormal,  "testp.subnormal", "p",  "t",    FLOATS, "", Arithmetic)
 INSTRUCTION(Copysign,     "copysign",       "t",  "tt",   FLOATS, "", Arithmetic)
 INSTRUCTION(Rcp,          "rcp",            "t",  "t",    FLOATS, "rounding approx ftz", Special)
 INSTRUCTION(Sqrt,         "sqrt",           "t",  "t",    FLOATS, "rounding approx ftz", Special)
@@ -152,5 +184,6 @@ INSTRUCTION(Unsupported,  "",               "",   "",     "", "", Move)
 #undef HALVES
 #undef FLOATS
 #undef NUMBERS
+#undef VIDEO
 #undef STORED
 // clang-format on

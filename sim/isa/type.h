@@ -13,6 +13,7 @@ enum class Type : uint8_t {
   S8, S16, S32, S64,
   F16, BF16, TF32, F32, F64,
   U16x2, S16x2, F16x2, BF16x2, E4M3x2, E5M2x2,
+  U2, S2, U4, S4,  // Only as the fields that cvt.pack makes.
 };
 
 constexpr unsigned bits_of(Type type) {
@@ -20,6 +21,8 @@ constexpr unsigned bits_of(Type type) {
   switch (type) {
     case None: return 0;
     case Pred: return 1;
+    case U2: case S2: return 2;
+    case U4: case S4: return 4;
     case B8: case U8: case S8: return 8;
     case B16: case U16: case S16: case F16: case BF16: case E4M3x2: case E5M2x2: return 16;
     case B64: case U64: case S64: case F64: return 64;
@@ -29,7 +32,9 @@ constexpr unsigned bits_of(Type type) {
 // clang-format on
 
 constexpr unsigned bytes_of(Type type) { return bits_of(type) / 8; }
-constexpr bool is_signed(Type type) { return type >= Type::S8 && type <= Type::S64; }
+constexpr bool is_signed(Type type) {
+  return (type >= Type::S8 && type <= Type::S64) || type == Type::S2 || type == Type::S4;
+}
 /// One whole number or bit string; the packed pairs are not.
 constexpr bool is_integer(Type type) { return type >= Type::B8 && type <= Type::S64; }
 /// One floating-point number; the packed pairs are not.
