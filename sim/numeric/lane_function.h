@@ -9,8 +9,10 @@
 namespace warpsim::numeric {
 
 /// The instruction's operands in the table's order, as raw bits; a predicate is 0 or 1. The bits of
-/// a source above its type mean nothing.
+/// a source above its type mean nothing, and a source that was left out is 0.
 using LaneSources = std::array<uint64_t, 4>;
+
+/// The bits above a result's type are 0, except that a conversion extends a signed integer.
 struct LaneResults {
   uint64_t first = 0;
   uint64_t second = 0;

@@ -1,0 +1,59 @@
+// What atomics and reductions store.
+#include "sim/numeric/float.h"
+#include "sim/numeric/integer.h"
+
+namespace warpsim::numeric {
+namespace {
+
+/// Floating-point numbers are combined as the arithmetic instruction of the same name does it.
+uint64_t combine_floats(const Instruction& atomic, isa::Space space, uint64_t old,
+                        uint64_t operand) {
+  Instruction arithmetic;
+  arithmetic.type = atomic.type;
+  arithmetic.opcode = Opcode::Add;
+  if (atomic.combine != Combine::Add) {
+    arithmetic.opcode = atomic.combine == Combine::Min ? Opcode::Min : Opcode::Max;
+  }
+  // The adder in the L2 cache flushes subnormals. Shared memory has none, and uses the lane's own.
+  if (atomic.type == Type::F32 && space != isa::Space::Shared) {
+    arithmetic.flags.add(Flag::Ftz);
+  }
+  const LaneFunction function = atomic.type == Type::F64 && atomic.combine == Combine::Add
+                                    ? double_function(arithmetic)
+                                    : float_function(arithmetic);
+  return function(arithmetic, {old, operand}).first;
+}
+
+Int128 combine_integers(Combine combine, Int128 old, Int128 operand, Int128 other) {
+  // clang-format off
+  switch (combine) {
+    case Combine::And: return old & operand;
+    case Combine::Or: return old | operand;
+    case Combine::Xor: return old ^ operand;
+    case Combine::Add: return old + operand;
+    case Combine::Min: return std::min(old, operand);
+    case Combine::Max: return std::max(old, operand);
+    case Combine::Inc: return old >= operand ? 0 : old + 1;
+    case Combine::Dec: return old == 0 || old > operand ? operand : old - 1;
+    case Combine::Exch: return operand;
+    case Combine::Cas: return old == operand ? other : old;
+    default: return old;
+  }
+  // clang-format on
+}
+
+}  // namespace
+
+uint64_t atomic_result(const Instruction& instruction, isa::Space space, uint64_t old,
+                       uint64_t operand, uint64_t other) {
+  if (!isa::is_integer(instruction.type)) {
+    return combine_floats(instruction, space, old, operand);
+  }
+  const unsigned width = isa::bits_of(instruction.type);
+  const bool is_signed = isa::is_signed(instruction.type);
+  return zero_extend(combine_integers(instruction.combine, integer_value(old, width, is_signed),
+                                      integer_value(operand, width, is_signed), other),
+                     width);
+}
+
+}  // namespace warpsim::numeric
