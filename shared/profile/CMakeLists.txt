@@ -1,1 +1,7 @@
-warpsim_part(profile PUBLIC warpsim::shared)
+warpsim_part(profile
+  SOURCES
+    detail.cpp
+    json.cpp
+    metrics.cpp
+    profile.cpp
+  PUBLIC warpsim::shared nlohmann_json::nlohmann_json)

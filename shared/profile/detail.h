@@ -29,7 +29,7 @@ enum class PatternKind : uint8_t {
   Rows,          // Runs of `lanes` lanes lie side by side, and start `bytes` apart.
   IdleLanes,     // Side by side if all lanes took part, but only one in `lanes` does.
   Scattered,     // By no rule that is known here.
-  BankConflict,  // Neighbouring lanes lie `bytes` apart, and meet in banks.
+  BankConflict,  // Groups of `lanes` lanes lie `bytes` apart, and meet in banks.
   Contended,     // Lanes of an atomic meet at an address.
 };
 

@@ -1,4 +1,5 @@
-// The profile: all that is known about one run of a program, on either backend. Every view reads it.
+// The profile: all that is known about one run of a program, on either backend. Every view reads
+// it.
 #pragma once
 
 #include <cstddef>

@@ -1,1 +1,6 @@
-warpsim_part(observe PUBLIC warpsim::shared)
+warpsim_part(observe
+  SOURCES
+    access_rules.cpp
+    counters.cpp
+    patterns.cpp
+  PUBLIC warpsim::events warpsim::profile)

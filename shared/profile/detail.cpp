@@ -1,0 +1,231 @@
+#include "shared/profile/detail.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+namespace warpsim {
+namespace {
+
+bool is_bare(const AccessPattern& pattern) { return pattern.lanes == 0 && pattern.bytes == 0; }
+
+/// Adds one list to another. Both are sorted by `key`, and `add` joins elements with equal keys.
+template <class T, class Key, class Add>
+void merge_sorted(std::vector<T>& list, const std::vector<T>& more, Key key, Add add) {
+  const size_t old_size = list.size();
+  size_t at = 0;
+  for (const T& element : more) {
+    while (at < old_size && key(list[at]) < key(element)) {
+      ++at;
+    }
+    if (at < old_size && key(list[at]) == key(element)) {
+      add(list[at], element);
+    } else {
+      list.push_back(element);
+    }
+  }
+  std::inplace_merge(list.begin(), list.begin() + old_size, list.end(),
+                     [&](const T& left, const T& right) { return key(left) < key(right); });
+}
+
+void add_instruction(InstructionCounts& sum, const InstructionCounts& more) {
+  sum.executions += more.executions;
+  sum.active_lanes += more.active_lanes;
+  sum.executing_lanes += more.executing_lanes;
+  sum.splits += more.splits;
+  sum.flops += more.flops;
+}
+
+void add_access(AccessCounts& sum, const AccessCounts& more) {
+  for (const PatternTraffic& part : more.patterns) {
+    sum.add(part.pattern, part.traffic);
+  }
+}
+
+/// Sums counts, of a whole kernel or of one line, into metrics.
+class MetricSums {
+ public:
+  void add(const InstructionCounts& counts) {
+    all_.executions += counts.executions;
+    all_.active_lanes += counts.active_lanes;
+    all_.executing_lanes += counts.executing_lanes;
+    add_instruction(by_role_[static_cast<size_t>(counts.role)], counts);
+  }
+
+  void add(const AccessCounts& access) {
+    traffic(access.space, access.operation) += access.total();
+  }
+
+  Metrics metrics() {
+    put_instructions();
+    put_accesses();
+    return metrics_;
+  }
+
+ private:
+  static constexpr size_t kRoles = 5;
+  static constexpr size_t kSpaces = 4;
+  static constexpr size_t kOperations = 3;
+
+  const InstructionCounts& counts(InstructionRole role) const {
+    return by_role_[static_cast<size_t>(role)];
+  }
+
+  Traffic& traffic(MemorySpace space, MemoryOperation operation) {
+    return traffic_[static_cast<size_t>(space)][static_cast<size_t>(operation)];
+  }
+
+  Traffic total(MemorySpace space) const {
+    Traffic sum;
+    for (const Traffic& part : traffic_[static_cast<size_t>(space)]) {
+      sum += part;
+    }
+    return sum;
+  }
+
+  void put(Metric metric, uint64_t value) { metrics_.set(metric, static_cast<double>(value)); }
+
+  void put(Metric requests, Metric transactions, const Traffic& part) {
+    put(requests, part.requests);
+    put(transactions, part.transactions);
+  }
+
+  void put_lanes(Metric metric, uint64_t lanes) {
+    metrics_.set(metric, 100.0 * static_cast<double>(lanes) /
+                             static_cast<double>(all_.executions * kWarpSize));
+  }
+
+  void put_instructions() {
+    put(Metric::WarpInstructions, all_.executions);
+    if (all_.executions > 0) {
+      put_lanes(Metric::LaneUtilizationPct, all_.active_lanes);
+      put_lanes(Metric::LanesExecutingPct, all_.executing_lanes);
+    }
+    put(Metric::Branches, counts(InstructionRole::Branch).executions);
+    put(Metric::DivergentBranches, counts(InstructionRole::Branch).splits);
+    put(Metric::FlopsFp16, counts(InstructionRole::Fp16).flops);
+    put(Metric::FlopsFp32, counts(InstructionRole::Fp32).flops);
+    put(Metric::FlopsFp64, counts(InstructionRole::Fp64).flops);
+  }
+
+  void put_accesses() {
+    using enum Metric;
+    using enum MemorySpace;
+    using enum MemoryOperation;
+    put(GlobalLoadRequests, GlobalLoadSectors, traffic(Global, Load));
+    put(GlobalStoreRequests, GlobalStoreSectors, traffic(Global, Store));
+    put(GlobalAtomicRequests, GlobalAtomicSectors, traffic(Global, Atomic));
+    put(GlobalLines, total(Global).lines);
+    put(GlobalSectorsIdeal, total(Global).ideal_transactions);
+    put(SharedLoadRequests, SharedLoadWavefronts, traffic(Shared, Load));
+    put(SharedStoreRequests, SharedStoreWavefronts, traffic(Shared, Store));
+    put(SharedAtomicRequests, SharedAtomicWavefronts, traffic(Shared, Atomic));
+    put(SharedWavefronts, total(Shared).transactions);
+    put(SharedConflictWavefronts, total(Shared).excess());
+    put(LocalLoadRequests, LocalLoadSectors, traffic(Local, Load));
+    put(LocalStoreRequests, LocalStoreSectors, traffic(Local, Store));
+    put(ConstantLoadRequests, ConstantLoadAddresses, traffic(Constant, Load));
+  }
+
+  InstructionCounts all_;
+  std::array<InstructionCounts, kRoles> by_role_;
+  std::array<std::array<Traffic, kOperations>, kSpaces> traffic_;
+  Metrics metrics_;
+};
+
+}  // namespace
+
+Traffic& Traffic::operator+=(const Traffic& other) {
+  requests += other.requests;
+  lanes += other.lanes;
+  transactions += other.transactions;
+  ideal_transactions += other.ideal_transactions;
+  lines += other.lines;
+  return *this;
+}
+
+void AccessCounts::add(const AccessPattern& pattern, const Traffic& traffic) {
+  const auto place = std::ranges::lower_bound(patterns, pattern, {}, &PatternTraffic::pattern);
+  if (place != patterns.end() && place->pattern == pattern) {
+    place->traffic += traffic;
+    return;
+  }
+  patterns.insert(place, {pattern, traffic});
+
+  const auto is_rival = [&](const PatternTraffic& part) {
+    return part.pattern.kind == pattern.kind && !is_bare(part.pattern);
+  };
+  if (std::cmp_greater(std::ranges::count_if(patterns, is_rival), kPatternsPerKind)) {
+    const auto largest = std::ranges::find_if(patterns, is_rival) + kPatternsPerKind;
+    const PatternTraffic pooled = *largest;
+    patterns.erase(largest);
+    add({.kind = pooled.pattern.kind}, pooled.traffic);
+  }
+}
+
+Traffic AccessCounts::total() const {
+  Traffic sum;
+  for (const PatternTraffic& part : patterns) {
+    sum += part.traffic;
+  }
+  return sum;
+}
+
+KernelCounts& KernelCounts::operator+=(const KernelCounts& other) {
+  launches += other.launches;
+  merge_sorted(
+      instructions, other.instructions,
+      [](const InstructionCounts& counts) { return counts.instruction; }, add_instruction);
+  merge_sorted(
+      accesses, other.accesses,
+      [](const AccessCounts& access) { return std::pair(access.instruction, access.space); },
+      add_access);
+  return *this;
+}
+
+SourceLocation KernelCode::location_of(uint32_t instruction) const {
+  const CodeInstruction& code = instructions[instruction];
+  return code.line == 0 ? SourceLocation{} : SourceLocation{files[code.file], code.line};
+}
+
+bool add_detail(KernelDetail& detail, const KernelDetail& more) {
+  if (detail.shape != more.shape || detail.mangled_name != more.mangled_name ||
+      detail.code != more.code) {
+    return false;
+  }
+  detail.counts += more.counts;
+  return true;
+}
+
+Metrics metrics_of(const KernelCounts& counts) {
+  MetricSums sums;
+  for (const InstructionCounts& instruction : counts.instructions) {
+    sums.add(instruction);
+  }
+  for (const AccessCounts& access : counts.accesses) {
+    sums.add(access);
+  }
+  return sums.metrics();
+}
+
+std::vector<LineMetrics> metrics_by_line(const KernelDetail& detail) {
+  std::map<std::pair<std::string, uint32_t>, MetricSums> sums;
+  const auto add_all = [&](const auto& list) {
+    for (const auto& counts : list) {
+      const SourceLocation location = detail.code.location_of(counts.instruction);
+      sums[{location.file, location.line}].add(counts);
+    }
+  };
+  add_all(detail.counts.instructions);
+  add_all(detail.counts.accesses);
+
+  std::vector<LineMetrics> lines;
+  lines.reserve(sums.size());
+  for (auto& [place, sum] : sums) {
+    lines.push_back({{place.first, place.second}, sum.metrics()});
+  }
+  return lines;
+}
+
+}  // namespace warpsim

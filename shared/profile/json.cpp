@@ -1,0 +1,409 @@
+#include "shared/profile/json.h"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <span>
+
+namespace warpsim {
+
+using Json = nlohmann::json;
+
+namespace {
+
+// The names of each enumeration's values, in its order.
+constexpr std::array kSources = {"simulated", "measured"};
+constexpr std::array kLimits = {"threads", "blocks", "registers", "shared-memory"};
+constexpr std::array kDirections = {"host-to-device", "device-to-host", "device-to-device",
+                                    "host-to-host"};
+constexpr std::array kSpaces = {"global", "shared", "local", "constant"};
+constexpr std::array kOperations = {"load", "store", "atomic"};
+constexpr std::array kRoles = {"other", "branch", "fp16", "fp32", "fp64"};
+constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",    "misaligned",
+                                  "strided",       "rows",         "idle-lanes", "scattered",
+                                  "bank-conflict", "contended"};
+
+using Names = std::span<const char* const>;
+
+[[noreturn]] void refuse(const std::string& what) {
+  throw Error(DiagnosticKind::BadInput, "The profile has " + what + ".");
+}
+
+/// A piece's keys are listed once, in a function `keys` that takes either a Writer or a Reader.
+class Writer {
+ public:
+  template <class T>
+  using Piece = const T;
+
+  explicit Writer(Json& json) : json_(json) { json_ = Json::object(); }
+
+  template <class T>
+  void key(const char* name, const T& value) {
+    json_[name] = encode(value);
+  }
+
+  /// Left out where it has its type's default.
+  template <class T>
+  void sparse_key(const char* name, const T& value) {
+    if (value != T{}) {
+      key(name, value);
+    }
+  }
+
+  template <class T>
+  void key(const char* name, const std::optional<T>& value) {
+    if (value) {
+      key(name, *value);
+    }
+  }
+
+  template <class Enum>
+  void key(const char* name, Enum value, Names names) {
+    json_[name] = names[static_cast<size_t>(value)];
+  }
+
+  template <class T>
+  static Json encode(const T& value) {
+    Json json;
+    if constexpr (requires(Writer & writer) { keys(writer, value); }) {
+      Writer writer(json);
+      keys(writer, value);
+    } else {
+      json = value;
+    }
+    return json;
+  }
+
+  template <class T>
+  static Json encode(const std::vector<T>& values) {
+    Json json = Json::array();
+    for (const T& value : values) {
+      json.push_back(encode(value));
+    }
+    return json;
+  }
+
+  static Json encode(const Dim3& dim) { return Json::array({dim.x, dim.y, dim.z}); }
+  static Json encode(DiagnosticKind kind) { return name_of(kind); }
+
+ private:
+  Json& json_;
+};
+
+class Reader {
+ public:
+  template <class T>
+  using Piece = T;
+
+  explicit Reader(const Json& json) : json_(json) {}
+
+  template <class T>
+  void key(const char* name, T& value) {
+    decode(json_.at(name), value);
+  }
+
+  template <class T>
+  void sparse_key(const char* name, T& value) {
+    value = T{};
+    if (json_.contains(name)) {
+      key(name, value);
+    }
+  }
+
+  template <class T>
+  void key(const char* name, std::optional<T>& value) {
+    value.reset();
+    if (json_.contains(name)) {
+      key(name, value.emplace());
+    }
+  }
+
+  template <class Enum>
+  void key(const char* name, Enum& value, Names names) {
+    const auto text = json_.at(name).get<std::string>();
+    const auto found = std::find(names.begin(), names.end(), text);
+    if (found == names.end()) {
+      refuse("the unknown " + std::string(name) + " \"" + text + "\"");
+    }
+    value = static_cast<Enum>(found - names.begin());
+  }
+
+  template <class T>
+  static void decode(const Json& json, T& value) {
+    if constexpr (requires(Reader & reader) { keys(reader, value); }) {
+      Reader reader(json);
+      keys(reader, value);
+    } else {
+      json.get_to(value);
+    }
+  }
+
+  template <class T>
+  static void decode(const Json& json, std::vector<T>& values) {
+    values.clear();
+    for (const Json& element : json.get_ref<const Json::array_t&>()) {
+      decode(element, values.emplace_back());
+    }
+  }
+
+  static void decode(const Json& json, Dim3& dim) {
+    dim = {json.at(0).get<uint32_t>(), json.at(1).get<uint32_t>(), json.at(2).get<uint32_t>()};
+  }
+
+  static void decode(const Json& json, DiagnosticKind& kind) {
+    const auto text = json.get<std::string>();
+    const std::optional<DiagnosticKind> known = diagnostic_kind_named(text);
+    if (!known) {
+      refuse("the unknown kind of finding \"" + text + "\"");
+    }
+    kind = *known;
+  }
+
+ private:
+  const Json& json_;
+};
+
+/// A T, which is constant for a Writer.
+template <class Io, class T>
+using Piece = typename Io::template Piece<T>;
+
+template <class Io>
+void keys(Io& io, Piece<Io, LaunchShape>& shape) {
+  io.key("grid", shape.grid);
+  io.key("block", shape.block);
+  io.key("dynamic_shared_bytes", shape.dynamic_shared_bytes);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, ProfiledDevice>& device) {
+  io.key("name", device.name);
+  io.sparse_key("sm_count", device.sm_count);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, Residency>& residency) {
+  io.key("blocks_per_sm", residency.blocks_per_sm);
+  io.key("limit", residency.limit, kLimits);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
+  io.key("kernel", launch.kernel);
+  io.key("mangled_name", launch.mangled_name);
+  keys(io, launch.shape);
+  io.key("process", launch.process);
+  io.key("device", launch.device);
+  io.key("stream", launch.stream);
+  io.key("finished", launch.finished);
+  io.key("metrics", launch.metrics);
+  io.key("occupancy", launch.residency);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, CopyRecord>& copy) {
+  io.key("direction", copy.direction, kDirections);
+  io.key("bytes", copy.bytes);
+  io.key("pinned", copy.pinned);
+  io.key("process", copy.process);
+  io.key("device", copy.device);
+  io.key("stream", copy.stream);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, PatternTraffic>& part) {
+  io.key("pattern", part.pattern.kind, kPatterns);
+  io.sparse_key("pattern_lanes", part.pattern.lanes);
+  io.sparse_key("pattern_bytes", part.pattern.bytes);
+  io.key("requests", part.traffic.requests);
+  io.key("lanes", part.traffic.lanes);
+  io.key("transactions", part.traffic.transactions);
+  io.key("ideal_transactions", part.traffic.ideal_transactions);
+  io.sparse_key("lines", part.traffic.lines);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, AccessCounts>& access) {
+  io.key("instruction", access.instruction);
+  io.key("space", access.space, kSpaces);
+  io.key("operation", access.operation, kOperations);
+  io.key("lane_bytes", access.lane_bytes);
+  io.key("patterns", access.patterns);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, InstructionCounts>& counts) {
+  io.key("instruction", counts.instruction);
+  io.key("role", counts.role, kRoles);
+  io.key("executions", counts.executions);
+  io.key("active_lanes", counts.active_lanes);
+  io.key("executing_lanes", counts.executing_lanes);
+  io.sparse_key("splits", counts.splits);
+  io.sparse_key("flops", counts.flops);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, KernelCounts>& counts) {
+  io.key("launches", counts.launches);
+  io.key("instructions", counts.instructions);
+  io.key("accesses", counts.accesses);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, CodeInstruction>& instruction) {
+  io.sparse_key("ptx", instruction.ptx);
+  io.sparse_key("ptx_line", instruction.ptx_line);
+  io.key("file", instruction.file);
+  io.sparse_key("line", instruction.line);
+  io.sparse_key("in_library", instruction.in_library);
+  io.sparse_key("is_call", instruction.is_call);
+  io.key("target", instruction.target);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, KernelDetail>& detail) {
+  io.key("kernel", detail.kernel);
+  io.key("mangled_name", detail.mangled_name);
+  keys(io, detail.shape);
+  io.key("files", detail.code.files);
+  io.key("code", detail.code.instructions);
+  io.key("counts", detail.counts);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, SourceLocation>& location) {
+  io.sparse_key("file", location.file);
+  io.sparse_key("line", location.line);
+  io.sparse_key("column", location.column);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, ThreadId>& thread) {
+  io.key("block", thread.block);
+  io.key("thread", thread.thread);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, Diagnostic::Related>& related) {
+  keys(io, related.location);
+  io.key("text", related.text);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, Diagnostic>& diagnostic) {
+  io.key("kind", diagnostic.kind);
+  io.key("cause", diagnostic.cause);
+  io.sparse_key("remedy", diagnostic.remedy);
+  keys(io, diagnostic.location);
+  io.sparse_key("kernel", diagnostic.kernel);
+  io.key("thread", diagnostic.thread);
+  io.key("count", diagnostic.count);
+  io.sparse_key("related", diagnostic.related);
+}
+
+/// Makes sure that each index in `detail` can be followed.
+void check_indices(const KernelDetail& detail) {
+  const KernelCode& code = detail.code;
+  const auto is_sound = [&](const CodeInstruction& instruction) {
+    return (instruction.line == 0 || instruction.file < code.files.size()) &&
+           instruction.target.value_or(0) <= code.instructions.size();
+  };
+  const auto has_code = [&](const auto& counts) {
+    return counts.instruction < code.instructions.size();
+  };
+  if (!std::ranges::all_of(code.instructions, is_sound) ||
+      !std::ranges::all_of(detail.counts.instructions, has_code) ||
+      !std::ranges::all_of(detail.counts.accesses, has_code)) {
+    refuse("an index that points outside the code of " + detail.kernel);
+  }
+}
+
+/// The counters of each line follow from the detail, and are written for scripts to read.
+Json encode_with_lines(const KernelDetail& detail) {
+  Json json = Writer::encode(detail);
+  Json& lines = json["lines"] = Json::array();
+  for (const LineMetrics& line : metrics_by_line(detail)) {
+    lines.push_back(Writer::encode(line.location));
+    lines.back()["metrics"] = line.metrics;
+  }
+  return json;
+}
+
+/// Appends a member of the profile that is a list. With an element on each line, the file suits
+/// grep and diff, and a long list is never held as one tree.
+template <class T, class Encode>
+void append_list(std::string& text, const char* name, const std::vector<T>& list, Encode encode) {
+  text += ",\n\"" + std::string(name) + "\": [";
+  for (const T& element : list) {
+    text += &element == list.data() ? "\n  " : ",\n  ";
+    text += json_line(encode(element));
+  }
+  text += list.empty() ? "]" : "\n]";
+}
+
+}  // namespace
+
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string profile_text(const Profile& profile) {
+  const auto encode = [](const auto& piece) { return Json(piece); };
+  std::string text = "{\n\"format\": " + std::to_string(kProfileFormat);
+  text += ",\n\"source\": " + json_line(kSources[static_cast<size_t>(profile.source)]);
+  text += ",\n\"device\": " + json_line(profile.device);
+  append_list(text, "launches", profile.launches, encode);
+  append_list(text, "findings", profile.findings, encode);
+  append_list(text, "failures", profile.failures, encode);
+  append_list(text, "copies", profile.copies, encode);
+  append_list(text, "details", profile.details, encode_with_lines);
+  text += ",\n\"sources\": " + json_line(profile.sources) + "\n}\n";
+  return text;
+}
+
+void to_json(Json& json, const Metrics& metrics) {
+  constexpr double kLargestWhole = 0x1p63;
+  json = Json::object();
+  for (const MetricInfo& info : kMetrics) {
+    const std::optional<double> value = metrics.get(info.metric);
+    if (value && std::isfinite(*value)) {
+      const bool whole = *value == std::floor(*value) && std::abs(*value) < kLargestWhole;
+      json[std::string(info.name)] = whole ? Json(static_cast<int64_t>(*value)) : Json(*value);
+    }
+  }
+}
+
+void from_json(const Json& json, Metrics& metrics) {
+  metrics = {};
+  for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) {
+    // A later version may know more metrics.
+    if (const std::optional<Metric> metric = metric_named(name)) {
+      metrics.set(*metric, value.get<double>());
+    }
+  }
+}
+
+void to_json(Json& json, const Diagnostic& diagnostic) {
+  json = Writer::encode(diagnostic);
+  if (!diagnostic.related.empty()) {
+    json["other"] = Writer::encode(diagnostic.related.front().location);
+  }
+}
+
+void from_json(const Json& json, KernelDetail& detail) {
+  Reader::decode(json, detail);
+  check_indices(detail);
+}
+
+void to_json(Json& json, const ProfiledDevice& device) { json = Writer::encode(device); }
+void to_json(Json& json, const LaunchRecord& launch) { json = Writer::encode(launch); }
+void to_json(Json& json, const KernelCounts& counts) { json = Writer::encode(counts); }
+void to_json(Json& json, const KernelDetail& detail) { json = Writer::encode(detail); }
+void to_json(Json& json, const CopyRecord& copy) { json = Writer::encode(copy); }
+
+void from_json(const Json& json, ProfiledDevice& device) { Reader::decode(json, device); }
+void from_json(const Json& json, LaunchRecord& launch) { Reader::decode(json, launch); }
+void from_json(const Json& json, KernelCounts& counts) { Reader::decode(json, counts); }
+void from_json(const Json& json, CopyRecord& copy) { Reader::decode(json, copy); }
+void from_json(const Json& json, Diagnostic& diagnostic) { Reader::decode(json, diagnostic); }
+
+}  // namespace warpsim

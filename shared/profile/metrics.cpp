@@ -1,0 +1,42 @@
+#include "shared/profile/metrics.h"
+
+#include <algorithm>
+
+namespace warpsim {
+
+std::optional<Metric> metric_named(std::string_view name) {
+  for (const MetricInfo& info : kMetrics) {
+    if (info.name == name) {
+      return info.metric;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string_view name_of(MetricClass metric_class) {
+  constexpr std::array<std::string_view, 3> kNames = {"exact", "PTX-level", "estimate"};
+  return kNames[static_cast<size_t>(metric_class)];
+}
+
+void Metrics::combine(const Metrics& other) {
+  const double weight = get(Metric::WarpInstructions).value_or(1);
+  const double other_weight = other.get(Metric::WarpInstructions).value_or(1);
+  for (const MetricInfo& info : kMetrics) {
+    const std::optional<double> mine = get(info.metric);
+    const std::optional<double> theirs = other.get(info.metric);
+    if (!theirs) {
+      continue;
+    }
+    if (!mine) {
+      set(info.metric, *theirs);
+    } else if (info.combination == Combination::Sum) {
+      set(info.metric, *mine + *theirs);
+    } else if (info.combination == Combination::Largest) {
+      set(info.metric, std::max(*mine, *theirs));
+    } else if (other_weight > 0) {
+      set(info.metric, *mine + (*theirs - *mine) * other_weight / (weight + other_weight));
+    }
+  }
+}
+
+}  // namespace warpsim

@@ -1,0 +1,86 @@
+#include "shared/profile/profile.h"
+
+#include <sys/stat.h>
+
+#include <fstream>
+#include <set>
+#include <utility>
+
+namespace warpsim {
+namespace {
+
+/// A #line directive can name anything, such as a pipe or a huge generated file.
+constexpr off_t kLargestSourceBytes = off_t{8} << 20;
+
+std::optional<std::string> read_source(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_size > kLargestSourceBytes) {
+    return std::nullopt;
+  }
+  std::ifstream file(path, std::ios::binary);
+  std::string text(status.st_size, '\0');
+  return file.read(text.data(), status.st_size) ? std::optional(std::move(text)) : std::nullopt;
+}
+
+/// A place in a kernel identifies a bug, though its cause quotes another address each time.
+bool is_repeat(const Diagnostic& first, const Diagnostic& second) {
+  const bool in_kernel = first.location.known() && first.thread && second.thread;
+  return first.kind == second.kind && first.location == second.location &&
+         first.kernel == second.kernel && (in_kernel || first.cause == second.cause);
+}
+
+void insert_files(std::set<std::string>& paths, const KernelCode& code) {
+  for (const CodeInstruction& instruction : code.instructions) {
+    if (instruction.line != 0 && !instruction.in_library) {
+      paths.insert(code.files[instruction.file]);
+    }
+  }
+}
+
+void insert_files(std::set<std::string>& paths, const std::vector<Diagnostic>& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    paths.insert(diagnostic.location.file);
+    for (const Diagnostic::Related& related : diagnostic.related) {
+      paths.insert(related.location.file);
+    }
+  }
+}
+
+}  // namespace
+
+void Profile::add(KernelDetail detail) {
+  for (KernelDetail& known : details) {
+    if (add_detail(known, detail)) {
+      return;
+    }
+  }
+  details.push_back(std::move(detail));
+}
+
+void Profile::add(Diagnostic diagnostic) {
+  std::vector<Diagnostic>& list = is_failure(diagnostic.kind) ? failures : findings;
+  for (Diagnostic& known : list) {
+    if (is_repeat(known, diagnostic)) {
+      known.count += diagnostic.count;
+      return;
+    }
+  }
+  list.push_back(std::move(diagnostic));
+}
+
+void Profile::load_sources() {
+  std::set<std::string> paths;
+  for (const KernelDetail& detail : details) {
+    insert_files(paths, detail.code);
+  }
+  insert_files(paths, findings);
+  insert_files(paths, failures);
+  for (const std::string& path : paths) {
+    if (std::optional<std::string> text = read_source(path)) {
+      sources.emplace(path, std::move(*text));
+    }
+  }
+}
+
+}  // namespace warpsim

@@ -1,0 +1,155 @@
+#include "sim/observe/access_rules.h"
+
+#include <algorithm>
+#include <array>
+
+#include "shared/bits.h"
+
+namespace warpsim::observe {
+namespace {
+
+constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
+constexpr unsigned kLocalWordBytes = 4;
+
+/// Numbers the distinct keys of a warp's lanes from 0, in the order that they come.
+class DistinctKeys {
+ public:
+  unsigned number_of(uint64_t key) {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    auto slot = static_cast<uint8_t>((key * kGoldenRatio) >> 56);
+    for (; slots_[slot] != 0; ++slot) {
+      if (keys_[slots_[slot] - 1] == key) {
+        return slots_[slot] - 1;
+      }
+    }
+    keys_[count_] = key;
+    slots_[slot] = ++count_;
+    return count_ - 1;
+  }
+
+  /// Whether the key is new.
+  bool insert(uint64_t key) {
+    const unsigned before = count_;
+    return number_of(key) == before;
+  }
+
+  uint16_t count() const { return count_; }
+
+ private:
+  /// A key's number plus 1. With eight slots for each lane, keys seldom collide.
+  std::array<uint8_t, 256> slots_{};
+  Lanes<uint64_t> keys_;
+  unsigned count_ = 0;
+};
+
+uint16_t ideal_sectors(unsigned lanes, unsigned bytes, unsigned sectors) {
+  return std::min<uint64_t>(divide_up(lanes * bytes, kSectorBytes), sectors);
+}
+
+unsigned sector_in_line(uint64_t address) { return address % kLineBytes / kSectorBytes; }
+
+/// Whether each lane has the address of the lane whose number differs in the bit `partner`. A
+/// partner that takes no part is in nobody's way.
+bool lanes_pair_up(const WarpAccess& access, unsigned partner) {
+  bool paired = true;
+  for (const unsigned lane : access.lanes) {
+    paired &=
+        !access.lanes.has(lane ^ partner) || access.offsets[lane] == access.offsets[lane ^ partner];
+  }
+  return paired;
+}
+
+/// The most distinct words that `lanes` want from one bank. An aligned wide value covers the same
+/// group of banks as another or none of them, so its first word stands for it.
+unsigned fullest_bank(const WarpAccess& access, LaneMask lanes) {
+  DistinctKeys words;
+  std::array<uint8_t, kBankCount> depths{};
+  for (const unsigned lane : lanes) {
+    const uint64_t word = access.address(lane) / kBankBytes;
+    depths[word % kBankCount] += words.insert(word) ? 1 : 0;
+  }
+  return std::ranges::max(depths);
+}
+
+unsigned lanes_per_phase(unsigned bytes) {
+  return kBankCount * kBankBytes / std::max(bytes, kBankBytes);
+}
+
+AccessCost shared_cost(const WarpAccess& access, unsigned phase_lanes) {
+  AccessCost cost;
+  for (unsigned first = 0; first < kWarpSize; first += phase_lanes) {
+    const LaneMask phase = LaneMask::below(first + phase_lanes) - LaneMask::below(first);
+    if ((access.lanes & phase).any()) {
+      cost.transactions += fullest_bank(access, access.lanes & phase);
+      ++cost.ideal_transactions;
+    }
+  }
+  return cost;
+}
+
+}  // namespace
+
+AccessCost global_cost(const WarpAccess& access) {
+  DistinctKeys lines;
+  std::array<std::array<uint8_t, kSectorsPerLine>, kWarpSize> touched{};
+  uint16_t sectors = 0;
+  for (const unsigned lane : access.lanes) {
+    const uint64_t address = access.address(lane);
+    uint8_t& sector = touched[lines.number_of(address / kLineBytes)][sector_in_line(address)];
+    sectors += 1 - sector;
+    sector = 1;
+  }
+  return {sectors, ideal_sectors(access.lanes.count(), access.bytes, sectors), lines.count()};
+}
+
+AccessCost global_atomic_cost(const WarpAccess& access) {
+  DistinctKeys lines;
+  DistinctKeys addresses;
+  Lanes<uint8_t> contenders{};
+  std::array<std::array<uint8_t, kSectorsPerLine>, kWarpSize> most_contenders{};
+  unsigned sectors = 0;
+  uint16_t passes = 0;
+  for (const unsigned lane : access.lanes) {
+    const uint64_t address = access.address(lane);
+    uint8_t& most = most_contenders[lines.number_of(address / kLineBytes)][sector_in_line(address)];
+    const unsigned further_pass = ++contenders[addresses.number_of(address)] > most ? 1 : 0;
+    sectors += most == 0 ? 1 : 0;
+    most += further_pass;
+    passes += further_pass;
+  }
+  return {passes, ideal_sectors(access.lanes.count(), access.bytes, sectors), lines.count()};
+}
+
+AccessCost shared_load_cost(const WarpAccess& access) {
+  const bool doubled =
+      access.bytes > kBankBytes && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2));
+  return shared_cost(access, lanes_per_phase(access.bytes) * (doubled ? 2 : 1));
+}
+
+AccessCost shared_store_cost(const WarpAccess& access) {
+  return shared_cost(access, lanes_per_phase(access.bytes));
+}
+
+AccessCost local_cost(const WarpAccess& access) {
+  DistinctKeys first_sectors;
+  for (const unsigned lane : access.lanes) {
+    const uint64_t word = access.address(lane) / kLocalWordBytes * kWarpSize + lane;
+    first_sectors.insert(word * kLocalWordBytes / kSectorBytes);
+  }
+  // Each further word of a wide value repeats the pattern one row of 32 words on.
+  const unsigned words = divide_up(access.bytes, kLocalWordBytes);
+  const unsigned ideal =
+      ideal_sectors(access.lanes.count(), kLocalWordBytes, first_sectors.count());
+  return {static_cast<uint16_t>(words * first_sectors.count()),
+          static_cast<uint16_t>(words * ideal)};
+}
+
+AccessCost constant_cost(const WarpAccess& access) {
+  DistinctKeys addresses;
+  for (const unsigned lane : access.lanes) {
+    addresses.insert(access.offsets[lane]);
+  }
+  return {addresses.count(), 1};
+}
+
+}  // namespace warpsim::observe

@@ -1,0 +1,285 @@
+#include "sim/observe/counters.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "sim/observe/patterns.h"
+
+namespace warpsim::observe {
+namespace {
+
+MemorySpace space_of(isa::Space space) {
+  switch (space) {
+    case isa::Space::Shared:
+      return MemorySpace::Shared;
+    case isa::Space::Local:
+      return MemorySpace::Local;
+    case isa::Space::Constant:
+      return MemorySpace::Constant;
+    default:
+      return MemorySpace::Global;
+  }
+}
+
+MemoryOperation operation_of(events::AccessKind kind) {
+  if (kind == events::AccessKind::Load) {
+    return MemoryOperation::Load;
+  }
+  return kind == events::AccessKind::Store ? MemoryOperation::Store : MemoryOperation::Atomic;
+}
+
+/// What an instruction counts as, and its floating-point operations for each lane.
+struct Work {
+  InstructionRole role = InstructionRole::Other;
+  unsigned flops = 0;
+};
+
+Work arithmetic_work(isa::Type type, unsigned operations) {
+  switch (type) {
+    case isa::Type::F16:
+    case isa::Type::BF16:
+      return {InstructionRole::Fp16, operations};
+    case isa::Type::F16x2:
+    case isa::Type::BF16x2:
+      return {InstructionRole::Fp16, 2 * operations};
+    case isa::Type::F32:
+      return {InstructionRole::Fp32, operations};
+    case isa::Type::F64:
+      return {InstructionRole::Fp64, operations};
+    default:
+      return {};
+  }
+}
+
+Work work_of(const isa::Instruction& instruction) {
+  switch (instruction.opcode) {
+    case isa::Opcode::Branch:
+    case isa::Opcode::BranchTable:
+      return {InstructionRole::Branch};
+    case isa::Opcode::Add:
+    case isa::Opcode::Sub:
+    case isa::Opcode::Mul:
+      return arithmetic_work(instruction.type, 1);
+    case isa::Opcode::Fma:
+      return arithmetic_work(instruction.type, 2);
+    default:
+      return {};
+  }
+}
+
+/// The requests of one instruction in one space. Judging a request takes a pass over its lanes, so
+/// recent judgements are kept, and a request like one of them only raises its count.
+class AccessSite {
+ public:
+  explicit AccessSite(const events::Request& request)
+      : space_(request.space),
+        phase_mask_(period_of(space_of(request.space)) - 1),
+        counts_{request.pc, space_of(request.space), operation_of(request.kind), request.bytes} {}
+
+  isa::Space space() const { return space_; }
+
+  void count(const events::Request& request) {
+    const uint64_t phase = request.base & phase_mask_;
+    const uint64_t key = request.pattern.serial * kLineBytes + phase;
+    const size_t slot = (request.pattern.serial + phase / kBankBytes) % kSlots;
+    if (repeats_[slot].key == key) [[likely]] {
+      ++repeats_[slot].requests;
+    } else {
+      replace(slot, key, request);
+    }
+  }
+
+  AccessCounts counts() const {
+    AccessCounts all = counts_;
+    for (size_t slot = 0; slot < kSlots; ++slot) {
+      add_slot(all, slot);
+    }
+    return all;
+  }
+
+ private:
+  /// One for each word of a line, as a loop may walk its base through all of them.
+  static constexpr size_t kSlots = kLineBytes / kBankBytes;
+
+  struct Repeats {
+    uint64_t key = 0;  // The pattern's serial and the base's place in its period.
+    uint64_t requests = 0;
+  };
+
+  struct Judged {
+    Judgement judgement;
+    LaneMask lanes;
+  };
+
+  [[gnu::noinline]] void replace(size_t slot, uint64_t key, const events::Request& request) {
+    add_slot(counts_, slot);
+    const WarpAccess access{request.base, request.pattern.offsets, request.pattern.lanes,
+                            request.bytes};
+    repeats_[slot] = {key, 1};
+    judged_[slot] = {judge(access, counts_.space, counts_.operation), access.lanes};
+  }
+
+  void add_slot(AccessCounts& counts, size_t slot) const {
+    if (const uint64_t requests = repeats_[slot].requests; requests != 0) {
+      const auto& [cost, pattern] = judged_[slot].judgement;
+      counts.add(pattern, {.requests = requests,
+                           .lanes = requests * judged_[slot].lanes.count(),
+                           .transactions = requests * cost.transactions,
+                           .ideal_transactions = requests * cost.ideal_transactions,
+                           .lines = requests * cost.lines});
+    }
+  }
+
+  isa::Space space_;
+  uint32_t phase_mask_;
+  std::array<Repeats, kSlots> repeats_;
+  std::array<Judged, kSlots> judged_;
+  AccessCounts counts_;
+};
+
+/// The farthest that the instruction at `pc` can jump, in a function that ends at `end`.
+std::optional<isa::Pc> target_of(const isa::Program& program, isa::Pc pc, isa::Pc end) {
+  const isa::Instruction& instruction = program.code[pc];
+  switch (instruction.opcode) {
+    case isa::Opcode::Branch:
+      return instruction.target;
+    case isa::Opcode::BranchTable: {
+      const std::vector<isa::Pc>& table = program.branch_tables[instruction.target];
+      return table.empty() ? end : std::ranges::max(table);
+    }
+    case isa::Opcode::Return:
+    case isa::Opcode::Exit:
+      return end;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+/// One worker's counts. They are kept as the events come, for whole stretches and as differences
+/// from the common case, and only spread over the instructions at the end.
+class WorkerCounters final : public events::WarpObserver {
+ public:
+  explicit WorkerCounters(const isa::Program& program)
+      : program_(program), tallies_(program.code.size()) {}
+
+  void on_instructions(isa::Pc first, isa::Pc end, LaneMask lanes) override {
+    Tally& tally = tallies_[first];
+    tally.stretch_end = end;
+    ++tally.stretch_runs;
+    if (!lanes.full()) {
+      tally.stretch_idle_lanes += (~lanes).count();
+    }
+  }
+
+  void on_guard(isa::Pc pc, LaneMask active, LaneMask on) override {
+    const LaneMask off = active - on;
+    Tally& tally = tallies_[pc];
+    if (off.full()) {
+      tally.guarded_lanes += kWarpSize;
+    } else if (off.any()) {
+      tally.guarded_lanes += off.count();
+      tally.disagreements += on.any() ? 1 : 0;
+    }
+  }
+
+  void on_scatter(isa::Pc pc, LaneMask /*active*/) override { ++tallies_[pc].disagreements; }
+
+  void on_request(const events::Request& request) override {
+    AccessSite* site = tallies_[request.pc].last_site;
+    if (site == nullptr || site->space() != request.space) [[unlikely]] {
+      site = tallies_[request.pc].last_site = &site_for(request);
+    }
+    site->count(request);
+  }
+
+  KernelCounts counts() const {
+    KernelCounts counts;
+    for (isa::Pc first = 0; first < tallies_.size(); ++first) {
+      for (isa::Pc pc = first; pc < tallies_[first].stretch_end; ++pc) {
+        if (!program_.code[pc].synthetic) {
+          counts.instructions.push_back(instruction_counts(pc, tallies_[first]));
+        }
+      }
+    }
+    for (const auto& [place, site] : sites_) {
+      if (!program_.code[place.first].synthetic) {
+        counts.accesses.push_back(site.counts());
+      }
+    }
+    return counts;
+  }
+
+ private:
+  struct Tally {
+    // Of the stretch that starts here, if one does.
+    isa::Pc stretch_end = 0;
+    uint64_t stretch_runs = 0;
+    uint64_t stretch_idle_lanes = 0;
+    // Of this instruction.
+    uint64_t guarded_lanes = 0;
+    uint64_t disagreements = 0;
+    AccessSite* last_site = nullptr;
+  };
+
+  [[gnu::noinline]] AccessSite& site_for(const events::Request& request) {
+    return sites_.try_emplace({request.pc, space_of(request.space)}, request).first->second;
+  }
+
+  InstructionCounts instruction_counts(isa::Pc pc, const Tally& stretch) const {
+    const isa::Instruction& instruction = program_.code[pc];
+    const Work work = work_of(instruction);
+    const uint64_t active = stretch.stretch_runs * kWarpSize - stretch.stretch_idle_lanes;
+    const uint64_t executing = active - tallies_[pc].guarded_lanes;
+    return {.instruction = pc,
+            .role = work.role,
+            .executions = stretch.stretch_runs,
+            .active_lanes = active,
+            .executing_lanes = executing,
+            .splits = instruction.unit() == isa::Unit::Control ? tallies_[pc].disagreements : 0,
+            .flops = executing * work.flops};
+  }
+
+  const isa::Program& program_;
+  std::vector<Tally> tallies_;  // By Pc.
+  std::map<std::pair<isa::Pc, MemorySpace>, AccessSite> sites_;
+};
+
+Counters::Counters(const isa::Program& program) : program_(program) {}
+
+Counters::~Counters() = default;
+
+events::WarpObserver& Counters::add_worker() {
+  return *workers_.emplace_back(std::make_unique<WorkerCounters>(program_));
+}
+
+KernelCounts Counters::counts() const {
+  KernelCounts sum = workers_.empty() ? KernelCounts{} : workers_.front()->counts();
+  for (size_t worker = 1; worker < workers_.size(); ++worker) {
+    sum += workers_[worker]->counts();
+  }
+  sum.launches = 1;
+  return sum;
+}
+
+KernelCode code_of(const isa::Program& program) {
+  KernelCode code{program.files, std::vector<CodeInstruction>(program.code.size())};
+  for (const isa::Function& function : program.functions) {
+    for (isa::Pc pc = function.entry; pc < function.end; ++pc) {
+      CodeInstruction& listed = code.instructions[pc];
+      if (!program.code[pc].synthetic) {
+        const isa::Origin& origin = program.origin_at(pc);
+        listed = {origin.ptx, origin.ptx_line, origin.file, origin.line, origin.in_library};
+      }
+      listed.is_call = program.code[pc].opcode == isa::Opcode::Call;
+      listed.target = target_of(program, pc, function.end);
+    }
+  }
+  return code;
+}
+
+}  // namespace warpsim::observe

@@ -1,0 +1,21 @@
+// Judges one request: what it costs, and which pattern of addresses is the reason.
+#pragma once
+
+#include "shared/profile/detail.h"
+#include "sim/observe/access_rules.h"
+
+namespace warpsim::observe {
+
+struct Judgement {
+  AccessCost cost;
+  AccessPattern pattern;
+};
+
+/// The bytes by which a request's base can move without changing its judgement.
+constexpr unsigned period_of(MemorySpace space) {
+  return space == MemorySpace::Global ? kLineBytes : kBankBytes;
+}
+
+Judgement judge(const WarpAccess& access, MemorySpace space, MemoryOperation operation);
+
+}  // namespace warpsim::observe
