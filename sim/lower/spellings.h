@@ -25,6 +25,7 @@ inline constexpr auto kTypeSpellings = std::to_array<Spelling<isa::Type>>({
     {"u16x2", isa::Type::U16x2}, {"s16x2", isa::Type::S16x2},
     {"f16x2", isa::Type::F16x2}, {"bf16x2", isa::Type::BF16x2},
     {"e4m3x2", isa::Type::E4M3x2}, {"e5m2x2", isa::Type::E5M2x2},
+    {"u2", isa::Type::U2}, {"s2", isa::Type::S2}, {"u4", isa::Type::U4}, {"s4", isa::Type::S4},
 });
 
 /// A row of the instruction table allows a flag by this same word.
