@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -118,6 +119,18 @@ bool is_executable_file(const std::string& path) {
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
          access(path.c_str(), X_OK) == 0;
+}
+
+std::vector<std::string> files_in(const std::string& folder, std::string_view ending) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::directory_iterator file(folder, error); file != end(file); file.increment(error)) {
+    if (file->path().native().ends_with(ending)) {
+      paths.push_back(file->path());
+    }
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
 }
 
 TemporaryFolder::TemporaryFolder(const std::string& parent) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace warpsim {
 
@@ -40,6 +41,9 @@ void write_file(const std::string& path, std::string_view contents);
 void require_writable(const std::string& path);
 
 bool is_executable_file(const std::string& path);
+
+/// The paths in `folder` that have this ending, sorted. None if it cannot be read.
+std::vector<std::string> files_in(const std::string& folder, std::string_view ending);
 
 /// A new private folder, removed with all that it holds when this object goes.
 class TemporaryFolder {

@@ -15,7 +15,7 @@ enum class CacheState : uint8_t { Cold, Warm };
 
 /// Which launches are observed and recorded. The others still run.
 struct LaunchSelection {
-  /// A part of the kernel's readable or mangled name; empty for every kernel.
+  /// A part of the kernel's readable name, or its whole mangled name; empty for every kernel.
   std::string kernel;
   /// Both count only the launches whose kernel matches, over all processes of the run.
   uint64_t skip = 0;
