@@ -1,7 +1,7 @@
 # Every dependency comes from the system's packages; tools/setup.sh installs them.
 
 find_package(Threads REQUIRED)
-find_package(CUDAToolkit 12 REQUIRED)
+include(CudaToolkit)
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

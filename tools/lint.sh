@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Runs clang-format, shellcheck and clang-tidy, installing those that are missing.
+#
+#   tools/lint.sh [FILE...]
+#
+# Without files it checks all that git does not ignore. clang-tidy sees a header through the
+# sources that include it.
+
+# shellcheck source=tools/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+# clang-format's versions lay some code out differently, so everyone uses the same.
+CLANG_FORMAT=clang-format-14
+LINTERS=(git:git "$CLANG_FORMAT:$CLANG_FORMAT" clang-tidy:clang-tidy shellcheck:shellcheck)
+DATABASE=$BUILD_DIR/compile_commands.json
+
+# Prints the files to check, relative to the project's root.
+chosen_files() {
+  if (($# > 0)); then
+    realpath --relative-to="$ROOT" -- "$@"
+  else
+    git -C "$ROOT" ls-files --cached --others --exclude-standard
+  fi
+}
+
+check_format() { "$CLANG_FORMAT" --dry-run --Werror "$@"; }
+
+check_scripts() { shellcheck --external-sources "$@"; }
+
+tidy_one() {
+  # The compile commands may be GCC's. Output is held back so that parallel runs do not mix.
+  local output
+  output=$(clang-tidy --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option "$2" 2>&1) && return
+  printf '%s\n' "$output"
+  return 1
+}
+
+check_tidy() {
+  [[ -f $DATABASE ]] || { set_up && configure; } || return
+  local file
+  export -f tidy_one
+  for file in "$@"; do
+    if grep -qF "/$file\"" "$DATABASE"; then
+      printf '%s\0' "$file"
+    fi
+  done | xargs -0 -r -n 1 -P "$(nproc)" bash -c 'tidy_one "$@"' tidy_one "$BUILD_DIR"
+}
+
+# lint NAME FUNCTION [FILE...]
+lint() {
+  (($# > 2)) || return 0
+  say "$1 on $(($# - 2)) files"
+  "${@:2}" || failed+=("$1")
+}
+
+for file in "$@"; do
+  [[ -f $file ]] || fail "There is no file $file." "Usage: tools/lint.sh [FILE...]"
+done
+mapfile -t missing < <(missing_tools "${LINTERS[@]}")
+install_packages "${missing[@]}"
+files=$(chosen_files "$@")
+cd "$ROOT"
+
+code=() sources=() scripts=() failed=()
+while IFS= read -r file; do
+  [[ -f $file ]] || continue
+  case $file in
+    *.cpp) code+=("$file") sources+=("$file") ;;
+    *.h | *.cu | *.cuh) code+=("$file") ;;
+    *.sh | .ci/run) scripts+=("$file") ;;
+  esac
+done <<<"$files"
+
+lint clang-format check_format "${code[@]}"
+lint shellcheck check_scripts "${scripts[@]}"
+lint clang-tidy check_tidy "${sources[@]}"
+((${#failed[@]} == 0)) || fail "These found problems: ${failed[*]}" \
+  "See above. $CLANG_FORMAT -i FILE mends the layout."

@@ -1,0 +1,143 @@
+#!/usr/bin/env bash
+# Installs what building warpsim needs and this machine lacks, and says so first.
+# The other scripts source this file for its functions; running it only does the set-up.
+
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD_DIR=$ROOT/build
+TOOLKIT_DIR=$ROOT/.toolkit
+OLDEST_CUDA=12
+
+# Debian 12 and Ubuntu 24.04 have the same names for all of these.
+TOOLS=(g++:g++ make:make cmake:cmake pkg-config:pkgconf) # COMMAND:PACKAGE
+LIBRARIES=(catch2 libboost-program-options-dev libfmt-dev libhwy-dev liblz4-dev libzstd-dev
+  nlohmann-json3-dev)
+# nvcc and the runtime, then the headers that everyday CUDA programs include.
+CONDA_PACKAGES=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev
+  cuda-nvtx-dev cuda-profiler-api libcurand-dev)
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n' "$1" >&2
+  printf '  %s\n' "${@:2}" >&2
+  exit 1
+}
+
+has_command() { command -v "$1" >/dev/null; }
+
+has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ ^installed ]]; }
+
+apt_get() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+}
+
+may_install() { has_command apt-get && { ((EUID == 0)) || has_command sudo; }; }
+
+# One unreachable source fails the update, though the packages may all come from the others.
+update_package_lists() { apt_get update || say "Going on with the package lists as they are."; }
+
+install_packages() {
+  (($# > 0)) || return 0
+  has_command apt-get || fail "These are missing, and this system has no apt-get: $*" \
+    "Install their counterparts with its own package manager, then run this again."
+  may_install || fail "These packages are missing, and there is no sudo to install them: $*" \
+    "Run this as root: apt-get install $*"
+  say "Installing with apt-get$( ((EUID == 0)) || echo ', through sudo'): $*"
+  update_package_lists
+  apt_get install -y --no-install-recommends "$@" ||
+    fail "apt-get could not install: $*" "See its message above, then run this again."
+}
+
+# Prints the package of each COMMAND:PACKAGE whose command is not on PATH.
+missing_tools() {
+  local tool
+  for tool in "$@"; do
+    has_command "${tool%%:*}" || echo "${tool#*:}"
+  done
+}
+
+missing_libraries() {
+  if ! has_command apt-get; then
+    say "No apt-get here, so CMake will tell if one of these is missing: ${LIBRARIES[*]}"
+    return
+  fi
+  local package
+  for package in "${LIBRARIES[@]}"; do
+    has_package "$package" || echo "$package"
+  done
+}
+
+is_recent_nvcc() {
+  [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= OLDEST_CUDA))
+}
+
+# Looks where cmake/CudaToolkit.cmake does.
+has_nvcc() {
+  local nvcc on_path
+  mapfile -t on_path < <(type -aP nvcc)
+  for nvcc in "${on_path[@]}" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" "$TOOLKIT_DIR/bin/nvcc"; do
+    if is_recent_nvcc "$nvcc"; then
+      return 0
+    elif [[ -x $nvcc ]]; then
+      say "Passing over $nvcc: it is not of CUDA $OLDEST_CUDA or later."
+    fi
+  done
+  return 1
+}
+
+install_conda_toolkit() {
+  local conda
+  # A shell's conda is often a function, which scripts do not see; the variables name its program.
+  for conda in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}"; do
+    has_command "$conda" || continue
+    say "Installing nvcc from conda-forge into $TOOLKIT_DIR with $conda (a download of 150 MB)."
+    if "$conda" create --yes --quiet --prefix "$TOOLKIT_DIR" --override-channels \
+      --channel conda-forge "${CONDA_PACKAGES[@]}"; then
+      return 0
+    fi
+    say "$conda could not install it."
+    # Half a toolkit would pass for a whole one next time.
+    rm -rf "$TOOLKIT_DIR"
+  done
+  return 1
+}
+
+install_distribution_toolkit() {
+  may_install || return 1
+  say "Updating the package lists, to see whether they have CUDA $OLDEST_CUDA or later."
+  update_package_lists
+  [[ $(LC_ALL=C apt-cache policy nvidia-cuda-toolkit) =~ Candidate:\ ([0-9]+) ]] || return 1
+  ((BASH_REMATCH[1] >= OLDEST_CUDA)) || return 1
+  say "They do. It takes several GB."
+  install_packages nvidia-cuda-toolkit
+}
+
+set_up() {
+  local missing
+  mapfile -t missing < <(missing_tools "${TOOLS[@]}" && missing_libraries)
+  install_packages "${missing[@]}"
+  has_nvcc || install_conda_toolkit || install_distribution_toolkit ||
+    fail "warpsim needs nvcc of CUDA $OLDEST_CUDA or later (but no GPU), and found no way to get it." \
+      "Do one of these, then run this again:" \
+      "- Install micromamba, mamba or conda. This script then puts nvcc in $TOOLKIT_DIR." \
+      "- Install NVIDIA's CUDA Toolkit, without the driver, and set CUDA_HOME to its folder." \
+      "- On Ubuntu 24.04, enable the multiverse component, which has nvidia-cuda-toolkit."
+}
+
+# configure [CMAKE_OPTION...]
+configure() { cmake -S "$ROOT" -B "$BUILD_DIR" --log-level=WARNING "$@"; }
+
+# build [TARGET]
+build() {
+  cmake --build "$BUILD_DIR" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    --target "${1:-all}"
+}
+
+if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
+  set_up
+  say "Everything that the build needs is installed."
+fi

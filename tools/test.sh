@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything and runs the tests.
+#
+#   tools/test.sh [CMAKE_OPTION...]
+
+# shellcheck source=tools/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+set_up
+configure -DBUILD_TESTING=ON "$@"
+build all
+ctest --test-dir "$BUILD_DIR" --output-on-failure --no-tests=error \
+  --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}"
