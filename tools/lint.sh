@@ -36,7 +36,7 @@ tidy_one() {
 }
 
 check_tidy() {
-  [[ -f $DATABASE ]] || { set_up && configure; } || return
+  [[ -f $DATABASE ]] || { set_up && configure -DBUILD_TESTING=ON; } || return
   local file
   export -f tidy_one
   for file in "$@"; do

@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# From a fresh clone to a first report: installs what is missing, builds warpsim and runs an example.
+# From a fresh clone to a report: installs what is missing, builds warpsim and runs an example.
+#
+#   tools/quickstart.sh [CMAKE_OPTION...]
 
 # shellcheck source=tools/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 set_up
 say "Building build/bin/warpsim. The first time takes a few minutes."
-configure
+configure "$@"
 build warpsim
 
 cd "$ROOT"

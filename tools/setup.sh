@@ -121,7 +121,7 @@ set_up() {
   mapfile -t missing < <(missing_tools "${TOOLS[@]}" && missing_libraries)
   install_packages "${missing[@]}"
   has_nvcc || install_conda_toolkit || install_distribution_toolkit ||
-    fail "warpsim needs nvcc of CUDA $OLDEST_CUDA or later (but no GPU), and found no way to get it." \
+    fail "warpsim needs nvcc of CUDA $OLDEST_CUDA or later (but no GPU), and could not get it." \
       "Do one of these, then run this again:" \
       "- Install micromamba, mamba or conda. This script then puts nvcc in $TOOLKIT_DIR." \
       "- Install NVIDIA's CUDA Toolkit, without the driver, and set CUDA_HOME to its folder." \

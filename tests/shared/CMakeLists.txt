@@ -1,0 +1,1 @@
+warpsim_tests(text SOURCES text_test.cpp LINK warpsim::shared)
