@@ -6,7 +6,6 @@
 #include <map>
 #include <mutex>
 #include <shared_mutex>
-#include <vector>
 
 #include "shared/bits.h"
 #include "sim/memory/arena.h"
@@ -161,19 +160,6 @@ bool GlobalMemory::free(uint64_t address) {
     state_->end_longest_rest();
   }
   return true;
-}
-
-void GlobalMemory::free_all() {
-  std::vector<uint64_t> addresses;
-  {
-    const std::shared_lock lock(state_->mutex);
-    for (const auto& entry : state_->allocations) {
-      addresses.push_back(entry.first);
-    }
-  }
-  for (const uint64_t address : addresses) {
-    free(address);
-  }
 }
 
 uint64_t GlobalMemory::free_device_bytes() const {

@@ -45,7 +45,6 @@ class GlobalMemory {
   bool lend(std::byte* host, uint64_t bytes, std::string label);
   /// False unless a live allocation starts at `address`.
   bool free(uint64_t address);
-  void free_all();
 
   /// What is left for allocations of the kind Device.
   uint64_t free_device_bytes() const;
