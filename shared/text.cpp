@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -73,12 +74,17 @@ std::string without(std::string text, std::string_view part) {
   return text;
 }
 
-/// Under -rdc, nvcc makes a static kernel's name unique as __nv_static_N__<N characters>_<name>.
+/// Under -rdc, nvcc makes a static kernel's name unique as __nv_static_N_<N characters>_<name>.
 std::string_view without_static_prefix(std::string_view symbol) {
-  const size_t name = symbol.find("__Z");
-  return symbol.starts_with("__nv_static_") && name != std::string_view::npos
-             ? symbol.substr(name + 1)
-             : symbol;
+  constexpr std::string_view kPrefix = "__nv_static_";
+  if (!symbol.starts_with(kPrefix)) {
+    return symbol;
+  }
+  uint32_t length = 0;
+  const char* digits_end =
+      std::from_chars(symbol.data() + kPrefix.size(), symbol.data() + symbol.size(), length).ptr;
+  const size_t name = static_cast<size_t>(digits_end - symbol.data()) + 1 + length + 1;
+  return name < symbol.size() ? symbol.substr(name) : symbol;
 }
 
 struct FreeMemory {

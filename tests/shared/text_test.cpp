@@ -60,11 +60,11 @@ TEST_CASE("a kernel's name keeps its template arguments and loses its signature"
   CHECK(readable_kernel_name("_Z5applyPFffE") == "apply");
   CHECK(readable_kernel_name("_ZN12_GLOBAL__N_14fillEPi") == "fill");
   CHECK(readable_kernel_name("_Z4eachIZ4mainEUliE_EvT_") == "each<main::{lambda(int)#1}>");
-  CHECK(readable_kernel_name("__nv_static_25__0a1b2c3d_4_k_cu_0a1b2c3d__Z4fillPi") == "fill");
+  CHECK(readable_kernel_name("__nv_static_23__e22f87fe_4_s_cu__Z2gov__Z4fillPi") == "fill");
 }
 
 TEST_CASE("a name that is not mangled stays as it is") {
-  const std::string name = GENERATE("saxpy", "f", "i", "", "_Z", "_Z99short");
+  const std::string name = GENERATE("saxpy", "f", "i", "", "_Z", "_Z99short", "__nv_static_99_x");
   CHECK(readable_kernel_name(name) == name);
 }
 
