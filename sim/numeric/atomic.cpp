@@ -8,20 +8,24 @@ namespace {
 /// Floating-point numbers are combined as the arithmetic instruction of the same name does it.
 uint64_t combine_floats(const Instruction& atomic, isa::Space space, uint64_t old,
                         uint64_t operand) {
+  // Global memory has adders of its own, in the L2 cache. Shared memory borrows the lane's.
+  const bool in_cache = space != isa::Space::Shared;
+  if (atomic.type == Type::F64 && in_cache && (kDouble.is_nan(old) || kDouble.is_nan(operand))) {
+    return kDouble.is_nan(operand) ? operand : old;  // Not even made quiet.
+  }
   Instruction arithmetic;
   arithmetic.type = atomic.type;
   arithmetic.opcode = Opcode::Add;
   if (atomic.combine != Combine::Add) {
     arithmetic.opcode = atomic.combine == Combine::Min ? Opcode::Min : Opcode::Max;
   }
-  // The adder in the L2 cache flushes subnormals. Shared memory has none, and uses the lane's own.
-  if (atomic.type == Type::F32 && space != isa::Space::Shared) {
+  if (atomic.type == Type::F32 && in_cache) {
     arithmetic.flags.add(Flag::Ftz);
   }
   const LaneFunction function = atomic.type == Type::F64 && atomic.combine == Combine::Add
                                     ? double_function(arithmetic)
                                     : float_function(arithmetic);
-  return function(arithmetic, {old, operand}).first;
+  return function(arithmetic, {operand, old}).first;
 }
 
 Int128 combine_integers(Combine combine, Int128 old, Int128 operand, Int128 other) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
 
 #include "sim/numeric/family.h"
 
@@ -59,8 +60,11 @@ uint32_t find_highest(const Instruction& instruction, T value) {
 
 /// The nth set bit from `base`, upwards or downwards. The 0th is `base` itself, if that is set.
 uint32_t find_nth(uint32_t mask, uint32_t base, int32_t n) {
+  if (n == std::numeric_limits<int32_t>::min()) {
+    return 0;  // What a GPU gives for the one n that it cannot negate.
+  }
   const int step = n < 0 ? -1 : 1;
-  int64_t left = n == 0 ? 1 : int64_t{n} * step;
+  uint32_t left = n == 0 ? 1 : n * step;
   for (uint32_t position = base; position < 32; position += step) {
     left -= (mask >> position) & 1;
     if (left == 0) {
@@ -163,6 +167,8 @@ LaneFunction logic_function(Opcode opcode) {
 template <typename T>
 LaneFunction any_width_function(Opcode opcode) {
   using Unsigned = std::make_unsigned_t<T>;
+  // Against the manual, only the 32-bit forms cut a field's start and length to a byte.
+  using Count = std::conditional_t<sizeof(T) == 8, uint32_t, uint8_t>;
   switch (opcode) {
     case Opcode::And:
     case Opcode::Or:
@@ -186,11 +192,10 @@ LaneFunction any_width_function(Opcode opcode) {
       return lane<T>([](uint64_t a) { return reverse(a) >> (64 - kWidth<T>); });
     case Opcode::Bfe:
       return lane<T>(
-          [](T a, uint8_t start, uint8_t length) { return extract_field(a, start, length); });
+          [](T a, Count start, Count length) { return extract_field(a, start, length); });
     case Opcode::Bfi:
-      return lane<T>([](T a, T b, uint8_t start, uint8_t length) {
-        return insert_field(a, b, start, length);
-      });
+      return lane<T>(
+          [](T a, T b, Count start, Count length) { return insert_field(a, b, start, length); });
     case Opcode::Szext:
       return lane<T>([](const Instruction& i, T a, uint32_t n) {
         return extract_field(a, 0, amount_of(i, n));

@@ -15,13 +15,8 @@ Int128 saturate_to(Type type, Int128 value) {
 
 /// In a conversion, .ftz acts on single precision alone.
 template <Format F>
-uint64_t flushed_if_single(const Instruction& instruction, uint64_t bits) {
-  return F == kSingle ? flushed<F>(instruction, bits) : bits;
-}
-
-template <Format F>
 double read_source(const Instruction& instruction, uint64_t bits) {
-  return value_of<F>(flushed_if_single<F>(instruction, bits));
+  return F == kSingle ? read<F>(instruction, bits) : value_of<F>(bits);
 }
 
 double round_to_integral(double value, Rounding rounding) {
@@ -67,9 +62,12 @@ LaneResults float_to_integer(const Instruction& instruction, const LaneSources& 
 
 /// Only the unit for doubles keeps a NaN's sign and the top of its payload.
 template <Format To, Format From>
-uint64_t convert_nan(uint64_t bits) {
+uint64_t convert_nan(const Instruction& instruction, uint64_t bits) {
   if (To != kDouble && From != kDouble) {
     return To.nan();
+  }
+  if (From == kSingle && instruction.has(Flag::Ftz)) {
+    bits = From.nan();  // Flushing is a single-precision operation of its own, done first.
   }
   const uint64_t payload =
       From.fraction(bits) << (64 - From.fraction_bits) >> (64 - To.fraction_bits);
@@ -79,13 +77,16 @@ uint64_t convert_nan(uint64_t bits) {
 template <Format To, Format From>
 uint64_t convert_float(const Instruction& instruction, uint64_t bits) {
   if (From.is_nan(bits)) {
-    return clamp_result<To>(instruction, convert_nan<To, From>(bits));
+    return clamp_result<To>(instruction, convert_nan<To, From>(instruction, bits));
   }
-  double value = read_source<From>(instruction, bits);
+  // Against the manual, a conversion to half precision does not flush its source.
+  double value = To == kHalf ? value_of<From>(bits) : read_source<From>(instruction, bits);
   if (instruction.has(Flag::ToInteger)) {
     value = round_to_integral(value, instruction.rounding);
   }
-  uint64_t result = flushed_if_single<To>(instruction, encode<To>(value, instruction.rounding));
+  uint64_t result = To == kSingle && instruction.has(Flag::Ftz)
+                        ? encode_flushing<To>(value, instruction.rounding)
+                        : encode<To>(value, instruction.rounding);
   if (instruction.has(Flag::SatFinite) && !To.is_finite(result)) {
     result = (result & To.sign()) | To.largest();
   }
@@ -94,13 +95,26 @@ uint64_t convert_float(const Instruction& instruction, uint64_t bits) {
 
 template <Format To, Format From>
 LaneResults float_to_float(const Instruction& instruction, const LaneSources& sources) {
+  // Where a move or a shift will do, a GPU uses that, and so leaves a NaN as it is.
+  constexpr bool kOnlyMoves =
+      From.exponent_bits == To.exponent_bits && To.width() >= From.width() && To.width() >= 32;
+  if constexpr (kOnlyMoves) {
+    if (instruction.flags.empty()) {
+      return {zero_extend(sources[0], From.width()) << (To.width() - From.width())};
+    }
+  }
   return {convert_float<To, From>(instruction, sources[0])};
 }
 
 /// A tf32 lies at the top of a word, where it reads as a single.
 LaneResults single_to_tf32(const Instruction& instruction, const LaneSources& sources) {
-  return {convert_float<kTf32, kSingle>(instruction, sources[0])
-          << (kSingle.width() - kTf32.width())};
+  constexpr int kShift = kSingle.width() - kTf32.width();
+  uint64_t result = convert_float<kTf32, kSingle>(instruction, sources[0]);
+  if (instruction.rounding == Rounding::NearestAway && kSingle.is_nan(sources[0])) {
+    // A GPU does .rna with integers: it cuts a NaN short, and saturates it as it does an infinity.
+    result = (zero_extend(sources[0], 32) >> kShift) - (instruction.has(Flag::SatFinite) ? 1 : 0);
+  }
+  return {result << kShift};
 }
 
 /// The pair comes from two singles, the first for the high half, or from another pair.

@@ -131,6 +131,10 @@ LaneFunction typed_function(Opcode opcode) {
 }  // namespace
 
 LaneFunction float_function(const Instruction& instruction) {
+  const bool has_directed_rounding = instruction.type == Type::F32 || instruction.type == Type::F64;
+  if (!has_directed_rounding && !is_nearest(instruction.rounding)) {
+    return nullptr;
+  }
   return for_float_type(instruction.type, [&]<Format F, unsigned N>(Shape<F, N>) {
     return typed_function<F, N>(instruction.opcode);
   });

@@ -57,11 +57,25 @@ inline uint64_t clamp_result(const Instruction& instruction, uint64_t bits) {
   return bits;
 }
 
+/// Rounds a result under .ftz. It is flushed if it would be too small even with a full fraction, so
+/// also where rounding to a subnormal's fewer bits would carry it up to the smallest normal number.
+template <Format F>
+inline uint64_t encode_flushing(double value, Rounding rounding) {
+  const uint64_t bits = encode<F>(value, rounding);
+  if (F.magnitude(bits) == F.smallest_normal()) [[unlikely]] {
+    const bool tiny = F.magnitude(encode<F>(2 * value, rounding)) < 2 * F.smallest_normal();
+    return tiny ? bits & F.sign() : bits;
+  }
+  return F.flush(bits);
+}
+
 /// Rounds a result, and applies the instruction's modifiers.
 template <Format F>
 inline uint64_t finish(const Instruction& instruction, double value) {
-  return clamp_result<F>(instruction,
-                         flushed<F>(instruction, encode<F>(value, instruction.rounding)));
+  const Rounding rounding = instruction.rounding;
+  return clamp_result<F>(instruction, instruction.has(Flag::Ftz)
+                                          ? encode_flushing<F>(value, rounding)
+                                          : encode<F>(value, rounding));
 }
 
 }  // namespace warpsim::numeric
