@@ -14,6 +14,8 @@ struct Style {
   /// Prose is wrapped at this column.
   unsigned width = 100;
   bool colour = false;
+  /// Elsewhere a diagnostic's sentences are not wrapped, so that editors and grep get them whole.
+  bool terminal = false;
 
   /// The style that suits a file descriptor: a terminal's width, and colour unless NO_COLOR is set.
   static Style of(int descriptor);

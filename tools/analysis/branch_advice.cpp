@@ -1,0 +1,191 @@
+// Finds the branches that leave lanes idle. Each instruction's idle lanes are charged to the
+// divergent branches around it, from the inside out: each answers for what was lost since the lanes
+// entered its region.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "tools/analysis/advisers.h"
+
+namespace warpsim::analysis {
+namespace {
+
+/// A line is a finding from this share of the kernel's lanes on.
+constexpr double kIdleShare = 0.15;
+/// Work left to one lane, as under `if (tid == 0)`, is mostly meant. It is a finding only where it
+/// takes this share.
+constexpr double kIdleShareOfOneLane = 0.5;
+constexpr double kAboutOneLane = 1.01;
+/// A bounds check splits only the warps at an edge, which are fewer than this share.
+constexpr double kSplitShare = 1.0 / 3;
+
+/// The instructions that some lanes run without the others, once a branch has split them.
+struct Region {
+  const InstructionCounts* branch = nullptr;
+  uint32_t first = 0;
+  uint32_t end = 0;
+  bool is_loop = false;
+  /// Active lanes in the mean warp that enters.
+  double lanes_at_entry = kWarpSize;
+  // Of the instructions that it is charged for.
+  double idle_lanes = 0;
+  uint64_t executions = 0;
+  uint64_t active_lanes = 0;
+
+  bool holds(uint32_t instruction) const { return first <= instruction && instruction < end; }
+};
+
+double mean_lanes(const InstructionCounts& counts) {
+  return share_of(counts.active_lanes, counts.executions);
+}
+
+/// Grows the stretch that a branch jumps over until no jump leaves it forward. Its end is then
+/// where the lanes rejoin. If it holds the way back to before the branch, the branch leaves a loop.
+Region region_of(const KernelCode& code, const InstructionCounts& branch) {
+  const uint32_t at = branch.instruction;
+  Region region{.branch = &branch, .first = at + 1, .end = at + 1};
+  for (uint32_t index = at; index < region.end; ++index) {
+    if (const std::optional<uint32_t>& target = code.instructions[index].target) {
+      region.end = std::max(region.end, *target);
+      region.first = std::min(region.first, *target);
+    }
+  }
+  region.is_loop = region.first <= at;
+  return region;
+}
+
+double lanes_at_entry(const Region& region, const std::vector<InstructionCounts>& instructions) {
+  if (!region.is_loop) {
+    return mean_lanes(*region.branch);
+  }
+  const auto head =
+      std::ranges::lower_bound(instructions, region.first, {}, &InstructionCounts::instruction);
+  return head == instructions.begin() ? kWarpSize : mean_lanes(*(head - 1));
+}
+
+/// The innermost first. Of a loop's ways out, the one that splits most often comes first.
+std::vector<Region> divergent_regions(const KernelSummary& summary) {
+  std::vector<Region> regions;
+  for (const InstructionCounts& counts : summary.counts.instructions) {
+    if (counts.splits != 0) {
+      Region& region = regions.emplace_back(region_of(*summary.code, counts));
+      region.lanes_at_entry = lanes_at_entry(region, summary.counts.instructions);
+    }
+  }
+  std::ranges::stable_sort(regions, {}, [](const Region& region) {
+    return std::pair(region.end - region.first, ~region.branch->splits);
+  });
+  return regions;
+}
+
+/// Charges the regions around `place` for the lanes that `counts` lacks. Returns whether any does
+/// lie around it.
+bool charge(std::vector<Region>& regions, uint32_t place, const InstructionCounts& counts) {
+  double lanes = mean_lanes(counts);
+  bool inside = false;
+  for (Region& region : regions) {
+    if (!region.holds(place)) {
+      continue;
+    }
+    inside = true;
+    if (region.lanes_at_entry > lanes) {
+      region.idle_lanes += (region.lanes_at_entry - lanes) * static_cast<double>(counts.executions);
+      region.executions += counts.executions;
+      region.active_lanes += counts.active_lanes;
+      lanes = region.lanes_at_entry;
+    }
+  }
+  return inside;
+}
+
+/// The call that most often ran with idle lanes, or null.
+const InstructionCounts* idlest_call(const KernelSummary& summary) {
+  const InstructionCounts* idlest = nullptr;
+  uint64_t most_idle = 0;
+  for (const InstructionCounts& counts : summary.counts.instructions) {
+    const uint64_t idle = counts.executions * kWarpSize - counts.active_lanes;
+    if (summary.code->instructions[counts.instruction].is_call && idle > most_idle) {
+      idlest = &counts;
+      most_idle = idle;
+    }
+  }
+  return idlest;
+}
+
+void charge_all(std::vector<Region>& regions, const KernelSummary& summary) {
+  // Lanes that are idle outside every region are so in a function that was called inside one.
+  const InstructionCounts* call = idlest_call(summary);
+  for (const InstructionCounts& counts : summary.counts.instructions) {
+    if (mean_lanes(counts) < kWarpSize && !charge(regions, counts.instruction, counts) &&
+        call != nullptr) {
+      charge(regions, call->instruction, counts);
+    }
+  }
+}
+
+/// The regions of one source line, which unrolling or a compound condition made several.
+struct LineRegions {
+  const Region* costliest = nullptr;
+  BranchEvidence evidence;
+  double idle_lanes = 0;
+  uint64_t executions_inside = 0;
+  uint64_t lanes_inside = 0;
+
+  void add(const Region& region) {
+    if (costliest == nullptr || region.idle_lanes > costliest->idle_lanes) {
+      costliest = &region;
+    }
+    evidence.executions += region.branch->executions;
+    evidence.splits += region.branch->splits;
+    idle_lanes += region.idle_lanes;
+    executions_inside += region.executions;
+    lanes_inside += region.active_lanes;
+  }
+};
+
+bool is_finding(const BranchEvidence& evidence, const Region& costliest, uint64_t launches) {
+  const InstructionCounts& branch = *costliest.branch;
+  // One split in a launch is the end of the data.
+  if (branch.splits <= launches || evidence.idle_share < kIdleShare) {
+    return false;
+  }
+  if (costliest.is_loop) {
+    return true;
+  }
+  return evidence.lanes_inside <= kAboutOneLane
+             ? evidence.idle_share >= kIdleShareOfOneLane
+             : share_of(branch.splits, branch.executions) >= kSplitShare;
+}
+
+}  // namespace
+
+std::vector<Advice> advise_on_branches(const KernelSummary& summary) {
+  std::vector<Region> regions = divergent_regions(summary);
+  charge_all(regions, summary);
+
+  std::map<std::pair<uint32_t, uint32_t>, LineRegions> lines;
+  for (const Region& region : regions) {
+    const CodeInstruction& code = summary.code->instructions[region.branch->instruction];
+    lines[{code.file, code.line}].add(region);
+  }
+  uint64_t all_lanes = 0;
+  for (const InstructionCounts& counts : summary.counts.instructions) {
+    all_lanes += counts.executions * kWarpSize;
+  }
+
+  std::vector<Advice> all;
+  for (auto& [place, line] : lines) {
+    line.evidence.lanes_inside = share_of(line.lanes_inside, line.executions_inside);
+    line.evidence.idle_share = share_of(line.idle_lanes, all_lanes);
+    const Region& region = *line.costliest;
+    if (is_finding(line.evidence, region, summary.counts.launches)) {
+      all.push_back({.problem = region.is_loop ? Problem::DivergentLoop : Problem::DivergentBranch,
+                     .location = summary.code->location_of(region.branch->instruction),
+                     .waste = kInstructionWork * line.idle_lanes / kWarpSize,
+                     .branch = line.evidence});
+    }
+  }
+  return all;
+}
+
+}  // namespace warpsim::analysis

@@ -1,0 +1,96 @@
+#include "tools/analysis/kernel_summary.h"
+
+#include <map>
+#include <set>
+#include <string_view>
+#include <utility>
+
+namespace warpsim::analysis {
+namespace {
+
+/// A few shapes are an experiment, to be seen side by side. More are a loop over a changing size.
+constexpr size_t kMostShapesApart = 6;
+
+/// Decides which launches share a summary.
+class Grouping {
+ public:
+  using Key = std::pair<std::string_view, LaunchShape>;
+
+  explicit Grouping(const std::vector<LaunchRecord>& launches) {
+    for (const LaunchRecord& launch : launches) {
+      Variety& variety = varieties_[launch.mangled_name];
+      variety.shapes.insert(launch.shape);
+      variety.blocks.insert(launch.shape.block);
+    }
+  }
+
+  Key key_of(std::string_view mangled_name, const LaunchShape& shape) const {
+    const auto found = varieties_.find(mangled_name);
+    if (found == varieties_.end() || found->second.shapes.size() <= kMostShapesApart) {
+      return {mangled_name, shape};
+    }
+    const bool few_blocks = found->second.blocks.size() <= kMostShapesApart;
+    return {mangled_name, {.block = few_blocks ? shape.block : Dim3{}}};
+  }
+
+ private:
+  struct Variety {
+    std::set<LaunchShape> shapes;
+    std::set<Dim3> blocks;
+  };
+
+  std::map<std::string_view, Variety> varieties_;
+};
+
+double threads_of(const LaunchShape& shape) {
+  return static_cast<double>(shape.grid.volume()) * static_cast<double>(shape.block.volume());
+}
+
+void add_launch(KernelSummary& summary, const LaunchRecord& launch) {
+  summary.grids_vary |= launch.shape.grid != summary.shape.grid;
+  summary.blocks_vary |= launch.shape.block != summary.shape.block;
+  if (threads_of(launch.shape) > threads_of(summary.shape)) {
+    summary.shape = launch.shape;
+  }
+  if (launch.residency != summary.residency) {
+    summary.residency.reset();
+  }
+  ++summary.launches;
+  summary.unfinished_launches += launch.finished ? 0 : 1;
+  summary.metrics.combine(launch.metrics);
+}
+
+/// Two programs of one run may have different kernels of the same name. Their counts cannot be
+/// added, so the first stands for both.
+void add_counts(KernelSummary& summary, const KernelDetail& detail) {
+  if (summary.code == nullptr || *summary.code == detail.code) {
+    summary.code = &detail.code;
+    summary.counts += detail.counts;
+  }
+}
+
+}  // namespace
+
+std::vector<KernelSummary> summarize(const Profile& profile) {
+  const Grouping grouping(profile.launches);
+  std::map<Grouping::Key, size_t> places;
+  std::vector<KernelSummary> summaries;
+  for (const LaunchRecord& launch : profile.launches) {
+    const auto [place, is_new] =
+        places.try_emplace(grouping.key_of(launch.mangled_name, launch.shape), summaries.size());
+    if (is_new) {
+      summaries.push_back(
+          {.kernel = launch.kernel, .shape = launch.shape, .residency = launch.residency});
+    }
+    add_launch(summaries[place->second], launch);
+  }
+  for (const KernelDetail& detail : profile.details) {
+    const auto place = places.find(grouping.key_of(detail.mangled_name, detail.shape));
+    if (place != places.end()) {
+      add_counts(summaries[place->second], detail);
+    }
+  }
+  return summaries;
+}
+
+}  // namespace warpsim::analysis

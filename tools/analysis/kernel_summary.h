@@ -1,0 +1,33 @@
+// The launches of a profile, gathered into one summary for each kernel and shape.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/profile/profile.h"
+
+namespace warpsim::analysis {
+
+struct KernelSummary {
+  std::string kernel;
+  /// That of the launch with the most threads. A kernel with many shapes has one summary for each
+  /// block size, and failing that one in all.
+  LaunchShape shape;
+  bool grids_vary = false;
+  bool blocks_vary = false;
+  uint64_t launches = 0;
+  uint64_t unfinished_launches = 0;
+  Metrics metrics;
+  /// Only where it is the same for all the launches.
+  std::optional<Residency> residency;
+  /// Points into the profile. It is null, and `counts` is empty, where the profile has no detail.
+  const KernelCode* code = nullptr;
+  KernelCounts counts;
+};
+
+/// In the order of their first launches. `profile` must outlive the result.
+std::vector<KernelSummary> summarize(const Profile& profile);
+
+}  // namespace warpsim::analysis

@@ -1,0 +1,128 @@
+// Lays out one diagnostic, in the form that compilers use and editors follow.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include "tools/report/views.h"
+#include "tools/report/words.h"
+
+namespace warpsim::report {
+namespace {
+
+constexpr size_t kIndent = 2;
+constexpr size_t kQuoteIndent = 4;
+/// Generated code can have lines of any length.
+constexpr size_t kLongestSourceLine = 240;
+
+/// Cuts the first line off `text`, and returns it without its ending.
+std::string_view take_line(std::string_view& text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  if (line.ends_with('\r')) {
+    line.remove_suffix(1);
+  }
+  return line;
+}
+
+std::string_view from_working_folder(std::string_view path) {
+  std::array<char, PATH_MAX> buffer{};
+  if (getcwd(buffer.data(), buffer.size()) == nullptr) {
+    return path;
+  }
+  const std::string folder = std::string(buffer.data()) + '/';
+  return path.starts_with(folder) ? path.substr(folder.size()) : path;
+}
+
+std::string prefix_of(const SourceLocation& location) {
+  const std::string_view file = from_working_folder(location.file);
+  if (!location.known()) {
+    return "warpsim: ";
+  }
+  return location.column == 0 ? fmt::format("{}:{}: ", file, location.line)
+                              : fmt::format("{}:{}:{}: ", file, location.line, location.column);
+}
+
+/// The lines after a text's first are quoted from a tool or are commands, so they stay as they are.
+void put_text(Page& page, size_t indent, Span place, Span label, std::string_view text) {
+  const std::string_view first = take_line(text);
+  if (page.is_terminal()) {
+    page.prose(indent, kIndent, {place, label, {first}});
+  } else {
+    page.line(indent, {place, label, {first}});
+  }
+  while (!text.empty()) {
+    page.line(0, {{take_line(text)}});
+  }
+}
+
+std::string circumstances_of(const Diagnostic& diagnostic) {
+  std::string text;
+  if (!diagnostic.kernel.empty()) {
+    text = ", in kernel " + diagnostic.kernel;
+  }
+  if (diagnostic.count > 1) {
+    text += ", " + counted(diagnostic.count, "time");
+  }
+  if (diagnostic.thread) {
+    text += fmt::format(", {}thread {} of block {}", diagnostic.count > 1 ? "first " : "",
+                        position(diagnostic.thread->thread), position(diagnostic.thread->block));
+  }
+  if (!text.empty()) {
+    text = text.substr(2) + '.';
+    text[0] = text[0] >= 'a' ? static_cast<char>(text[0] - 'a' + 'A') : text[0];
+  }
+  return text;
+}
+
+void put_source(Page& page, const Profile& profile, const SourceLocation& location) {
+  if (const std::string source = source_line(profile, location); !source.empty()) {
+    page.line(kQuoteIndent, {{source}});
+  }
+}
+
+}  // namespace
+
+std::string source_line(const Profile& profile, const SourceLocation& location) {
+  const auto found = profile.sources.find(location.file);
+  if (found == profile.sources.end()) {
+    return {};
+  }
+  std::string_view rest = found->second;
+  std::string_view line;
+  for (uint32_t number = 0; number < location.line; ++number) {
+    if (rest.empty()) {
+      return {};
+    }
+    line = take_line(rest);
+  }
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  return shortened(line, kLongestSourceLine);
+}
+
+void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile) {
+  constexpr Span kNote{"note: ", Ink::Place};
+  constexpr Span kError{"error: ", Ink::Error};
+  put_text(page, 0, {prefix_of(diagnostic.location), Ink::Bold},
+           diagnostic.kind == DiagnosticKind::Note ? kNote : kError, diagnostic.cause);
+  put_source(page, profile, diagnostic.location);
+  for (const std::string& text : {circumstances_of(diagnostic), diagnostic.remedy}) {
+    if (!text.empty()) {
+      put_text(page, kIndent, {}, {}, text);
+    }
+  }
+  for (const Diagnostic::Related& related : diagnostic.related) {
+    put_text(page, 0, {prefix_of(related.location), Ink::Bold}, kNote, related.text);
+    put_source(page, profile, related.location);
+  }
+}
+
+std::string render_diagnostic(const Diagnostic& diagnostic, const Style& style) {
+  Page page(style);
+  put_diagnostic(page, diagnostic, {});
+  return page.text();
+}
+
+}  // namespace warpsim::report

@@ -1,0 +1,164 @@
+#include "tools/report/page.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+
+namespace warpsim::report {
+namespace {
+
+/// Prose is hard to read outside these widths, whatever the window.
+constexpr unsigned kNarrowest = 40;
+constexpr unsigned kWidest = 120;
+
+bool is_continuation(char byte) { return std::countl_one(static_cast<uint8_t>(byte)) == 1; }
+
+/// Controls, and the marks that turn the direction of writing.
+bool is_control(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+/// The length of the printable UTF-8 character that `text` starts with, or 0.
+size_t printable_length(std::string_view text) {
+  constexpr std::array<char32_t, 5> kSmallestOfLength = {0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<uint8_t>(text.front());
+  const size_t ones = std::countl_one(lead);
+  const size_t length = std::max<size_t>(ones, 1);
+  if (ones == 1 || length >= kSmallestOfLength.size() || length > text.size()) {
+    return 0;
+  }
+  char32_t code = lead & (0x7fU >> ones);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) {
+      return 0;
+    }
+    code = code << 6 | (byte & 0x3f);
+  }
+  const bool is_character =
+      code >= kSmallestOfLength[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  return is_character && !is_control(code) ? length : 0;
+}
+
+bool is_set(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value != '\0';
+}
+
+}  // namespace
+
+Style Style::of(int descriptor) {
+  Style style;
+  if (isatty(descriptor) == 0) {
+    return style;
+  }
+  style.terminal = true;
+  const char* kind = std::getenv("TERM");
+  style.colour = !is_set("NO_COLOR") && (kind == nullptr || std::string_view(kind) != "dumb");
+  winsize window{};
+  if (ioctl(descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col != 0) {
+    style.width = std::clamp<unsigned>(window.ws_col, kNarrowest, kWidest);
+  }
+  return style;
+}
+
+std::string harmless(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    if (length != 0) {
+      safe += text.substr(0, length);
+    } else if (text.front() == '\t') {
+      safe += ' ';
+    } else {
+      safe += fmt::format("\\x{:02x}", static_cast<uint8_t>(text.front()));
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return safe;
+}
+
+size_t columns_of(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation);
+}
+
+std::string shortened(std::string_view text, size_t columns) {
+  constexpr std::string_view kEllipsis = "...";
+  if (columns_of(text) <= columns) {
+    return std::string(text);
+  }
+  size_t end = 0;
+  for (size_t used = kEllipsis.size(); used < columns || is_continuation(text[end]); ++end) {
+    used += is_continuation(text[end]) ? 0 : 1;
+  }
+  return fmt::format("{}{}", text.substr(0, end), kEllipsis);
+}
+
+std::string padded(std::string_view text, size_t columns) {
+  return std::string(text) + std::string(columns - std::min(columns, columns_of(text)), ' ');
+}
+
+void Page::line(size_t indent, std::initializer_list<Span> spans) {
+  text_.append(indent, ' ');
+  for (const Span& span : spans) {
+    put(harmless(span.text), span.ink);
+  }
+  text_.erase(text_.find_last_not_of(' ') + 1);
+  text_ += '\n';
+}
+
+void Page::prose(size_t indent, size_t hanging, std::initializer_list<Span> spans) {
+  text_.append(indent, ' ');
+  size_t column = indent;
+  size_t spaces = 0;
+  for (const Span& span : spans) {
+    const std::string safe = harmless(span.text);
+    for (size_t start = 0; start < safe.size();) {
+      if (safe[start] == ' ') {
+        ++spaces;
+        ++start;
+        continue;
+      }
+      const std::string_view word =
+          std::string_view(safe).substr(start, safe.find(' ', start) - start);
+      if (spaces != 0 && column + spaces > hanging &&
+          column + spaces + columns_of(word) > width()) {
+        text_ += '\n';
+        column = 0;
+        spaces = hanging;
+      }
+      text_.append(spaces, ' ');
+      put(word, span.ink);
+      column += spaces + columns_of(word);
+      spaces = 0;
+      start += word.size();
+    }
+  }
+  text_ += '\n';
+}
+
+void Page::prose(size_t indent, std::string_view text, Ink ink) {
+  prose(indent, indent, {{text, ink}});
+}
+
+void Page::gap() {
+  if (!text_.empty() && !text_.ends_with("\n\n")) {
+    text_ += '\n';
+  }
+}
+
+void Page::put(std::string_view text, Ink ink) {
+  constexpr std::array kCodes = {"", "1", "2", "36", "1;33", "1;31"};
+  if (style_.colour && ink != Ink::Plain && !text.empty()) {
+    text_ += fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(ink)], text);
+  } else {
+    text_ += text;
+  }
+}
+
+}  // namespace warpsim::report

@@ -1,0 +1,176 @@
+// The report of a run: which kernels to show and how fully, and what follows them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <set>
+
+#include "tools/report/terminal.h"
+#include "tools/report/views.h"
+#include "tools/report/words.h"
+
+namespace warpsim::report {
+namespace {
+
+/// Up to this many entries are all shown in full. Of more, only those with advice are.
+constexpr size_t kFewKernels = 6;
+constexpr size_t kMostFullEntries = 12;
+constexpr size_t kMostTableRows = 30;
+constexpr size_t kMostDiagnostics = 20;
+
+using Kernels = std::vector<const AdvisedKernel*>;
+
+/// Kernels with advice rank by its waste, and above all others, which rank by their work.
+std::pair<bool, double> rank_of(const AdvisedKernel* kernel) {
+  if (kernel->advice.empty()) {
+    return {false, analysis::work_of(kernel->summary.counts)};
+  }
+  return {true, kernel->advice.front().waste};
+}
+
+/// Takes the first `count` off `ranked`, and returns them in launch order, which is that in memory.
+Kernels take(Kernels& ranked, size_t count) {
+  const auto end = ranked.begin() + std::min(count, ranked.size());
+  Kernels taken(ranked.begin(), end);
+  ranked.erase(ranked.begin(), end);
+  std::ranges::sort(taken);
+  return taken;
+}
+
+bool has_advice(const AdvisedKernel* kernel) { return !kernel->advice.empty(); }
+
+void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Profile& profile) {
+  Kernels ranked;
+  for (const AdvisedKernel& kernel : kernels) {
+    ranked.push_back(&kernel);
+  }
+  std::ranges::stable_sort(ranked, std::greater{}, rank_of);
+  const size_t advised = std::ranges::count_if(ranked, has_advice);
+  const size_t full =
+      kernels.size() <= kFewKernels ? kernels.size() : std::min(advised, kMostFullEntries);
+  for (const AdvisedKernel* kernel : take(ranked, full)) {
+    page.gap();
+    put_kernel(page, *kernel, profile);
+  }
+  if (ranked.empty()) {
+    return;
+  }
+  page.gap();
+  page.prose(0, advised > full ? "The others, in short" : "Nothing stands out in these", Ink::Bold);
+  put_kernel_table(page, take(ranked, kMostTableRows));
+  if (!ranked.empty()) {
+    page.prose(2, fmt::format("And {} more that cost less.", grouped(ranked.size())));
+  }
+  page.prose(2, "--kernel NAME shows one in full.", Ink::Faint);
+}
+
+void put_heading(Page& page, const Profile& profile) {
+  std::set<std::string_view> names;
+  for (const LaunchRecord& launch : profile.launches) {
+    names.insert(launch.mangled_name);
+  }
+  page.prose(
+      0, 2,
+      {{"warpsim: ", Ink::Bold},
+       {fmt::format("{} of {} on {}, {}", counted(profile.launches.size(), "launch", "launches"),
+                    counted(names.size(), "kernel"), profile.device.name,
+                    profile.source == ProfileSource::Simulated ? "simulated" : "measured")}});
+}
+
+void put_copies(Page& page, const std::vector<CopyRecord>& copies) {
+  constexpr std::array kWays = {"to the GPU", "from the GPU", "within the GPU", "within the host"};
+  std::array<uint64_t, kWays.size()> counts{};
+  std::array<uint64_t, kWays.size()> bytes{};
+  for (const CopyRecord& copy : copies) {
+    ++counts[static_cast<size_t>(copy.direction)];
+    bytes[static_cast<size_t>(copy.direction)] += copy.bytes;
+  }
+  std::string text;
+  for (size_t way = 0; way < kWays.size(); ++way) {
+    if (counts[way] != 0) {
+      text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", grouped(counts[way]),
+                          kWays[way], byte_size(bytes[way]));
+    }
+  }
+  if (!text.empty()) {
+    page.gap();
+    page.prose(0, 2, {{"Copies: ", Ink::Bold}, {text}});
+  }
+}
+
+/// Without its source, any program may.
+bool may_time_itself(const Profile& profile) {
+  constexpr std::array kTimers = {"chrono",    "gettime", "clock()", "get_wtime",
+                                  "MPI_Wtime", "Timer",   "timer"};
+  return profile.sources.empty() || std::ranges::any_of(profile.sources, [&](const auto& source) {
+           return std::ranges::any_of(kTimers, [&](const char* timer) {
+             return source.second.find(timer) != std::string::npos;
+           });
+         });
+}
+
+bool lacks_lines(const AdvisedKernel& kernel) {
+  const KernelCode* code = kernel.summary.code;
+  return !kernel.advice.empty() && code != nullptr && code->files.empty();
+}
+
+void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const Profile& profile) {
+  if (profile.details.empty()) {
+    return;
+  }
+  page.gap();
+  page.prose(
+      0,
+      fmt::format("A warp is 32 threads, its lanes. A request is one memory instruction of a "
+                  "warp, and a sector is 32 bytes. Numbers with {} are PTX-level: the "
+                  "machine code's differ somewhat. `warpsim metrics` explains all.",
+                  kPtxMark),
+      Ink::Faint);
+  if (std::ranges::any_of(kernels, lacks_lines)) {
+    page.prose(0, "Build with -lineinfo to see which source lines are to blame.");
+  }
+}
+
+void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
+                     const Profile& profile) {
+  const size_t shown = std::min(diagnostics.size(), kMostDiagnostics);
+  for (const Diagnostic& diagnostic : std::span(diagnostics).first(shown)) {
+    page.gap();
+    put_diagnostic(page, diagnostic, profile);
+  }
+  if (shown < diagnostics.size()) {
+    page.gap();
+    page.prose(0, fmt::format("And {} more, which --json FILE lists.",
+                              grouped(diagnostics.size() - shown)));
+  }
+}
+
+}  // namespace
+
+std::string render_report(const Profile& profile, const Style& style) {
+  std::vector<AdvisedKernel> kernels;
+  for (analysis::KernelSummary& summary : analysis::summarize(profile)) {
+    std::vector<analysis::Advice> advice = analysis::advise(summary, profile.device.sm_count);
+    kernels.push_back({std::move(summary), std::move(advice)});
+  }
+
+  Page page(style);
+  if (!kernels.empty()) {
+    put_heading(page, profile);
+    put_kernels(page, kernels, profile);
+  }
+  put_copies(page, profile.copies);
+  if (!kernels.empty()) {
+    put_footnotes(page, kernels, profile);
+    if (profile.source == ProfileSource::Simulated && may_time_itself(profile)) {
+      page.prose(0, "The program's own host timers measure the simulator, not a GPU.", Ink::Faint);
+    }
+  }
+  // Last, where they are seen without scrolling.
+  put_diagnostics(page, profile.findings, profile);
+  put_diagnostics(page, profile.failures, profile);
+  return page.text();
+}
+
+}  // namespace warpsim::report

@@ -1,0 +1,34 @@
+// The pieces that the report of a run is put together from.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "shared/profile/profile.h"
+#include "tools/analysis/advice.h"
+#include "tools/report/page.h"
+
+namespace warpsim::report {
+
+/// Follows a number that is PTX-level.
+inline constexpr std::string_view kPtxMark = "*";
+
+struct AdvisedKernel {
+  analysis::KernelSummary summary;
+  std::vector<analysis::Advice> advice;
+};
+
+/// A kernel's counters, and its advice with the source.
+void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile);
+
+/// One row for each kernel.
+void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels);
+
+/// Shows the source line too, where `profile` has it.
+void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile);
+
+/// The text of a line without its indentation, or nothing where the profile does not have it.
+std::string source_line(const Profile& profile, const SourceLocation& location);
+
+}  // namespace warpsim::report
