@@ -85,7 +85,7 @@ double sine_of_turns(double turns) {
 
 double sine(double radians) {
   const double turns = turns_of(radians);
-  const double rest = turns == 0 ? turns : turns - std::rint(turns);
+  const double rest = std::copysign(1.0, turns) * (std::abs(turns) - std::rint(std::abs(turns)));
   return sine_of_turns(std::abs(rest) > 0.25 ? std::copysign(0.5, rest) - rest : rest);
 }
 

@@ -1,0 +1,6 @@
+add_library(numeric_forms STATIC forms.cpp samples.cpp)
+target_link_libraries(numeric_forms PUBLIC warpsim::numeric)
+
+# Built on request, since running it takes a GPU: see record.cpp.
+add_executable(record_arithmetic EXCLUDE_FROM_ALL record.cpp form_kernel.cpp)
+target_link_libraries(record_arithmetic PRIVATE numeric_forms CUDA::cuda_driver fmt::fmt)
