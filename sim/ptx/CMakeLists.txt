@@ -1,1 +1,8 @@
-warpsim_part(ptx PUBLIC warpsim::shared)
+warpsim_part(ptx
+  SOURCES
+    body.cpp
+    declarations.cpp
+    expressions.cpp
+    lexer.cpp
+    module.cpp
+  PUBLIC warpsim::shared)

@@ -1,0 +1,186 @@
+#include "sim/lower/decode.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "sim/lower/spellings.h"
+
+namespace warpsim::lower {
+namespace {
+
+using isa::Opcode;
+using Words = std::vector<std::string_view>;
+
+Words split(std::string_view text, std::string_view separators) {
+  Words words;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of(separators), text.size());
+    if (end > 0) {
+      words.push_back(text.substr(0, end));
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return words;
+}
+
+template <class Range>
+bool contains(const Range& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// One spelling of one row.
+struct Form {
+  Opcode opcode;
+  /// The name, and then the modifiers that pick the row.
+  Words words;
+  /// Those allowed as the first type, the second and the third.
+  std::vector<Words> types;
+  Words modifiers;
+  bool takes_vectors = false;
+};
+
+std::vector<Form> read_table() {
+  std::vector<Form> forms;
+  for (const isa::Row& row : isa::kTable) {
+    Form form{.opcode = row.opcode, .modifiers = split(row.modifiers, " ")};
+    for (const std::string_view types : split(row.types, "/")) {
+      form.types.push_back(split(types, " "));
+    }
+    form.takes_vectors =
+        std::ranges::count(row.results, 'v') + std::ranges::count(row.sources, 'v') > 0;
+    for (const std::string_view spelling : split(row.mnemonic, "|")) {
+      form.words = split(spelling, ".");
+      forms.push_back(form);
+    }
+  }
+  std::ranges::stable_sort(forms, std::greater{},
+                           [](const Form& form) { return form.words.size(); });
+  return forms;
+}
+
+/// The forms with the most modifiers come first. Never freed: a launch may come during exit.
+const std::vector<Form>& forms() {
+  static const auto* const forms = new std::vector<Form>(read_table());
+  return *forms;
+}
+
+template <class T, size_t N>
+bool assign(const std::array<Spelling<T>, N>& spellings, std::string_view word, T& field) {
+  const T* value = find_spelled(spellings, word);
+  if (value != nullptr) {
+    field = *value;
+  }
+  return value != nullptr;
+}
+
+bool apply_flag(const Form& form, std::string_view word, isa::Instruction& instruction) {
+  isa::Flag flag{};
+  if (!contains(form.modifiers, word) || !assign(kFlagSpellings, word, flag)) {
+    return false;
+  }
+  instruction.flags.add(flag);
+  return true;
+}
+
+bool is_hint(std::string_view word) {
+  return contains(kHintSpellings, word) || word.starts_with("L1::") || word.starts_with("L2::");
+}
+
+/// Returns whether the form allows the word.
+bool apply_modifier(const Form& form, std::string_view word, isa::Instruction& instruction) {
+  const auto allows = [&](std::string_view group) { return contains(form.modifiers, group); };
+  if (allows("rounding") && assign(kIntegerRoundingSpellings, word, instruction.rounding)) {
+    instruction.flags.add(isa::Flag::ToInteger);
+    return true;
+  }
+  return apply_flag(form, word, instruction) ||
+         (allows("rounding") && assign(kRoundingSpellings, word, instruction.rounding)) ||
+         (allows("compare") && assign(kCompareSpellings, word, instruction.compare)) ||
+         (allows("combine") && assign(kCombineSpellings, word, instruction.combine)) ||
+         (allows("space") && assign(kSpaceSpellings, word, instruction.space)) ||
+         (allows("order") && assign(kOrderSpellings, word, instruction.order)) ||
+         (allows("scope") && assign(kScopeSpellings, word, instruction.scope)) ||
+         (form.takes_vectors && assign(kVectorSpellings, word, instruction.elements)) ||
+         (allows("hint") && is_hint(word));
+}
+
+/// What PTX means where a modifier is left out.
+isa::Instruction with_defaults(Opcode opcode, std::string_view name) {
+  isa::Instruction instruction{.opcode = opcode};
+  if (opcode == Opcode::Atomic || opcode == Opcode::Reduce) {
+    instruction.order = isa::Order::Relaxed;
+    instruction.scope = isa::Scope::Gpu;
+  } else if (opcode == Opcode::Fence) {
+    instruction.order = name == "membar" ? isa::Order::Sequential : isa::Order::AcqRel;
+  } else if (instruction.unit() == isa::Unit::Barrier && name == "bar") {
+    instruction.flags.add(isa::Flag::Aligned);
+  }
+  return instruction;
+}
+
+std::optional<isa::Instruction> fit(const Form& form, Words words) {
+  isa::Instruction instruction = with_defaults(form.opcode, words.front());
+  for (const std::string_view word : form.words) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) {
+      return std::nullopt;
+    }
+    words.erase(found);
+  }
+  for (size_t i = 1; i < form.words.size(); ++i) {
+    apply_flag(form, form.words[i], instruction);
+  }
+  const std::array types = {&instruction.type, &instruction.source_type, &instruction.third_type};
+  size_t type_count = 0;
+  for (const std::string_view word : words) {
+    if (type_count < form.types.size() && contains(form.types[type_count], word) &&
+        assign(kTypeSpellings, word, *types.at(type_count))) {
+      ++type_count;
+    } else if (!apply_modifier(form, word, instruction)) {
+      return std::nullopt;
+    }
+  }
+  // cvt.pack names its third type only if it has a third source.
+  const size_t needed = form.types.size() - (form.opcode == Opcode::CvtPack ? 1 : 0);
+  // barrier.cluster is an instruction of its own, not a block's barrier with a scope.
+  const bool of_cluster =
+      instruction.unit() == isa::Unit::Barrier && instruction.scope == isa::Scope::Cluster;
+  return type_count >= needed && !of_cluster ? std::optional(instruction) : std::nullopt;
+}
+
+std::optional<Decoded> look_up(std::string_view mnemonic) {
+  const std::string compact = compact_mnemonic(mnemonic);
+  const Words words = split(compact, ".");
+  const std::string_view name = words.front();
+  for (const Form& form : forms()) {
+    if (form.words.front() != name) {
+      continue;
+    }
+    if (const auto instruction = fit(form, words)) {
+      return Decoded{.instruction = *instruction,
+                     .has_cache_policy = contains(words, "L2::cache_hint"),
+                     .reads_carry = name == "addc" || name == "subc" || name == "madc",
+                     .writes_carry = instruction->has(isa::Flag::Cc)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string compact_mnemonic(std::string_view mnemonic) {
+  std::string compact(mnemonic);
+  std::erase_if(compact, [](char c) { return c <= ' '; });
+  return compact;
+}
+
+const std::optional<Decoded>& Decoder::decode(std::string_view mnemonic) {
+  const auto [entry, is_new] = known_.try_emplace(mnemonic);
+  if (is_new) {
+    entry->second = look_up(mnemonic);
+  }
+  return entry->second;
+}
+
+}  // namespace warpsim::lower

@@ -1,0 +1,52 @@
+#include "sim/lower/lower.h"
+
+#include <utility>
+
+#include "sim/lower/layout.h"
+#include "sim/lower/link.h"
+#include "sim/lower/origins.h"
+#include "sim/lower/reach.h"
+#include "sim/lower/registers.h"
+#include "sim/lower/shared_arrays.h"
+#include "sim/lower/translate.h"
+#include "sim/lower/verify.h"
+
+namespace warpsim::lower {
+
+isa::Program lower_kernel(const ptx::Module& module, std::string_view kernel,
+                          const ptx::VariableAddresses& addresses,
+                          const std::vector<std::string>& library_folders) {
+  const ptx::Function* head = module.find_kernel(kernel);
+  if (head == nullptr) {
+    throw Error(DiagnosticKind::BadInput,
+                module.name() + " defines no kernel named " + std::string(kernel) + ".",
+                "Use the name that follows .entry in the PTX.");
+  }
+  const Reach reach = find_reach(module, *head);
+  SharedArrays shared = place_shared_arrays(module, reach.shared_variables);
+  ConstantBank constants;
+  const Surroundings surroundings{module, addresses, shared, constants};
+  Decoder decoder;
+  OriginFinder origins(module, library_folders);
+
+  std::vector<Routine> routines;
+  for (const Reach::Function& function : reach.functions) {
+    Routine& routine = routines.emplace_back(translate(function, reach, surroundings, decoder));
+    if (!routine.function.external) {
+      routine.origins = origins.origins_of(*function.head, function.body);
+      lay_out(routine);
+      allocate_registers(routine, constants);
+    }
+  }
+
+  isa::Program program;
+  link(routines, reach.indirect_callees, program);
+  program.parameter_bytes = head->parameter_bytes;
+  program.constants = constants.release();
+  program.shared = std::move(shared.layout);
+  program.files = origins.files();
+  verify(program);
+  return program;
+}
+
+}  // namespace warpsim::lower

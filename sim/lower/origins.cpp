@@ -1,0 +1,109 @@
+#include "sim/lower/origins.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace warpsim::lower {
+namespace {
+
+constexpr auto kSystemPrefixes = std::to_array<std::string_view>(
+    {"/usr/include/", "/usr/lib/gcc/", "/usr/local/cuda/", "/usr/local/cuda-", "/opt/cuda/"});
+
+/// A built program names the headers of a toolkit that may have been installed anywhere.
+constexpr auto kToolkitMarks = std::to_array<std::string_view>(
+    {"/targets/x86_64-linux/", "/targets/sbsa-linux/", "/targets/aarch64-linux/",
+     "/bin/../include/", "/bin/..//include/", "/include/cccl/", "/include/crt/", "/include/c++/",
+     "/lib/clang/"});
+
+bool is_under(std::string_view path, std::string_view folder) {
+  return !folder.empty() && path.starts_with(folder) &&
+         (folder.ends_with('/') || path.substr(folder.size()).starts_with('/'));
+}
+
+bool is_library_path(std::string_view path, const std::vector<std::string>& folders) {
+  const auto starts = [&](std::string_view prefix) { return path.starts_with(prefix); };
+  const auto holds = [&](std::string_view mark) {
+    return path.find(mark) != std::string_view::npos;
+  };
+  const auto is_in = [&](std::string_view folder) { return is_under(path, folder); };
+  return std::ranges::any_of(kSystemPrefixes, starts) ||
+         std::ranges::any_of(kToolkitMarks, holds) || std::ranges::any_of(folders, is_in);
+}
+
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  line.reserve(text.size() + 1);
+  bool after_blank = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i, 2) == "//") {
+      i = std::min(text.find('\n', i), text.size());
+      after_blank = true;
+    } else if (text[i] <= ' ') {
+      after_blank = true;
+    } else {
+      line.append(after_blank ? 1 : 0, ' ');
+      line += text[i];
+      after_blank = false;
+    }
+  }
+  return line + ';';
+}
+
+}  // namespace
+
+std::optional<OriginFinder::File> OriginFinder::file_numbered(uint32_t number) {
+  const std::string_view path = module_.file(number);
+  if (path.empty()) {
+    return std::nullopt;
+  }
+  const auto [entry, is_new] = by_number_.try_emplace(number);
+  if (is_new) {
+    entry->second = {static_cast<uint32_t>(files_.size()), is_library_path(path, library_folders_)};
+    files_.emplace_back(path);
+  }
+  return entry->second;
+}
+
+std::vector<isa::Origin> OriginFinder::blame_lines(const ptx::Body& body) {
+  std::vector<isa::Origin> blamed;
+  blamed.reserve(body.lines.size());
+  for (const ptx::SourceLine& line : body.lines) {
+    const std::optional<File> file = file_numbered(line.file);
+    if (!file) {
+      blamed.emplace_back();
+    } else if (file->is_library && line.inlined_at && !blamed[*line.inlined_at].in_library) {
+      blamed.push_back(blamed[*line.inlined_at]);
+    } else {
+      blamed.push_back({file->index, line.line, line.column, file->is_library});
+    }
+  }
+  return blamed;
+}
+
+std::vector<isa::Origin> OriginFinder::origins_of(const ptx::Function& function,
+                                                  const ptx::Body& body) {
+  const std::vector<isa::Origin> blamed = blame_lines(body);
+  // Under -G, nothing tells where a header was inlined. In a function of the user's, it was at the
+  // latest line of the user's.
+  const bool is_users = !blamed.empty() && blames_user(blamed.front());
+  std::vector<isa::Origin> origins;
+  origins.reserve(body.instructions.size() + 1);
+  isa::Origin current{.ptx_line = function.position.line};
+  size_t lines_seen = 0;
+  for (const ptx::Instruction& instruction : body.instructions) {
+    for (; instruction.line && lines_seen <= *instruction.line; ++lines_seen) {
+      const isa::Origin& next = blamed[lines_seen];
+      if (next.line != 0 && !(is_users && next.in_library)) {
+        current = next;
+      }
+    }
+    current.ptx_line = instruction.position.line;
+    origins.push_back(current);
+    origins.back().ptx = on_one_line(instruction.text);
+  }
+  origins.push_back(current);
+  return origins;
+}
+
+}  // namespace warpsim::lower

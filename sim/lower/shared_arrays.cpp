@@ -1,0 +1,83 @@
+#include "sim/lower/shared_arrays.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+#include "shared/bits.h"
+
+namespace warpsim::lower {
+namespace {
+
+constexpr uint64_t kBankPeriod = kBankCount * kBankBytes;
+constexpr uint64_t kDynamicAlignment = 16;
+constexpr uint64_t kMaxAddress = uint64_t{1} << 30;
+
+/// "tile" for "_ZZ3foovE4tile", which stands for foo()::tile.
+std::string source_name(std::string_view symbol) {
+  std::string name(symbol.substr(0, symbol.find("_$_")));
+  if (!name.starts_with("_Z")) {
+    return name;
+  }
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!demangled) {
+    return name;
+  }
+  const std::string_view full = demangled.get();
+  const size_t colons = full.rfind("::");
+  return std::string(colons == std::string_view::npos ? full : full.substr(colons + 2));
+}
+
+class Placer {
+ public:
+  isa::SharedArray place(std::string name, uint64_t bytes, uint64_t alignment) {
+    const uint64_t packed = round_up(packed_end_, alignment);
+    const uint64_t period = std::max(alignment, kBankPeriod);
+    const uint64_t address = round_up(end_ + isa::SharedLayout::kGap, period) + packed % period;
+    packed_end_ = packed + bytes;
+    end_ = address + bytes;
+    return {std::move(name), static_cast<uint32_t>(address), static_cast<uint32_t>(bytes),
+            static_cast<uint32_t>(packed)};
+  }
+
+  bool overflowed() const { return end_ > kMaxAddress; }
+
+ private:
+  uint64_t packed_end_ = 0;
+  uint64_t end_ = isa::SharedLayout::kReservedBytes;
+};
+
+}  // namespace
+
+SharedArrays place_shared_arrays(const ptx::Module& module,
+                                 const std::vector<const ptx::Variable*>& variables) {
+  SharedArrays result;
+  Placer placer;
+  std::vector<const ptx::Variable*> dynamic;
+  uint64_t dynamic_alignment = kDynamicAlignment;
+  for (const ptx::Variable* variable : variables) {
+    if (!variable->external) {
+      result.layout.arrays.push_back(
+          placer.place(source_name(variable->name), variable->bytes, variable->alignment));
+      result.addresses[variable] = result.layout.arrays.back().address;
+    } else if (variable->bytes == 0) {
+      dynamic.push_back(variable);
+      dynamic_alignment = std::max<uint64_t>(dynamic_alignment, variable->alignment);
+    }
+    if (placer.overflowed()) {
+      module.fail(variable->position, "The kernel's shared arrays are larger than any GPU takes.");
+    }
+  }
+  result.layout.dynamic =
+      placer.place(dynamic.empty() ? "" : source_name(dynamic.front()->name), 0, dynamic_alignment);
+  for (const ptx::Variable* variable : dynamic) {
+    result.addresses[variable] = result.layout.dynamic.address;
+  }
+  return result;
+}
+
+}  // namespace warpsim::lower

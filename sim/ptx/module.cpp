@@ -1,0 +1,269 @@
+#include "sim/ptx/module.h"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "shared/diagnostic.h"
+#include "sim/ptx/body.h"
+#include "sim/ptx/declarations.h"
+#include "sim/ptx/expressions.h"
+#include "sim/ptx/lexer.h"
+
+namespace warpsim::ptx {
+namespace {
+
+constexpr uint64_t kFirstFunctionAddress = 0xE400'0000'0000;
+constexpr uint64_t kFunctionSpacing = 16;
+
+/// Undoes the escapes of a path: a backslash before a character, or before three octal digits.
+std::string unquoted(std::string_view quoted) {
+  const std::string_view text = quoted.substr(1, quoted.size() - 2);
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view next = text.substr(i + 1, 3);
+    if (text[i] != '\\') {
+      result += text[i];
+    } else if (next.size() == 3 && next.find_first_not_of("01234567") == std::string_view::npos) {
+      result += static_cast<char>((next[0] - '0') * 64 + (next[1] - '0') * 8 + (next[2] - '0'));
+      i += next.size();
+    } else {
+      result += text[++i];
+    }
+  }
+  return result;
+}
+
+bool is_definition(const Variable& variable) { return !variable.external; }
+bool is_definition(const Function& function) { return function.body.has_value(); }
+
+/// Things in the order of their first declaration, where a definition replaces a declaration.
+template <class T>
+struct Named {
+  std::vector<T> items;
+  std::unordered_map<std::string_view, size_t> index;
+
+  void add(const Lexer& lexer, T item) {
+    const auto [entry, is_new] = index.try_emplace(item.name, items.size());
+    if (is_new) {
+      items.push_back(std::move(item));
+    } else if (!is_definition(items[entry->second])) {
+      items[entry->second] = std::move(item);
+    } else if (is_definition(item)) {
+      lexer.fail(item.position, "'" + std::string(item.name) + "' is defined twice.");
+    }
+  }
+
+  const T* find(std::string_view name) const {
+    const auto entry = index.find(name);
+    return entry == index.end() ? nullptr : &items[entry->second];
+  }
+};
+
+}  // namespace
+
+struct Module::State {
+  std::string name;
+  std::string text;
+  std::string_view version;
+  std::string_view target;
+  Named<Variable> variables;
+  Named<Function> functions;
+  std::unordered_map<uint32_t, std::string> files;
+  std::vector<std::pair<Token, Token>> aliases;
+
+  std::mutex address_taken_mutex;
+  std::optional<std::vector<const Function*>> address_taken;
+
+  void parse() {
+    Lexer lexer(name, text);
+    parse_header(lexer);
+    while (!lexer.at(Token::Kind::End)) {
+      parse_directive(lexer);
+    }
+    for (const auto& [alias, original] : aliases) {
+      if (functions.find(original.text) == nullptr) {
+        lexer.fail(original.position, "There is no function of this name to make an alias of.");
+      }
+      functions.index[alias.text] = functions.index.at(original.text);
+    }
+  }
+
+  void parse_header(Lexer& lexer) {
+    lexer.expect(".version");
+    version = lexer.expect(Token::Kind::Number, "a version such as 8.0").text;
+    lexer.expect(".target");
+    target = lexer.expect(Token::Kind::Word, "a target such as sm_90").text;
+    while (lexer.accept(",")) {
+      lexer.expect(Token::Kind::Word, "an option of the target");
+    }
+    if (lexer.accept(".address_size") && !lexer.accept("64")) {
+      lexer.fail_expecting("an address size of 64");
+    }
+  }
+
+  void parse_directive(Lexer& lexer) {
+    if (lexer.accept(".file")) {
+      parse_file(lexer);
+    } else if (lexer.accept(".section")) {
+      lexer.expect(Token::Kind::Directive, "a section's name");
+      lexer.skip_braces();
+    } else if (lexer.accept(".pragma")) {
+      parse_pragma(lexer);
+    } else if (lexer.accept(".alias")) {
+      const Token alias = lexer.expect(Token::Kind::Word, "a function's name");
+      lexer.expect(",");
+      aliases.emplace_back(alias, lexer.expect(Token::Kind::Word, "a function's name"));
+      lexer.expect(";");
+    } else if (!lexer.accept(";")) {
+      parse_declaration(lexer);
+    }
+  }
+
+  void parse_file(Lexer& lexer) {
+    std::string& path = files[parse_count(lexer, "a file's number")];
+    path = unquoted(lexer.expect(Token::Kind::String, "a path in quotes").text);
+    // Clang may give the folder and the file apart.
+    if (lexer.at(Token::Kind::String)) {
+      const std::string file = unquoted(lexer.take().text);
+      path = file.starts_with('/') ? file : path + "/" + file;
+    }
+    while (lexer.accept(",")) {
+      parse_count(lexer, "the file's time or size", UINT64_MAX);
+    }
+  }
+
+  void parse_declaration(Lexer& lexer) {
+    const bool external = lexer.accept(".extern");
+    while (lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common")) {
+    }
+    if (lexer.at(".entry") || lexer.at(".func")) {
+      Function function = parse_function_head(lexer);
+      if (!lexer.accept(";")) {
+        function.body = lexer.peek().position;
+        lexer.skip_braces();
+      }
+      functions.add(lexer, std::move(function));
+    } else if (lexer.at(".global") || lexer.at(".const") || lexer.at(".shared")) {
+      std::vector<Variable> declared;
+      parse_variables(lexer, external, declared);
+      for (Variable& variable : declared) {
+        variables.add(lexer, std::move(variable));
+      }
+    } else {
+      lexer.fail_expecting("a kernel, a function or a variable");
+    }
+  }
+};
+
+Module::Module(std::string name, std::string text) : state_(std::make_unique<State>()) {
+  state_->name = std::move(name);
+  state_->text = std::move(text);
+  // A fat binary pads its PTX with zeros.
+  state_->text.erase(state_->text.find_last_not_of('\0') + 1);
+  state_->parse();
+}
+
+Module::Module(Module&& other) noexcept = default;
+Module& Module::operator=(Module&& other) noexcept = default;
+Module::~Module() = default;
+
+const std::string& Module::name() const { return state_->name; }
+const std::string& Module::text() const { return state_->text; }
+std::string_view Module::version() const { return state_->version; }
+std::string_view Module::target() const { return state_->target; }
+const std::vector<Variable>& Module::variables() const { return state_->variables.items; }
+const std::vector<Function>& Module::functions() const { return state_->functions.items; }
+
+const Variable* Module::find_variable(std::string_view name) const {
+  return state_->variables.find(name);
+}
+
+const Function* Module::find_function(std::string_view name) const {
+  return state_->functions.find(name);
+}
+
+const Function* Module::find_kernel(std::string_view name) const {
+  const Function* function = find_function(name);
+  return function != nullptr && function->is_kernel && function->body ? function : nullptr;
+}
+
+std::string_view Module::file(uint32_t number) const {
+  const auto entry = state_->files.find(number);
+  return entry == state_->files.end() ? std::string_view{} : entry->second;
+}
+
+Body Module::parse_body(const Function& function) const {
+  Lexer lexer(name(), text(), function.body.value());
+  return parse_statements(lexer);
+}
+
+uint64_t Module::address_of(const Function& function) const {
+  return kFirstFunctionAddress + kFunctionSpacing * (&function - functions().data());
+}
+
+const std::vector<const Function*>& Module::address_taken_functions() const {
+  const std::lock_guard lock(state_->address_taken_mutex);
+  if (state_->address_taken) {
+    return *state_->address_taken;
+  }
+  std::vector<const Function*> taken;
+  const auto note = [&](std::string_view symbol) {
+    const Function* function = find_function(symbol);
+    if (function != nullptr && !function->is_kernel) {
+      taken.push_back(function);
+    }
+  };
+  for (const Variable& variable : variables()) {
+    for (const InitialAddress& address : variable.addresses) {
+      note(address.symbol);
+    }
+  }
+  for (const Function& function : functions()) {
+    const Body body = function.body ? parse_body(function) : Body{};
+    for (const Instruction& instruction : body.instructions) {
+      if (instruction.mnemonic.starts_with("mov") && !instruction.operands.empty()) {
+        note(instruction.operands.back().name);
+      }
+    }
+  }
+  std::ranges::sort(taken);
+  taken.erase(std::unique(taken.begin(), taken.end()), taken.end());
+  return state_->address_taken.emplace(std::move(taken));
+}
+
+void Module::write_initial_value(const Variable& variable, const VariableAddresses& addresses,
+                                 std::span<std::byte> bytes) const {
+  for (const InitialData& data : variable.data) {
+    std::ranges::copy(data.bytes, bytes.subspan(data.offset).begin());
+  }
+  for (const InitialAddress& place : variable.addresses) {
+    const std::string symbol(place.symbol);
+    uint64_t value = 0;
+    if (const Function* function = find_function(symbol)) {
+      value = address_of(*function);
+    } else if (const auto entry = addresses.find(symbol); entry != addresses.end()) {
+      value = entry->second;
+    } else if (find_variable(symbol) == nullptr) {
+      fail(place.position, "'" + symbol + "' is not declared.");
+    } else {
+      throw Error(DiagnosticKind::Unsupported,
+                  "The variable " + std::string(variable.name) + " starts as the address of " +
+                      symbol + ", which its own file does not define.",
+                  "Define both in one file.");
+    }
+    value = ((value + place.addend) & place.mask) >> std::countr_zero(place.mask);
+    for (std::byte& byte : bytes.subspan(place.offset, place.bytes)) {
+      byte = static_cast<std::byte>(value);
+      value >>= 8;
+    }
+  }
+}
+
+void Module::fail(const Position& position, std::string cause) const {
+  fail_at(name(), position, std::move(cause));
+}
+
+}  // namespace warpsim::ptx
