@@ -37,6 +37,7 @@ double polynomial(const std::array<double, Count>& terms, double x) {
   static_assert(Count % 2 == 0);
   double even = terms[Count - 2];
   double odd = terms[Count - 1];
+#pragma GCC unroll 8
   for (size_t k = Count - 2; k > 0; k -= 2) {
     even = even * (x * x) + terms[k - 2];
     odd = odd * (x * x) + terms[k - 1];

@@ -78,6 +78,7 @@ uint32_t find_nth(uint32_t mask, uint32_t base, int32_t n) {
 }
 
 uint64_t reverse(uint64_t bits) {
+#pragma GCC unroll 6
   for (unsigned span = 1; span < 64; span *= 2) {
     const uint64_t low_spans = ~uint64_t{0} / ((uint64_t{1} << span) + 1);
     bits = (bits & low_spans) << span | ((bits >> span) & low_spans);

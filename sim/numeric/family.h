@@ -58,6 +58,21 @@ struct Caller<Meaning, Result (Meaning::*)(const Instruction&, Operands...) cons
   }
 };
 
+/// Flattened, since the calls between a meaning's small helpers would cost more than its work.
+template <typename Result, unsigned Elements, typename Meaning>
+[[gnu::flatten]] LaneResults apply(const Instruction& instruction, const LaneSources& sources) {
+  if constexpr (std::is_same_v<Result, LaneResults>) {
+    return Caller<Meaning>::call(instruction, sources, 0);
+  } else {
+    uint64_t packed = 0;
+    for (unsigned shift = 0; shift < Elements * kWidth<Result>; shift += kWidth<Result>) {
+      const auto element = Caller<Meaning>::call(instruction, sources, shift);
+      packed |= zero_extend(static_cast<uint64_t>(element), kWidth<Result>) << shift;
+    }
+    return {packed};
+  }
+}
+
 }  // namespace detail
 
 /// Makes a LaneFunction of a lambda that takes the sources, after the instruction if it wants that.
@@ -65,19 +80,7 @@ struct Caller<Meaning, Result (Meaning::*)(const Instruction&, Operands...) cons
 /// each half of packed operands.
 template <typename Result, unsigned Elements = 1, typename Meaning>
 LaneFunction lane(Meaning /*meaning*/) {
-  return [](const Instruction& instruction, const LaneSources& sources) -> LaneResults {
-    using Caller = detail::Caller<Meaning>;
-    if constexpr (std::is_same_v<Result, LaneResults>) {
-      return Caller::call(instruction, sources, 0);
-    } else {
-      uint64_t packed = 0;
-      for (unsigned shift = 0; shift < Elements * kWidth<Result>; shift += kWidth<Result>) {
-        const auto element = static_cast<uint64_t>(Caller::call(instruction, sources, shift));
-        packed |= zero_extend(element, kWidth<Result>) << shift;
-      }
-      return {packed};
-    }
-  };
+  return detail::apply<Result, Elements, Meaning>;
 }
 
 /// Calls `pick` with a value of the C++ type that holds an integer or bit string of `type`.

@@ -2,6 +2,8 @@
 // results.
 #pragma once
 
+#include <limits>
+
 #include "sim/numeric/family.h"
 #include "sim/numeric/format.h"
 

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 #include "sim/isa/instruction.h"
@@ -79,15 +78,12 @@ inline double value_of(uint64_t bits) {
   } else if constexpr (F.exponent_bits == kSingle.exponent_bits) {
     return std::bit_cast<float>(static_cast<uint32_t>(bits << (kSingle.width() - F.width())));
   } else {
-    if (F.is_nan(bits)) {
-      return std::numeric_limits<double>::quiet_NaN();
-    }
     uint64_t wide = F.magnitude(bits) << (kDouble.fraction_bits - F.fraction_bits);
     if (!F.is_finite(bits)) {
-      wide = kDouble.infinity();
+      wide = F.is_nan(bits) ? kDouble.nan() : kDouble.infinity();
     } else if (F.magnitude(bits) < F.smallest_normal()) {
-      wide = std::bit_cast<uint64_t>(F.fraction(bits) *
-                                     power_of_two(F.lowest_exponent() - F.fraction_bits));
+      constexpr double kStep = power_of_two(F.lowest_exponent() - F.fraction_bits);
+      wide = std::bit_cast<uint64_t>(static_cast<int>(F.fraction(bits)) * kStep);
     } else {
       wide += (kDouble.bias() - F.bias()) * kDouble.smallest_normal();
     }
@@ -134,25 +130,42 @@ inline uint64_t encode(bool negative, uint64_t significand, int exponent, Roundi
   return sign | std::min(magnitude, F.largest() + (truncates(rounding, negative) ? 0 : 1));
 }
 
-/// Encodes a double. Every NaN becomes F.nan(); a format with no infinity gives a NaN in its place.
+namespace detail {
+
+/// Encodes any double, the slow way.
 template <Format F>
-inline uint64_t encode(double value, Rounding rounding) {
-  const auto bits = std::bit_cast<uint64_t>(value);
+[[gnu::noinline]] uint64_t encode_unusual(uint64_t bits, Rounding rounding) {
   const bool negative = kDouble.is_negative(bits);
   if (!kDouble.is_finite(bits)) {
     return kDouble.is_nan(bits) ? F.nan() : (negative ? F.sign() : 0) | (F.largest() + 1);
   }
+  const int field = static_cast<int>(kDouble.magnitude(bits) >> kDouble.fraction_bits);
+  const uint64_t significand = kDouble.fraction(bits) | (field > 0 ? kDouble.smallest_normal() : 0);
+  const int exponent = std::max(field, 1) - kDouble.bias() - kDouble.fraction_bits;
+  return encode<F>(negative, significand, exponent, rounding);
+}
+
+}  // namespace detail
+
+/// Encodes a double. Every NaN becomes F.nan(); a format with no infinity gives a NaN in its place.
+template <Format F>
+inline uint64_t encode(double value, Rounding rounding) {
+  const auto bits = std::bit_cast<uint64_t>(value);
   if constexpr (F == kDouble) {
-    return bits;
+    return std::isnan(value) ? F.nan() : bits;
   } else {
-    if (F == kSingle && is_nearest(rounding)) {
+    if (F == kSingle && is_nearest(rounding) && !std::isnan(value)) {
       return std::bit_cast<uint32_t>(static_cast<float>(value));
     }
-    const int field = static_cast<int>(kDouble.magnitude(bits) >> kDouble.fraction_bits);
-    const uint64_t significand =
-        kDouble.fraction(bits) | (field > 0 ? kDouble.smallest_normal() : 0);
-    const int exponent = std::max(field, 1) - kDouble.bias() - kDouble.fraction_bits;
-    return encode<F>(negative, significand, exponent, rounding);
+    // A normal number only needs its exponent's bias changed and its tail rounded.
+    constexpr int kExcess = kDouble.fraction_bits - F.fraction_bits;
+    constexpr uint64_t kBiasChange = (kDouble.bias() - F.bias()) * kDouble.smallest_normal();
+    const uint64_t sign = (bits >> (kDouble.width() - F.width())) & F.sign();
+    const uint64_t magnitude = kDouble.magnitude(bits) - kBiasChange;
+    if (magnitude >= F.smallest_normal() << kExcess && magnitude <= F.largest() << kExcess) {
+      return sign | round_off(magnitude, kExcess, sign != 0, rounding);
+    }
+    return value == 0 ? sign : detail::encode_unusual<F>(bits, rounding);
   }
 }
 
