@@ -1,4 +1,5 @@
 add_subdirectory(analysis)
 add_subdirectory(report)
+add_subdirectory(audit)
 add_subdirectory(compile)
 add_subdirectory(cli)

@@ -1,1 +1,10 @@
-warpsim_part(run PUBLIC warpsim::shared)
+warpsim_part(run
+  SOURCES
+    merge.cpp
+    progress.cpp
+    record_file.cpp
+    record_writer.cpp
+    recorder.cpp
+    settings.cpp
+  PUBLIC warpsim::profile
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

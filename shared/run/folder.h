@@ -14,6 +14,8 @@ inline constexpr const char* kLaunchCounterFile = "launch-counter";
 /// The libraries that the auditor kept from loading. Each entry is three zero-ended strings: the
 /// library, the file that asked for it, and the program.
 inline constexpr const char* kRefusalsFile = "refusals";
+/// Exists while the command line has a progress line on the screen.
+inline constexpr const char* kProgressShownFile = "progress-shown";
 
 /// Each process has files of its own, with these endings.
 inline constexpr const char* kRecordsSuffix = ".records";

@@ -1,0 +1,31 @@
+warpsim_part(cli
+  SOURCES
+    commands.cpp
+    metrics_command.cpp
+    option_groups.cpp
+    option_set.cpp
+    outcome.cpp
+    progress_line.cpp
+    refusals.cpp
+    run_command.cpp
+    simulate.cpp
+    supervise.cpp
+    target.cpp
+  PUBLIC warpsim::compile warpsim::gpu warpsim::run
+  PRIVATE warpsim::report Boost::program_options fmt::fmt)
+
+file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
+set(definitions
+  WARPSIM_LIBRARY_FOLDER="${libraries_from_program}"
+  WARPSIM_AUDIT_LIBRARY="$<TARGET_FILE_NAME:warpsim_audit>"
+  WARPSIM_RUNTIME_LIBRARY="libcudart.so.${CUDAToolkit_VERSION_MAJOR}"
+  WARPSIM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(warpsim_cli PRIVATE ${definitions})
+
+add_executable(warpsim main.cpp)
+target_link_libraries(warpsim PRIVATE warpsim::cli)
+set_target_properties(warpsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${WARPSIM_BIN_DIR}")
+add_dependencies(warpsim warpsim_audit)
+if(TARGET warpsim_cudart)
+  add_dependencies(warpsim warpsim_cudart)
+endif()

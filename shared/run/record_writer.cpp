@@ -1,0 +1,134 @@
+#include "shared/run/record_writer.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "shared/profile/json.h"
+#include "shared/run/folder.h"
+
+namespace warpsim {
+namespace {
+
+using record_file::bytes_of;
+using record_file::Kind;
+
+[[noreturn]] void fail_to_record(const std::string& place) {
+  throw Error(DiagnosticKind::System,
+              fmt::format("Cannot record in {}: {}.", place, std::strerror(errno)));
+}
+
+}  // namespace
+
+RecordWriter::RecordWriter(const std::string& folder, uint32_t process) : process_(process) {
+  // The number alone could come twice: after an exec, or from another namespace.
+  const std::string_view suffix = run_folder::kRecordsSuffix;
+  std::string path = fmt::format("{}/{:010}-XXXXXX{}", folder, process, suffix);
+  file_ = Descriptor(mkostemps(path.data(), static_cast<int>(suffix.size()), O_CLOEXEC));
+  if (!file_.is_open()) {
+    fail_to_record(folder);
+  }
+  stem_ = path.substr(0, path.size() - suffix.size());
+}
+
+RecordWriter::Group& RecordWriter::group_of(const LaunchRecord& launch,
+                                            const std::shared_ptr<const KernelCode>& code) {
+  const auto [kernel, is_new_kernel] = kernels_.try_emplace({code, launch.mangled_name});
+  if (is_new_kernel) {
+    kernel->second.number = static_cast<uint32_t>(kernels_.size() - 1);
+    append(Kind::Kernel, json_line(KernelDetail{.kernel = launch.kernel,
+                                                .mangled_name = launch.mangled_name,
+                                                .code = code ? *code : KernelCode{}}));
+  }
+  const auto [group, is_new_group] = kernel->second.groups.try_emplace(launch.shape);
+  if (is_new_group) {
+    group->second.number = groups_++;
+    append(Kind::Group,
+           bytes_of(record_file::Group{kernel->second.number, process_, launch.shape}));
+  }
+  return group->second;
+}
+
+void RecordWriter::add(uint64_t order, const LaunchRecord& launch,
+                       const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts) {
+  const size_t kernels_before = kernels_.size();
+  Group& group = group_of(launch, code);
+  std::string metrics = record_file::encode_metrics(launch.metrics);
+  const record_file::Launch head{.order = order,
+                                 .stream = launch.stream,
+                                 .group = group.number,
+                                 .device = launch.device,
+                                 .residency = launch.residency,
+                                 .finished = launch.finished,
+                                 .metrics_repeat = metrics == group.last_metrics};
+  append(Kind::Launch, head.metrics_repeat ? bytes_of(head) : bytes_of(head) + metrics);
+  group.last_metrics = std::move(metrics);
+
+  if (counts != nullptr) {
+    held_counts_[group.number] += *counts;
+  }
+  if (++launches_ <= kPromptLaunches || kernels_.size() > kernels_before || !launch.finished) {
+    flush();
+  }
+  write_out();
+}
+
+void RecordWriter::add(CopyRecord copy) {
+  copy.process = process_;
+  append(Kind::Copy, bytes_of(copy));
+  write_out();
+}
+
+void RecordWriter::add(const Diagnostic& diagnostic) {
+  const SourceLocation& place = diagnostic.location;
+  const auto [first, is_new] =
+      repeats_.try_emplace({diagnostic.kind, diagnostic.kernel,
+                            place.known() ? place.file : diagnostic.cause, place.line},
+                           diagnostic);
+  if (!is_new) {
+    first->second.count += diagnostic.count;
+    return;
+  }
+  first->second.count = 0;
+  append(Kind::Diagnostic, json_line(diagnostic));
+  // What is new may well be the program's last word.
+  flush();
+}
+
+void RecordWriter::add_unchosen(const std::string& kernel) {
+  if (unchosen_.insert(kernel).second) {
+    append(Kind::UnchosenKernel, kernel);
+    write_out();
+  }
+}
+
+void RecordWriter::flush() {
+  for (const auto& [group, counts] : held_counts_) {
+    append(Kind::Counts, bytes_of(group) + json_line(counts));
+  }
+  held_counts_.clear();
+  for (auto& [key, repeat] : repeats_) {
+    if (repeat.count != 0) {
+      append(Kind::Diagnostic, json_line(repeat));
+      repeat.count = 0;
+    }
+  }
+  write_out();
+}
+
+void RecordWriter::append(Kind kind, std::string_view payload) {
+  record_file::append_frame(unwritten_, {kind, payload});
+}
+
+void RecordWriter::write_out() {
+  if (!file_.write_all(unwritten_)) {
+    fail_to_record(stem_);
+  }
+  unwritten_.clear();
+}
+
+}  // namespace warpsim

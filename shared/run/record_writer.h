@@ -1,0 +1,67 @@
+// Writes one process's record file, and keeps it small: what does not change is written once, and
+// what adds up is held back until the next flush. For one thread at a time.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "shared/files.h"
+#include "shared/profile/profile.h"
+#include "shared/run/record_file.h"
+
+namespace warpsim {
+
+/// Every member throws an Error if the file cannot be written.
+class RecordWriter {
+ public:
+  /// The counts of this many launches are never held back, nor those of a kernel's first.
+  static constexpr uint64_t kPromptLaunches = 64;
+
+  RecordWriter(const std::string& folder, uint32_t process);
+
+  /// The file's path without its ending.
+  const std::string& stem() const { return stem_; }
+
+  /// `code` and `counts` are both null for a launch without line detail.
+  void add(uint64_t order, const LaunchRecord& launch,
+           const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts);
+  void add(CopyRecord copy);
+  void add(const Diagnostic& diagnostic);
+  void add_unchosen(const std::string& kernel);
+  void flush();
+
+ private:
+  struct Group {
+    uint32_t number = 0;
+    std::string last_metrics;
+  };
+  struct Kernel {
+    uint32_t number = 0;
+    std::map<LaunchShape, Group> groups;
+  };
+
+  Group& group_of(const LaunchRecord& launch, const std::shared_ptr<const KernelCode>& code);
+  void append(record_file::Kind kind, std::string_view payload);
+  void write_out();
+
+  uint32_t process_;
+  std::string stem_;
+  Descriptor file_;
+  std::string unwritten_;
+
+  std::map<std::pair<std::shared_ptr<const KernelCode>, std::string>, Kernel> kernels_;
+  uint32_t groups_ = 0;
+  uint64_t launches_ = 0;
+  std::map<uint32_t, KernelCounts> held_counts_;
+  /// The first of each diagnostic, with the count of the repeats that are held back.
+  std::map<std::tuple<DiagnosticKind, std::string, std::string, uint32_t>, Diagnostic> repeats_;
+  std::set<std::string> unchosen_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,71 @@
+#include "shared/run/settings.h"
+
+#include <nlohmann/json.hpp>
+
+#include "shared/diagnostic.h"
+#include "shared/files.h"
+#include "shared/process.h"
+#include "shared/profile/json.h"
+#include "shared/run/folder.h"
+
+namespace warpsim {
+namespace {
+
+std::string settings_path(const std::string& folder) {
+  return folder + "/" + run_folder::kSettingsFile;
+}
+
+}  // namespace
+
+bool LaunchSelection::matches(std::string_view name, std::string_view mangled_name) const {
+  return name.find(kernel) != std::string_view::npos || mangled_name == kernel;
+}
+
+bool LaunchSelection::covers(uint64_t earlier) const {
+  return earlier >= skip && (!count || earlier - skip < *count);
+}
+
+void save_settings(const RunSettings& settings) {
+  nlohmann::json json;
+  json["gpu"] = settings.gpu;
+  json["jobs"] = settings.jobs;
+  json["profile"] = settings.profile;
+  json["caches"] = settings.caches;
+  json["kernel"] = settings.selection.kernel;
+  json["launch_skip"] = settings.selection.skip;
+  if (settings.selection.count) {
+    json["launch_count"] = *settings.selection.count;
+  }
+  json["ptxas"] = settings.ptxas;
+  json["toolkit_includes"] = settings.toolkit_includes;
+  write_file(settings_path(settings.folder), json_line(json));
+}
+
+RunSettings load_settings(const std::string& folder) {
+  try {
+    const auto json = nlohmann::json::parse(try_read_file(settings_path(folder)).value_or(""));
+    RunSettings settings{.folder = folder};
+    json.at("gpu").get_to(settings.gpu);
+    json.at("jobs").get_to(settings.jobs);
+    json.at("profile").get_to(settings.profile);
+    json.at("caches").get_to(settings.caches);
+    json.at("kernel").get_to(settings.selection.kernel);
+    json.at("launch_skip").get_to(settings.selection.skip);
+    if (json.contains("launch_count")) {
+      settings.selection.count = json.at("launch_count").get<uint64_t>();
+    }
+    json.at("ptxas").get_to(settings.ptxas);
+    json.at("toolkit_includes").get_to(settings.toolkit_includes);
+    return settings;
+  } catch (const nlohmann::json::exception&) {
+    throw Error(DiagnosticKind::System, "Cannot read the run's settings in " + folder + ".",
+                "A process must not outlive the command that warpsim runs: wait for it there.");
+  }
+}
+
+RunSettings settings_of_this_process() {
+  const std::string folder = environment_variable(run_folder::kFolderVariable);
+  return folder.empty() ? RunSettings{} : load_settings(folder);
+}
+
+}  // namespace warpsim

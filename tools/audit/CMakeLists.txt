@@ -1,0 +1,7 @@
+# Every process of a run loads this library, so it brings in nothing but the C library.
+add_library(warpsim_audit MODULE audit.cpp)
+target_include_directories(warpsim_audit PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(warpsim_audit PRIVATE -fno-exceptions -fno-rtti -fno-sanitize=all)
+target_link_options(warpsim_audit PRIVATE -nodefaultlibs -fno-sanitize=all)
+target_link_libraries(warpsim_audit PRIVATE c)
+set_target_properties(warpsim_audit PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}")

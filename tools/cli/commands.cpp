@@ -1,0 +1,100 @@
+#include "tools/cli/commands.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "shared/text.h"
+#include "tools/cli/outcome.h"
+#include "tools/compile/build.h"
+#include "tools/report/terminal.h"
+
+namespace warpsim::cli {
+namespace {
+
+struct CommandInfo {
+  const char* name;
+  const char* summary;
+  int (*run)(Words);
+};
+
+constexpr std::array kCommands = {
+    CommandInfo{"run", "simulate a CUDA program, and explain what its warps did", run_command},
+    CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
+                metrics_command},
+};
+
+std::string overview() {
+  std::string text =
+      "warpsim runs a CUDA program on the CPU, and tells what a GPU does with it.\n\n"
+      "Usage: warpsim COMMAND ...\n\n";
+  for (const CommandInfo& command : kCommands) {
+    text += fmt::format("  {:10}{}\n", command.name, command.summary);
+  }
+  return text +
+         "\nStart with `warpsim run program.cu`. `warpsim COMMAND --help` lists the options,\n"
+         "and `warpsim --version` gives the version.\n";
+}
+
+[[noreturn]] void reject_command(const std::string& word) {
+  std::vector<std::string> names;
+  names.reserve(kCommands.size());
+  for (const CommandInfo& command : kCommands) {
+    names.emplace_back(command.name);
+  }
+  std::string remedy = did_you_mean(
+      word, word.starts_with('-') ? std::vector<std::string>{"--help", "--version"} : names);
+  if (compile::is_source_file(word) || word.find('/') != std::string::npos) {
+    remedy = fmt::format("To simulate it, use `warpsim run {}`.", word);
+  } else if (remedy.empty()) {
+    remedy = fmt::format("The first word must be {}.", listed(names, "or"));
+  }
+  throw Error(DiagnosticKind::Usage, fmt::format("There is no command {}.", word), remedy);
+}
+
+int choose_and_run(Words words) {
+  if (words.empty()) {
+    fmt::print(stderr, "{}", overview());
+    return kStatusFailure;
+  }
+  const std::string& first = words.front();
+  if (first == "--version") {
+    fmt::print("warpsim {}\n", WARPSIM_VERSION);
+    return 0;
+  }
+  if (first == "help" && words.size() > 1) {
+    return choose_and_run(std::vector<std::string>{words[1], "--help"});
+  }
+  if (first == "help" || first == "--help" || first == "-h") {
+    fmt::print("{}", overview());
+    return 0;
+  }
+  for (const CommandInfo& command : kCommands) {
+    if (first == command.name) {
+      return command.run(words.subspan(1));
+    }
+  }
+  reject_command(first);
+}
+
+int fail(const Diagnostic& diagnostic) {
+  std::fputs(report::render_diagnostic(diagnostic, report::Style::of(STDERR_FILENO)).c_str(),
+             stderr);
+  return kStatusFailure;
+}
+
+}  // namespace
+
+int dispatch(Words words) {
+  try {
+    return choose_and_run(words);
+  } catch (const Error& error) {
+    return fail(error.diagnostic());
+  } catch (const std::exception& error) {
+    return fail({.kind = DiagnosticKind::System, .cause = error.what()});
+  }
+}
+
+}  // namespace warpsim::cli

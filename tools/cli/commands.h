@@ -1,0 +1,15 @@
+// The commands of the warpsim program. Each has a file of its own and a row in commands.cpp. It
+// takes the words after its name, and returns the exit status or throws an Error.
+#pragma once
+
+#include "tools/cli/option_set.h"
+
+namespace warpsim::cli {
+
+int run_command(Words words);
+int metrics_command(Words words);
+
+/// Runs the command that the first word names, and reports whatever stops it.
+int dispatch(Words words);
+
+}  // namespace warpsim::cli

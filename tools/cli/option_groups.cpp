@@ -1,0 +1,126 @@
+#include "tools/cli/option_groups.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <utility>
+
+#include "shared/diagnostic.h"
+#include "shared/files.h"
+#include "shared/gpu/presets.h"
+#include "shared/text.h"
+#include "tools/compile/build.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr uint32_t kMostJobs = 1024;
+
+template <class Number>
+std::optional<Number> number_in(const std::string& text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
+uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
+                      std::optional<uint64_t> most = {}) {
+  const std::optional<uint64_t> number = number_in<uint64_t>(text);
+  if (!number || *number < least || (most && *number > *most)) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("--{} takes a whole number from {} {}, not {}.", option, least,
+                            most ? fmt::format("to {}", *most) : "up", text));
+  }
+  return *number;
+}
+
+std::chrono::duration<double> seconds(const char* option, const std::string& text) {
+  const std::optional<double> number = number_in<double>(text);
+  if (!number || !(*number > 0)) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("--{} takes a number of seconds above 0, not {}.", option, text));
+  }
+  return std::chrono::duration<double>(*number);
+}
+
+template <class Value>
+Value choice(const char* option, const std::string& text,
+             std::initializer_list<std::pair<const char*, Value>> choices) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : choices) {
+    if (text == name) {
+      return value;
+    }
+    names.emplace_back(name);
+  }
+  throw Error(DiagnosticKind::Usage,
+              fmt::format("--{} takes {}, not {}.", option, listed(names, "or"), text));
+}
+
+std::string preset_list() {
+  std::vector<std::string> ids;
+  for (const gpu::Gpu& preset : gpu::presets()) {
+    ids.push_back(preset.id);
+  }
+  return listed(ids, "or");
+}
+
+}  // namespace
+
+void add_simulation_options(OptionSet& set, RunOptions& options) {
+  RunSettings& settings = options.settings;
+  settings.gpu = gpu::kDefaultPreset;
+  set.add({"gpu", "NAME",
+           fmt::format("the GPU to simulate: {} (default {})", preset_list(), settings.gpu),
+           [&](const std::string& name) { settings.gpu = gpu::preset_named(name).id; }});
+  set.add(
+      {"jobs", "N", "host threads that run blocks (default: one a core)",
+       [&](const std::string& text) { settings.jobs = whole_number("jobs", text, 1, kMostJobs); }});
+  set.add({"profile", "LEVEL", "how much to observe: off, counters or full (default)",
+           [&](const std::string& text) {
+             settings.profile = choice<ProfileLevel>("profile", text,
+                                                     {{"off", ProfileLevel::Off},
+                                                      {"counters", ProfileLevel::Counters},
+                                                      {"full", ProfileLevel::Full}});
+           }});
+  set.add({"caches", "STATE", "the GPU's caches as a launch starts: cold (default) or warm",
+           [&](const std::string& text) {
+             settings.caches = choice<CacheState>(
+                 "caches", text, {{"cold", CacheState::Cold}, {"warm", CacheState::Warm}});
+           }});
+}
+
+void add_launch_options(OptionSet& set, RunOptions& options) {
+  LaunchSelection& selection = options.settings.selection;
+  set.add({"kernel", "NAME", "observe only kernels with this in their name; all still run",
+           [&](const std::string& name) { selection.kernel = name; }});
+  set.add(
+      {"launch-skip", "N", "do not observe the first N of those launches",
+       [&](const std::string& text) { selection.skip = whole_number("launch-skip", text, 0); }});
+  set.add({"launch-count", "N", "observe at most N launches", [&](const std::string& text) {
+             selection.count = whole_number("launch-count", text, 1);
+           }});
+  set.add({"timeout", "SECONDS", "stop the program after this long, and exit with 124",
+           [&](const std::string& text) { options.timeout = seconds("timeout", text); }});
+}
+
+void add_output_options(OptionSet& set, OutputOptions& options) {
+  set.add(
+      {"json", "FILE",
+       "write the profile there; - is standard output, and moves the program's to standard error",
+       [&](const std::string& path) {
+         // `warpsim run --json a.cu b.cu` must not cost anyone their a.cu.
+         if (compile::is_source_file(path)) {
+           throw Error(DiagnosticKind::Usage,
+                       fmt::format("--json would overwrite the source file {}.", path),
+                       "Name the profile's file right after it, as in --json profile.json.");
+         }
+         options.json = path;
+         if (!options.takes_standard_output()) {
+           require_writable(path);
+         }
+       }});
+}
+
+}  // namespace warpsim::cli

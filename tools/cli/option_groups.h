@@ -1,0 +1,38 @@
+// The options that several commands share. Each function adds a group to a command's set, and the
+// values arrive in the given object when the set is parsed.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "shared/run/settings.h"
+#include "tools/cli/option_set.h"
+
+namespace warpsim::cli {
+
+struct RunOptions {
+  /// Those that the user chooses; the backend fills in the rest.
+  RunSettings settings;
+  std::optional<std::chrono::duration<double>> timeout;
+  /// Moves the program's standard output to standard error.
+  bool output_is_taken = false;
+};
+
+/// --gpu, --jobs, --profile and --caches.
+void add_simulation_options(OptionSet& set, RunOptions& options);
+
+/// --kernel, --launch-skip, --launch-count and --timeout.
+void add_launch_options(OptionSet& set, RunOptions& options);
+
+struct OutputOptions {
+  /// A file that is known to be writable; "-" for standard output; empty for none.
+  std::string json;
+
+  bool takes_standard_output() const { return json == "-"; }
+};
+
+/// --json.
+void add_output_options(OptionSet& set, OutputOptions& options);
+
+}  // namespace warpsim::cli

@@ -1,0 +1,41 @@
+// Runs a target on a backend, and says what came of it: a profile and an exit status.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "shared/profile/profile.h"
+#include "tools/cli/option_groups.h"
+#include "tools/cli/supervise.h"
+#include "tools/cli/target.h"
+
+namespace warpsim::cli {
+
+inline constexpr int kStatusStuck = 124;
+inline constexpr int kStatusFailure = 125;
+inline constexpr int kStatusSignalBase = 128;
+
+/// What makes a command's processes record, in a way that depends on who runs their kernels.
+struct Backend {
+  /// Adds what the backend needs to the command's environment.
+  std::function<void(Command&)> attach;
+  /// Adds what only the backend knows to the profile, given the run's folder.
+  std::function<void(Profile&, const std::string&)> complete;
+};
+
+struct Outcome {
+  Profile profile;
+  Ending ending;
+};
+
+/// However the program ends, the profile has all that it did until then.
+Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptions& options);
+
+/// The first that applies: warpsim failed; a deadlock or the timeout; a signal; the program's own.
+int exit_status(const Outcome& outcome);
+
+/// Writes the files that the options ask for. If that fails, it becomes one of the profile's
+/// failures.
+void save_profile(Profile& profile, const OutputOptions& options);
+
+}  // namespace warpsim::cli

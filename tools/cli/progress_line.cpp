@@ -1,0 +1,96 @@
+#include "tools/cli/progress_line.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <utility>
+
+#include "shared/files.h"
+#include "shared/process.h"
+#include "shared/run/folder.h"
+#include "shared/text.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr std::chrono::seconds kLongLaunch{1};
+constexpr size_t kLongestName = 32;
+
+// The line is drawn below the cursor, which stays wherever the program's output left it.
+constexpr const char* kSaveCursorAndGoBelow = "\033D\033[A\0337\033[B\r";
+constexpr const char* kRestoreCursor = "\0338";
+constexpr const char* kEraseToEndOfScreen = "\033[J";
+
+/// Not a file, a dumb terminal, or one that a background job would scribble on.
+bool can_draw() {
+  return isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb" &&
+         (tcgetpgrp(STDERR_FILENO) == getpgrp() || tcgetpgrp(STDERR_FILENO) < 0);
+}
+
+std::string duration_text(std::chrono::seconds duration) {
+  const std::chrono::hh_mm_ss time(duration);
+  if (time.hours().count() > 0) {
+    return fmt::format("{} h {} min", time.hours().count(), time.minutes().count());
+  }
+  if (time.minutes().count() > 0) {
+    return fmt::format("{} min {} s", time.minutes().count(), time.seconds().count());
+  }
+  return fmt::format("{} s", time.seconds().count());
+}
+
+}  // namespace
+
+std::string progress_text(const LaunchProgress& progress) {
+  std::string name = progress.kernel.size() > kLongestName
+                         ? progress.kernel.substr(0, kLongestName) + "..."
+                         : progress.kernel;
+  std::erase_if(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; });
+  const std::optional<std::chrono::seconds> left = progress.time_left();
+  const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(progress.elapsed);
+  return fmt::format("{}: {}% of {}, {}", name,
+                     100 * progress.blocks_done / std::max<uint64_t>(progress.blocks, 1),
+                     counted(progress.blocks, "block"),
+                     left ? fmt::format("about {} left", duration_text(*left))
+                          : fmt::format("running for {}", duration_text(elapsed)));
+}
+
+ProgressLine::ProgressLine(std::string folder) : folder_(std::move(folder)) {}
+
+std::string ProgressLine::mark() const { return folder_ + "/" + run_folder::kProgressShownFile; }
+
+void ProgressLine::update() {
+  if (!can_draw()) {
+    return;
+  }
+  const std::vector<LaunchProgress> launches = launches_in_progress(folder_);
+  if (launches.empty() || launches.front().elapsed < kLongLaunch) {
+    erase();
+  } else {
+    draw(progress_text(launches.front()));
+  }
+}
+
+void ProgressLine::draw(std::string text) {
+  if (!std::exchange(shown_, true)) {
+    const Descriptor made(open(mark().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  }
+  winsize screen{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &screen) == 0 && screen.ws_col > 0) {
+    text.resize(std::min<size_t>(text.size(), screen.ws_col - 1));
+  }
+  std::fputs((kSaveCursorAndGoBelow + text + kEraseToEndOfScreen + kRestoreCursor).c_str(), stderr);
+}
+
+void ProgressLine::erase() {
+  if (std::exchange(shown_, false)) {
+    std::fputs(kEraseToEndOfScreen, stderr);
+    unlink(mark().c_str());
+  }
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,53 @@
+// warpsim run: simulates a target, and explains the counters.
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "shared/gpu/presets.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/outcome.h"
+#include "tools/cli/simulate.h"
+#include "tools/report/terminal.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Simulates a CUDA program, and explains what its warps did.
+
+Usage: warpsim run [OPTIONS] SOURCE... [NVCC FLAGS] [-- ARGUMENTS]
+       warpsim run [OPTIONS] COMMAND [ARGUMENTS]
+
+  warpsim run saxpy.cu util.cpp -DN=4096 -- 1000    compiles and runs
+  warpsim run ./app 1000                            a program linked with -cudart shared
+  warpsim run ctest                                 any command; all its processes count
+
+The exit status is 125 if warpsim could not do its job, 124 after a deadlock or the timeout,
+128 + n if the program died of signal n, and else the program's own.
+)";
+
+}  // namespace
+
+int run_command(Words words) {
+  OptionSet set(kIntroduction);
+  RunOptions options;
+  OutputOptions output;
+  Target target;
+  add_simulation_options(set, options);
+  add_launch_options(set, options);
+  add_output_options(set, output);
+  if (!set.parse(words, add_target(set, target))) {
+    return 0;
+  }
+  options.output_is_taken = output.takes_standard_output();
+
+  const gpu::Gpu& gpu = gpu::preset_named(options.settings.gpu);
+  const ReadyTarget ready = prepare(target, gpu.architecture.number());
+  Outcome outcome = run_on(simulator(gpu), ready, options);
+  save_profile(outcome.profile, output);
+  std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
+             stderr);
+  return exit_status(outcome);
+}
+
+}  // namespace warpsim::cli

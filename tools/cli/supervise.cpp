@@ -1,0 +1,129 @@
+#include "tools/cli/supervise.h"
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "shared/files.h"
+
+namespace warpsim::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kTick{100};
+/// How long a command has to tidy up between being asked to end and being killed.
+constexpr std::chrono::milliseconds kTimeToTidyUp{1000};
+constexpr std::array kInterruptions = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+std::atomic<int> interruptions_seen = 0;
+std::atomic<int> signal_to_forward = 0;
+
+void note_interruption(int signal, siginfo_t* info, void* /*context*/) {
+  ++interruptions_seen;
+  // What the terminal sends reaches the whole foreground group by itself.
+  if (info->si_code != SI_KERNEL || signal == SIGHUP) {
+    signal_to_forward = signal;
+  }
+}
+
+/// While it lives, interruptions are noted instead of ending this process.
+class InterruptionTrap {
+ public:
+  InterruptionTrap() {
+    interruptions_seen = 0;
+    signal_to_forward = 0;
+    struct sigaction action {};
+    action.sa_sigaction = note_interruption;
+    action.sa_flags = SA_SIGINFO;
+    for (size_t i = 0; i < kInterruptions.size(); ++i) {
+      sigaction(kInterruptions[i], nullptr, &before_[i]);
+      // One that is ignored, as under nohup, is meant to be ignored by the command too.
+      if (before_[i].sa_handler != SIG_IGN) {
+        sigaction(kInterruptions[i], &action, nullptr);
+      }
+    }
+  }
+  InterruptionTrap(const InterruptionTrap&) = delete;
+  InterruptionTrap& operator=(const InterruptionTrap&) = delete;
+  ~InterruptionTrap() {
+    for (size_t i = 0; i < kInterruptions.size(); ++i) {
+      sigaction(kInterruptions[i], &before_[i], nullptr);
+    }
+  }
+
+ private:
+  std::array<struct sigaction, kInterruptions.size()> before_{};
+};
+
+/// The process and all its descendants. They cannot be a process group of their own, since only one
+/// group at a time may read the terminal.
+std::vector<pid_t> family_of(pid_t root) {
+  std::multimap<pid_t, pid_t> children;
+  for (const std::string& folder : files_in("/proc", "")) {
+    // It reads "id (name) state parent ...", and the name may hold anything.
+    const std::string status = try_read_file(folder + "/stat").value_or("");
+    std::istringstream front(status);
+    std::istringstream back(status.substr(status.rfind(')') + 1));
+    pid_t id = 0;
+    pid_t parent = 0;
+    char state = 0;
+    if (front >> id && back >> state >> parent) {
+      children.emplace(parent, id);
+    }
+  }
+  std::vector<pid_t> family = {root};
+  for (size_t i = 0; i < family.size(); ++i) {
+    while (const auto child = children.extract(family[i])) {
+      family.push_back(child.mapped());
+    }
+  }
+  return family;
+}
+
+void signal_all(const std::vector<pid_t>& processes, int signal) {
+  for (const pid_t process : processes) {
+    kill(process, signal);
+  }
+}
+
+Exit end_family(Child& child) {
+  const std::vector<pid_t> family = family_of(child.id());
+  signal_all(family, SIGTERM);
+  if (!child.wait_for(kTimeToTidyUp)) {
+    signal_all(family_of(child.id()), SIGKILL);
+  }
+  // Those that outlived their parent are no longer found under it.
+  signal_all({family.begin() + 1, family.end()}, SIGKILL);
+  return child.wait();
+}
+
+}  // namespace
+
+Ending supervise(const Command& command, Streams streams,
+                 std::optional<std::chrono::duration<double>> timeout,
+                 const std::function<void()>& on_tick) {
+  const InterruptionTrap trap;
+  const Clock::time_point start = Clock::now();
+  Child child(command, streams);
+  while (true) {
+    if (const std::optional<Exit> exit = child.wait_for(kTick)) {
+      return {*exit};
+    }
+    if (timeout && Clock::now() - start >= *timeout) {
+      return {end_family(child), true};
+    }
+    if (const int signal = signal_to_forward.exchange(0)) {
+      signal_all(family_of(child.id()), signal);
+    } else if (interruptions_seen > 1) {
+      return {end_family(child)};
+    }
+    on_tick();
+  }
+}
+
+}  // namespace warpsim::cli

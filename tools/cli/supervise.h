@@ -1,0 +1,24 @@
+// Runs the user's command to its end. Meanwhile Ctrl-C and its like are the command's to die of, so
+// that warpsim lives to report.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "shared/process.h"
+
+namespace warpsim::cli {
+
+struct Ending {
+  Exit exit;
+  bool timed_out = false;
+};
+
+/// Calls `on_tick` about ten times a second. At the timeout, or at a second Ctrl-C, it ends the
+/// command and all its descendants.
+Ending supervise(const Command& command, Streams streams,
+                 std::optional<std::chrono::duration<double>> timeout,
+                 const std::function<void()>& on_tick);
+
+}  // namespace warpsim::cli

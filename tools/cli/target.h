@@ -1,0 +1,36 @@
+// What a command is to run: source files, or a built program or any other command line.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tools/cli/option_set.h"
+#include "tools/compile/build.h"
+
+namespace warpsim::cli {
+
+struct Target {
+  /// Sources and what is linked with them. Empty for a command.
+  std::vector<std::string> inputs;
+  compile::NvccFlags nvcc_flags;
+  /// The arguments of the program that the sources make, or else the whole command.
+  std::vector<std::string> words;
+};
+
+/// Adds --nvcc-flags to `set`, and returns the reader of the target's own words. Options and nvcc's
+/// flags may stand anywhere among sources, up to "--". A command takes all that follows its name.
+Operands add_target(OptionSet& set, Target& target);
+
+/// A target that is ready to start.
+struct ReadyTarget {
+  std::vector<std::string> words;
+  /// Keeps a compiled program in being.
+  compile::Program program;
+};
+
+/// Compiles sources for this architecture (90 for sm_90) and shows nvcc's warnings, or makes sure
+/// that the command exists. Throws an Error.
+ReadyTarget prepare(const Target& target, uint32_t architecture);
+
+}  // namespace warpsim::cli

@@ -1,0 +1,216 @@
+#include "tools/compile/build.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <future>
+#include <thread>
+
+#include "shared/diagnostic.h"
+#include "shared/process.h"
+#include "shared/text.h"
+#include "tools/compile/dependencies.h"
+
+namespace warpsim::compile {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kSourceEndings = {".cu", ".cpp", ".cc", ".cxx", ".c"};
+constexpr std::array kLinkerEndings = {".o", ".a", ".so"};
+constexpr std::array kVariablesThatNvccReads = {
+    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "NVCC_CCBIN",  "CPATH",
+    "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
+constexpr const char* kWarningsFile = "nvcc.log";
+
+std::vector<std::string> sources_among(std::vector<std::string> inputs) {
+  std::erase_if(inputs, [](const std::string& input) { return !is_source_file(input); });
+  return inputs;
+}
+
+void require_readable(const std::string& input) {
+  if (access(input.c_str(), R_OK) == 0) {
+    return;
+  }
+  const std::string reason = std::strerror(errno);
+  const fs::path folder = fs::path(input).parent_path();
+  std::vector<std::string> neighbours;
+  std::error_code ignored;
+  for (const auto& file : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (is_source_file(file.path().native())) {
+      neighbours.push_back(file.path().filename());
+    }
+  }
+  throw Error(DiagnosticKind::Usage, fmt::format("Cannot read {}: {}.", input, reason),
+              did_you_mean(fs::path(input).filename().native(), neighbours));
+}
+
+/// Tells one release of a tool from another without running it.
+std::string identity_of(const std::string& tool) {
+  std::error_code ignored;
+  return fmt::format("{} {} {}", fs::canonical(tool, ignored).string(),
+                     fs::file_size(tool, ignored),
+                     fs::last_write_time(tool, ignored).time_since_epoch().count());
+}
+
+/// Everything that decides what nvcc makes, apart from the contents of files.
+std::string recipe_of(const std::vector<std::string>& inputs, const NvccFlags& flags,
+                      const Toolkit& toolkit) {
+  std::vector<std::string> parts = words_of(flags);
+  parts.insert(parts.end(), inputs.begin(), inputs.end());
+  parts.push_back(fs::current_path());
+  parts.push_back(identity_of(toolkit.nvcc));
+  parts.push_back(identity_of(toolkit.ptxas));
+  std::vector<std::string> host_compilers = values_of(flags, "-ccbin");
+  host_compilers.emplace_back("gcc");
+  for (const std::string& compiler : host_compilers) {
+    parts.push_back(identity_of(find_on_path(compiler).value_or(compiler)));
+  }
+  for (const char* variable : kVariablesThatNvccReads) {
+    parts.push_back(environment_variable(variable));
+  }
+
+  std::string recipe;
+  for (const std::string& part : parts) {
+    recipe += part;
+    recipe += '\0';
+  }
+  return recipe;
+}
+
+/// One build: nvcc for each source, several at a time, and once more to link.
+class Compilation {
+ public:
+  Compilation(const Toolkit& toolkit, const NvccFlags& flags, const TemporaryFolder& workshop)
+      : toolkit_(toolkit), flags_(flags), workshop_(workshop) {}
+
+  void make(const std::vector<std::string>& inputs, const std::string& program) {
+    const std::vector<std::string> sources = sources_among(inputs);
+    const std::vector<Captured> results = compile_all(sources);
+    std::vector<std::string> objects;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      accept(results[i], "compile " + sources[i]);
+      const std::vector<std::string> read = prerequisites_of(read_file(product(i, "d")));
+      files_read_.insert(files_read_.end(), read.begin(), read.end());
+      objects.push_back(product(i, "o"));
+    }
+    std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(objects), is_linker_input);
+    accept(link(objects, program), "link the program");
+  }
+
+  const std::string& warnings() const { return warnings_; }
+  const std::vector<std::string>& files_read() const { return files_read_; }
+
+ private:
+  std::string product(size_t source, const char* ending) const {
+    return workshop_.file(fmt::format("source{}.{}", source, ending));
+  }
+
+  Captured nvcc(std::vector<std::string> words, const NvccFlags& flags) const {
+    words.insert(words.begin(), toolkit_.nvcc);
+    const std::vector<std::string> flag_words = words_of(flags);
+    words.insert(words.end(), flag_words.begin(), flag_words.end());
+    return run_captured({.words = words});
+  }
+
+  std::vector<Captured> compile_all(const std::vector<std::string>& sources) const {
+    std::vector<Captured> results(sources.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t i = next++; i < sources.size(); i = next++) {
+        results[i] =
+            nvcc({"-c", sources[i], "-o", product(i, "o"), "-MD", "-MF", product(i, "d")}, flags_);
+      }
+    };
+    const size_t cores = std::max(1U, std::thread::hardware_concurrency());
+    std::vector<std::future<void>> workers(std::min(sources.size(), cores));
+    for (std::future<void>& worker : workers) {
+      worker = std::async(std::launch::async, work);
+    }
+    for (std::future<void>& worker : workers) {
+      worker.get();
+    }
+    return results;
+  }
+
+  Captured link(std::vector<std::string> objects, const std::string& program) const {
+    NvccFlags flags = flags_;
+    // With "-x cu", nvcc would read the objects as sources.
+    std::erase_if(flags, [](const NvccFlag& flag) { return flag.name == "-x"; });
+    objects.insert(objects.end(), {"-o", program});
+    return nvcc(objects, flags);
+  }
+
+  void accept(const Captured& result, const std::string& task) {
+    const std::string words = result.output + result.errors;
+    if (!result.exit.succeeded()) {
+      throw Error(DiagnosticKind::CompileError,
+                  fmt::format("nvcc could not {}:\n{}", task,
+                              words.empty() ? "It ended without a word." : trimmed(words)));
+    }
+    // A warning about a flag comes again from every step.
+    if (warnings_.find(words) == std::string::npos) {
+      warnings_ += words;
+    }
+  }
+
+  const Toolkit& toolkit_;
+  const NvccFlags& flags_;
+  const TemporaryFolder& workshop_;
+  std::string warnings_;
+  std::vector<std::string> files_read_;
+};
+
+}  // namespace
+
+bool is_source_file(std::string_view path) {
+  return std::any_of(kSourceEndings.begin(), kSourceEndings.end(),
+                     [&](const char* ending) { return path.ends_with(ending); });
+}
+
+bool is_linker_input(std::string_view path) {
+  return std::any_of(kLinkerEndings.begin(), kLinkerEndings.end(),
+                     [&](const char* ending) { return path.ends_with(ending); });
+}
+
+Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& cache) {
+  std::for_each(request.inputs.begin(), request.inputs.end(), require_readable);
+  const NvccFlags flags = for_simulation(request.flags, request.architecture);
+  const std::string recipe = recipe_of(request.inputs, flags, toolkit);
+  const fs::path name = fs::path(request.inputs.front()).stem();
+
+  if (const std::optional<fs::path> entry = cache.find(recipe)) {
+    if (is_executable_file(*entry / name)) {
+      return {*entry / name, try_read_file(*entry / kWarningsFile).value_or("")};
+    }
+    std::error_code ignored;
+    fs::remove_all(*entry, ignored);
+  }
+
+  if (request.on_compile) {
+    request.on_compile();
+  }
+  const auto began = std::chrono::system_clock::now();
+  auto workshop = std::make_unique<TemporaryFolder>(cache.is_writable() ? cache.folder() : "");
+  const fs::path products = workshop->file("products");
+  fs::create_directory(products);
+  Compilation compilation(toolkit, flags, *workshop);
+  compilation.make(request.inputs, products / name);
+  write_file(products / kWarningsFile, compilation.warnings());
+
+  if (cache.is_writable()) {
+    const auto watched = files_to_watch(compilation.files_read(), request.inputs, flags);
+    if (const std::optional<fs::path> entry = cache.store(recipe, products, watched, began)) {
+      return {*entry / name, compilation.warnings()};
+    }
+  }
+  return {products / name, compilation.warnings(), std::move(workshop)};
+}
+
+}  // namespace warpsim::compile

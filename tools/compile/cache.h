@@ -1,0 +1,49 @@
+// Keeps compiled programs between runs. An entry is found by how it was built, and is good for as
+// long as the files that it was made from have the same contents. Any number of processes may use
+// one cache at once: an entry is complete before it gets its name, and never changes after.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpsim::compile {
+
+/// warpsim/programs under XDG_CACHE_HOME or ~/.cache; empty for a user who has neither.
+std::string user_cache_folder();
+
+class Cache {
+ public:
+  static constexpr uint64_t kDefaultLimitBytes = uint64_t{1} << 30;
+  /// Whatever was used this recently stays, since another process may be about to run it.
+  static constexpr std::chrono::minutes kGracePeriod{10};
+
+  /// Makes the folder if it can.
+  explicit Cache(std::string folder, uint64_t limit_bytes = kDefaultLimitBytes);
+
+  const std::string& folder() const { return folder_; }
+  bool is_writable() const;
+
+  /// The entry's folder. `recipe` is any text that tells one way to build from all others.
+  std::optional<std::string> find(const std::string& recipe) const;
+
+  /// Moves the folder `products`, which lies inside this cache's, to its place as an entry, and
+  /// drops the entries that were used longest ago while the cache is over its limit. Some of the
+  /// `watched` files may be absent, and must then stay so. If one has changed since the build
+  /// `began`, nobody knows which contents went into it, and nothing is stored.
+  std::optional<std::string> store(const std::string& recipe, const std::string& products,
+                                   const std::vector<std::string>& watched,
+                                   std::chrono::system_clock::time_point began) const;
+
+ private:
+  std::string watch_list_of(const std::string& recipe) const;
+  std::string entry_of(const std::string& recipe, const std::vector<std::string>& watched) const;
+  void trim() const;
+
+  std::string folder_;
+  uint64_t limit_bytes_;
+};
+
+}  // namespace warpsim::compile

@@ -1,0 +1,44 @@
+// nvcc's flags, in all their spellings: which words on a command line are theirs, and what warpsim
+// adds so that the program can be simulated.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsim::compile {
+
+struct NvccFlag {
+  /// The short spelling, such as "-I" for --include-path. For a flag that warpsim does not know,
+  /// the word as it was given.
+  std::string name;
+  std::optional<std::string> value;
+
+  bool operator==(const NvccFlag&) const = default;
+};
+
+using NvccFlags = std::vector<NvccFlag>;
+
+/// Takes an everyday flag and its value off the front of `words`; nothing if another word stands
+/// there. Throws a usage Error for a missing value, and for a flag that would leave no program.
+std::optional<NvccFlag> take_nvcc_flag(std::span<const std::string>& words);
+
+/// Reads any flags. Words that are not everyday flags are kept as they are.
+NvccFlags read_nvcc_flags(std::span<const std::string> words);
+
+/// Every spelling of the everyday flags.
+std::vector<std::string> nvcc_flag_names();
+
+/// The values of all flags of this short name, with comma-separated lists taken apart.
+std::vector<std::string> values_of(const NvccFlags& flags, std::string_view name);
+
+/// `flags` with the shared runtime, line information and PTX. Where they name no architecture, or
+/// the native one, it is `architecture` (90 for sm_90).
+NvccFlags for_simulation(NvccFlags flags, uint32_t architecture);
+
+std::vector<std::string> words_of(const NvccFlags& flags);
+
+}  // namespace warpsim::compile
