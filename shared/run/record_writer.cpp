@@ -85,10 +85,10 @@ void RecordWriter::add(CopyRecord copy) {
 
 void RecordWriter::add(const Diagnostic& diagnostic) {
   const SourceLocation& place = diagnostic.location;
-  const auto [first, is_new] =
-      repeats_.try_emplace({diagnostic.kind, diagnostic.kernel,
-                            place.known() ? place.file : diagnostic.cause, place.line},
-                           diagnostic);
+  // A thread's fault is the same bug at the same line, though it quotes another address each time.
+  const std::string cause = place.known() && diagnostic.thread ? "" : diagnostic.cause;
+  const auto [first, is_new] = repeats_.try_emplace(
+      {diagnostic.kind, diagnostic.kernel, place.file, place.line, cause}, diagnostic);
   if (!is_new) {
     first->second.count += diagnostic.count;
     return;

@@ -46,6 +46,9 @@ class RecordWriter {
     std::map<LaunchShape, Group> groups;
   };
 
+  /// Of a diagnostic: kind, kernel, file, line and cause.
+  using Sameness = std::tuple<DiagnosticKind, std::string, std::string, uint32_t, std::string>;
+
   Group& group_of(const LaunchRecord& launch, const std::shared_ptr<const KernelCode>& code);
   void append(record_file::Kind kind, std::string_view payload);
   void write_out();
@@ -60,7 +63,7 @@ class RecordWriter {
   uint64_t launches_ = 0;
   std::map<uint32_t, KernelCounts> held_counts_;
   /// The first of each diagnostic, with the count of the repeats that are held back.
-  std::map<std::tuple<DiagnosticKind, std::string, std::string, uint32_t>, Diagnostic> repeats_;
+  std::map<Sameness, Diagnostic> repeats_;
   std::set<std::string> unchosen_;
 };
 

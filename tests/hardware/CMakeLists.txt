@@ -1,0 +1,1 @@
+warpsim_tests(hardware SOURCES hardware_test.cpp LINK warpsim::end_to_end)
