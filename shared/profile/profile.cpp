@@ -2,9 +2,10 @@
 
 #include <sys/stat.h>
 
-#include <fstream>
 #include <set>
 #include <utility>
+
+#include "shared/files.h"
 
 namespace warpsim {
 namespace {
@@ -18,9 +19,7 @@ std::optional<std::string> read_source(const std::string& path) {
       status.st_size > kLargestSourceBytes) {
     return std::nullopt;
   }
-  std::ifstream file(path, std::ios::binary);
-  std::string text(status.st_size, '\0');
-  return file.read(text.data(), status.st_size) ? std::optional(std::move(text)) : std::nullopt;
+  return try_read_file(path);
 }
 
 /// A place in a kernel identifies a bug, though its cause quotes another address each time.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "shared/bits.h"
+#include "shared/text.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
@@ -40,7 +41,8 @@ std::string distance_of(const AccessEvidence& access) {
   if (access.least_bytes == access.most_bytes) {
     return counted(access.most_bytes, "byte");
   }
-  return fmt::format("{} to {} bytes", grouped(access.least_bytes), grouped(access.most_bytes));
+  return fmt::format("{} to {} bytes", with_separators(access.least_bytes),
+                     with_separators(access.most_bytes));
 }
 
 /// The sentence that sets what a request takes against what it needs.
@@ -207,12 +209,12 @@ std::string idleness_of(const analysis::BranchEvidence& branch) {
 }
 
 AdviceText branch_text(const analysis::BranchEvidence& branch) {
-  return {
-      fmt::format("the lanes of a warp disagree here {} of {}, and each side runs while the "
-                  "other waits. Inside, {}",
-                  grouped(branch.splits), counted(branch.executions, "time"), idleness_of(branch)),
-      "Arrange the work so that 32 neighbouring threads take the same side: test a range "
-      "(i < half) rather than a remainder (i % 2), or sort the data by case."};
+  return {fmt::format("the lanes of a warp disagree here {} of {}, and each side runs while the "
+                      "other waits. Inside, {}",
+                      with_separators(branch.splits), counted(branch.executions, "time"),
+                      idleness_of(branch)),
+          "Arrange the work so that 32 neighbouring threads take the same side: test a range "
+          "(i < half) rather than a remainder (i % 2), or sort the data by case."};
 }
 
 AdviceText loop_text(const analysis::BranchEvidence& branch) {

@@ -6,8 +6,8 @@
 #include <array>
 #include <climits>
 
+#include "shared/text.h"
 #include "tools/report/views.h"
-#include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
@@ -68,7 +68,8 @@ std::string circumstances_of(const Diagnostic& diagnostic) {
   }
   if (diagnostic.thread) {
     text += fmt::format(", {}thread {} of block {}", diagnostic.count > 1 ? "first " : "",
-                        position(diagnostic.thread->thread), position(diagnostic.thread->block));
+                        position_text(diagnostic.thread->thread),
+                        position_text(diagnostic.thread->block));
   }
   if (!text.empty()) {
     text = text.substr(2) + '.';
@@ -98,8 +99,7 @@ std::string source_line(const Profile& profile, const SourceLocation& location) 
     }
     line = take_line(rest);
   }
-  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-  return shortened(line, kLongestSourceLine);
+  return shortened(trimmed(line), kLongestSourceLine);
 }
 
 void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "shared/text.h"
 #include "tools/report/advice_text.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
@@ -32,8 +33,8 @@ std::string shape_of(const KernelSummary& summary) {
   const LaunchShape& shape = summary.shape;
   const std::string shared =
       shape.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", shape.dynamic_shared_bytes);
-  return fmt::format("<<<{}, {}{}>>>", summary.grids_vary ? "various" : extent(shape.grid),
-                     summary.blocks_vary ? "various" : extent(shape.block), shared);
+  return fmt::format("<<<{}, {}{}>>>", summary.grids_vary ? "various" : extent_text(shape.grid),
+                     summary.blocks_vary ? "various" : extent_text(shape.block), shared);
 }
 
 std::string place_of(const SourceLocation& location) {
@@ -47,12 +48,12 @@ void put_row(Page& page, std::string_view label, const std::string& value) {
 void put_title(Page& page, const KernelSummary& summary) {
   std::string rest = " " + shape_of(summary);
   if (summary.launches > 1) {
-    rest += fmt::format(", {} together", counted(summary.launches, "launch", "launches"));
+    rest += fmt::format(", {} together", counted_as(summary.launches, "launch", "launches"));
   }
   if (summary.unfinished_launches != 0) {
-    rest += summary.launches == 1
-                ? ", did not finish"
-                : fmt::format(", of which {} did not finish", grouped(summary.unfinished_launches));
+    rest += summary.launches == 1 ? ", did not finish"
+                                  : fmt::format(", of which {} did not finish",
+                                                with_separators(summary.unfinished_launches));
   }
   page.prose(0, 2 * kIndent, {{shortened(summary.kernel, kLongestName), Ink::Bold}, {rest}});
 }
@@ -66,8 +67,8 @@ void put_lanes(Page& page, const KernelSummary& summary) {
       "{} of {}{}", percent(*busy),
       counted(count_of(summary, Metric::WarpInstructions), "warp instruction"), kPtxMark);
   if (const uint64_t splits = count_of(summary, Metric::DivergentBranches); splits != 0) {
-    text += fmt::format("; {} of {} split a warp", grouped(splits),
-                        counted(count_of(summary, Metric::Branches), "branch", "branches"));
+    text += fmt::format("; {} of {} split a warp", with_separators(splits),
+                        counted_as(count_of(summary, Metric::Branches), "branch", "branches"));
   }
   put_row(page, "lanes busy", text);
 }
@@ -253,7 +254,7 @@ TableRow table_row(const KernelSummary& summary, size_t name_columns) {
   };
   return {shortened(harmless(summary.kernel), name_columns),
           shape_of(summary),
-          grouped(summary.launches),
+          with_separators(summary.launches),
           percent_cell(Metric::LaneUtilizationPct),
           sectors_cell(summary),
           percent_cell(Metric::TheoreticalOccupancyPct)};

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "shared/text.h"
 #include "tools/report/terminal.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
@@ -60,7 +61,7 @@ void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Pr
   page.prose(0, advised > full ? "The others, in short" : "Nothing stands out in these", Ink::Bold);
   put_kernel_table(page, take(ranked, kMostTableRows));
   if (!ranked.empty()) {
-    page.prose(2, fmt::format("And {} more that cost less.", grouped(ranked.size())));
+    page.prose(2, fmt::format("And {} more that cost less.", with_separators(ranked.size())));
   }
   page.prose(2, "--kernel NAME shows one in full.", Ink::Faint);
 }
@@ -73,7 +74,7 @@ void put_heading(Page& page, const Profile& profile) {
   page.prose(
       0, 2,
       {{"warpsim: ", Ink::Bold},
-       {fmt::format("{} of {} on {}, {}", counted(profile.launches.size(), "launch", "launches"),
+       {fmt::format("{} of {} on {}, {}", counted_as(profile.launches.size(), "launch", "launches"),
                     counted(names.size(), "kernel"), profile.device.name,
                     profile.source == ProfileSource::Simulated ? "simulated" : "measured")}});
 }
@@ -89,7 +90,7 @@ void put_copies(Page& page, const std::vector<CopyRecord>& copies) {
   std::string text;
   for (size_t way = 0; way < kWays.size(); ++way) {
     if (counts[way] != 0) {
-      text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", grouped(counts[way]),
+      text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", with_separators(counts[way]),
                           kWays[way], byte_size(bytes[way]));
     }
   }
@@ -142,7 +143,7 @@ void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
   if (shown < diagnostics.size()) {
     page.gap();
     page.prose(0, fmt::format("And {} more, which --json FILE lists.",
-                              grouped(diagnostics.size() - shown)));
+                              with_separators(diagnostics.size() - shown)));
   }
 }
 

@@ -1,0 +1,1 @@
+warpsim_tests(profile SOURCES profile_test.cpp LINK warpsim::profile)

@@ -1,0 +1,201 @@
+#include "shared/profile/profile.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "shared/profile/json.h"
+#include "tests/support/catch.h"
+
+namespace warpsim {
+namespace {
+
+using Json = nlohmann::json;
+
+template <class T>
+T through_json(const T& piece) {
+  return Json::parse(json_line(piece)).template get<T>();
+}
+
+/// Two warps run a strided load on line 3 and a branch on line 4, which splits one of them.
+KernelDetail some_detail() {
+  KernelDetail detail{"scale", "_Z5scalePf", {{2, 1, 1}, {32, 1, 1}, 16}};
+  detail.code.files = {"scale.cu"};
+  detail.code.instructions = {{.ptx = "ld.global.f32 %f1, [%rd1];", .ptx_line = 20, .line = 3},
+                              {.ptx = "@%p1 bra $L1;", .ptx_line = 21, .line = 4, .target = 2}};
+  detail.counts.launches = 1;
+  detail.counts.instructions = {{0, InstructionRole::Other, 2, 64, 64},
+                                {1, InstructionRole::Branch, 2, 64, 16, 1}};
+  detail.counts.accesses = {{0, MemorySpace::Global, MemoryOperation::Load, 4}};
+  detail.counts.accesses[0].add({PatternKind::Strided, 1, 8}, {2, 64, 16, 8, 4});
+  return detail;
+}
+
+LaunchRecord some_launch() {
+  const KernelDetail detail = some_detail();
+  LaunchRecord launch{detail.kernel, detail.mangled_name, detail.shape, 77, 1, 5, false};
+  launch.metrics = metrics_of(detail.counts);
+  launch.residency = Residency{3, Residency::Limit::SharedMemory};
+  return launch;
+}
+
+Diagnostic some_finding() {
+  return {.kind = DiagnosticKind::OutOfBounds,
+          .cause = "A read past the end.",
+          .remedy = "Check the index.",
+          .location = {"scale.cu", 3, 9},
+          .kernel = "scale",
+          .thread = ThreadId{{1, 0, 0}, {31, 0, 0}},
+          .count = 4,
+          .related = {{{"main.cu", 8}, "Allocated here."}}};
+}
+
+TEST_CASE("Each metric is found by its own name") {
+  for (const MetricInfo& info : kMetrics) {
+    CAPTURE(std::string(info.name));
+    CHECK(metric_named(info.name) == info.metric);
+  }
+  CHECK_FALSE(metric_named("sectors"));
+}
+
+TEST_CASE("Launches combine by each metric's rule, and what is absent stays so") {
+  Metrics first;
+  first.set(Metric::WarpInstructions, 100);
+  first.set(Metric::LaneUtilizationPct, 100);
+  first.set(Metric::RegistersPerThread, 32);
+  Metrics second = first;
+  second.set(Metric::WarpInstructions, 300);
+  second.set(Metric::LaneUtilizationPct, 50);
+  second.set(Metric::Branches, 0);
+
+  first.combine(second);
+  CHECK(first.get(Metric::WarpInstructions) == 400);
+  CHECK(first.get(Metric::LaneUtilizationPct) == 62.5);
+  CHECK(first.get(Metric::RegistersPerThread) == 32);
+  CHECK(first.get(Metric::Branches) == 0);
+  CHECK_FALSE(first.get(Metric::Warps));
+  CHECK_FALSE(Json(first).contains("warps"));
+}
+
+TEST_CASE("Metrics follow from the counts, for the kernel and for each line") {
+  const Metrics metrics = metrics_of(some_detail().counts);
+  CHECK(metrics.get(Metric::WarpInstructions) == 4);
+  CHECK(metrics.get(Metric::LanesExecutingPct) == 62.5);
+  CHECK(metrics.get(Metric::DivergentBranches) == 1);
+  CHECK(metrics.get(Metric::GlobalLoadSectors) == 16);
+  CHECK(metrics.get(Metric::GlobalSectorsIdeal) == 8);
+  CHECK(metrics.get(Metric::GlobalStoreSectors) == 0);
+
+  const std::vector<LineMetrics> lines = metrics_by_line(some_detail());
+  REQUIRE(lines.size() == 2);
+  CHECK(lines[0].location == SourceLocation{"scale.cu", 3});
+  CHECK(lines[0].metrics.get(Metric::GlobalLines) == 4);
+  CHECK(lines[1].metrics.get(Metric::GlobalLines) == 0);
+  CHECK(lines[1].metrics.get(Metric::Branches) == 2);
+}
+
+TEST_CASE("A profile has one detail for each kernel, code and shape") {
+  Profile profile;
+  profile.add(some_detail());
+  profile.add(some_detail());
+  REQUIRE(profile.details.size() == 1);
+  CHECK(profile.details[0].counts.launches == 2);
+  CHECK(profile.details[0].counts.accesses[0].total().transactions == 32);
+
+  KernelDetail other_shape = some_detail();
+  other_shape.shape.grid.x = 3;
+  profile.add(other_shape);
+  KernelDetail other_code = some_detail();
+  other_code.code.instructions[0].line = 9;
+  profile.add(other_code);
+  CHECK(profile.details.size() == 3);
+}
+
+TEST_CASE("An access keeps few patterns, and the same ones in any order") {
+  std::vector<uint64_t> strides;
+  for (uint64_t stride = 8; stride < 400; stride += 4) {
+    strides.insert(strides.end(), 2, stride);
+  }
+  const auto count_all = [&] {
+    AccessCounts access;
+    for (const uint64_t stride : strides) {
+      access.add({PatternKind::Strided, 1, stride}, {1, 32, 8, 4, 2});
+    }
+    return access;
+  };
+  const AccessCounts rising = count_all();
+  CHECK(rising.patterns.size() == AccessCounts::kPatternsPerKind + 1);
+  CHECK(rising.total().requests == strides.size());
+  std::shuffle(strides.begin(), strides.end(), std::mt19937(1));
+  CHECK(count_all() == rising);
+}
+
+TEST_CASE("A repeated diagnostic is counted, and failures are kept apart") {
+  Profile profile;
+  profile.add(some_finding());
+  Diagnostic again = some_finding();
+  again.cause = "A read further past the end.";
+  profile.add(again);
+  profile.add(Diagnostic{.kind = DiagnosticKind::Unsupported, .cause = "One call."});
+  profile.add(Diagnostic{.kind = DiagnosticKind::Unsupported, .cause = "Another call."});
+  REQUIRE(profile.findings.size() == 1);
+  CHECK(profile.findings[0].count == 8);
+  CHECK(profile.failures.size() == 2);
+}
+
+TEST_CASE("Only regular files are loaded as sources") {
+  const std::string real = WARPSIM_SOURCE_DIR "/shared/warp.h";
+  Profile profile;
+  for (const std::string& file : {real, real + ".missing", std::string(WARPSIM_SOURCE_DIR)}) {
+    profile.add(Diagnostic{.location = {file, 1}});
+  }
+  profile.load_sources();
+  CHECK(profile.sources.size() == 1);
+  CHECK_THAT(profile.sources[real], has_text("kWarpSize"));
+}
+
+TEST_CASE("Each piece comes back from its JSON") {
+  CHECK(through_json(some_launch()) == some_launch());
+  CHECK(through_json(LaunchRecord{}) == LaunchRecord{});
+  CHECK(through_json(some_detail()) == some_detail());
+  CHECK(through_json(some_detail().counts) == some_detail().counts);
+  CHECK(through_json(some_finding()) == some_finding());
+  CHECK(through_json(Diagnostic{}) == Diagnostic{});
+  const CopyRecord copy{CopyDirection::DeviceToHost, uint64_t{1} << 40, true, 7, 1, 2};
+  CHECK(through_json(copy) == copy);
+  const ProfiledDevice device{"NVIDIA H200", 132};
+  CHECK(through_json(device) == device);
+}
+
+TEST_CASE("A damaged piece is refused") {
+  const auto pointer = GENERATE("/counts/accesses/0/instruction", "/code/0/file", "/code/1/target",
+                                "/counts/accesses/0/space", "/grid", "/code");
+  CAPTURE(pointer);
+  Json json = some_detail();
+  json[Json::json_pointer(pointer)] = 99;
+  CHECK_THROWS_AS(json.get<KernelDetail>(), std::exception);
+}
+
+TEST_CASE("A profile's file has the fixed keys, whatever bytes its sources hold") {
+  Profile profile{.device = {"NVIDIA H200", 132}, .launches = {some_launch(), some_launch()}};
+  profile.add(some_detail());
+  profile.add(some_finding());
+  profile.sources["scale.cu"] = "// caf\xe9\n";
+
+  const Json json = Json::parse(profile_text(profile));
+  CHECK(json["format"].dump() == "1");
+  CHECK(json["source"].dump() == "\"simulated\"");
+  CHECK(json["device"]["name"].dump() == "\"NVIDIA H200\"");
+  CHECK(json["launches"][1]["kernel"].dump() == "\"scale\"");
+  CHECK(json["launches"][1]["grid"].dump() == "[2,1,1]");
+  CHECK(json["launches"][1]["metrics"]["global_load_sectors"].dump() == "16");
+  CHECK(json["findings"][0]["kind"].dump() == "\"out-of-bounds\"");
+  CHECK(json["findings"][0]["line"].dump() == "3");
+  CHECK(json["findings"][0]["other"].dump() == R"({"file":"main.cu","line":8})");
+  CHECK(json["details"][0]["lines"][1]["metrics"]["branches"].dump() == "2");
+  CHECK(json["sources"]["scale.cu"].get<std::string>() == "// caf\uFFFD\n");
+  CHECK(json["copies"].dump() == "[]");
+}
+
+}  // namespace
+}  // namespace warpsim

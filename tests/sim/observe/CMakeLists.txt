@@ -1,0 +1,1 @@
+warpsim_tests(observe SOURCES counters_test.cpp LINK warpsim::observe)

@@ -1,0 +1,262 @@
+#include "sim/observe/counters.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <random>
+#include <set>
+
+#include "sim/observe/patterns.h"
+#include "tests/support/catch.h"
+
+namespace warpsim::observe {
+namespace {
+
+/// A request that owns its addresses.
+struct Sample {
+  events::AddressPattern pattern;
+  uint64_t base = 0;
+  uint32_t bytes = 4;
+
+  WarpAccess access() const { return {base, pattern.offsets, pattern.lanes, bytes}; }
+
+  std::string text() const {
+    std::string text = std::to_string(bytes) + " bytes at";
+    for (const unsigned lane : pattern.lanes) {
+      text += " " + std::to_string(lane) + ":" + std::to_string(access().address(lane));
+    }
+    return text;
+  }
+};
+
+Sample sample_of(uint32_t bytes, const std::function<uint64_t(unsigned)>& element_of,
+                 LaneMask lanes = LaneMask::all()) {
+  Sample sample{
+      .pattern = {.serial = 1, .lanes = lanes, .offsets = {}}, .base = ~0ULL, .bytes = bytes};
+  for (const unsigned lane : lanes) {
+    sample.pattern.offsets[lane] = element_of(lane) * bytes;
+    sample.base = std::min(sample.base, sample.pattern.offsets[lane]);
+  }
+  for (const unsigned lane : lanes) {
+    sample.pattern.offsets[lane] -= sample.base;
+  }
+  return sample;
+}
+
+/// Strides, groups of lanes and scatter over ranges of all sizes, under full and ragged masks.
+Sample random_sample(std::mt19937_64& random, uint32_t bytes) {
+  const uint64_t start = random() % 4096;
+  const uint64_t stride = random() % 40;
+  const uint64_t scatter = random() % 2 == 0 ? 1 : uint64_t{2} << random() % 24;
+  const unsigned ignored_bits = random() % 2 == 0 ? 0 : random() % 4;
+  const LaneMask lanes = random() % 2 == 0
+                             ? LaneMask::all()
+                             : LaneMask(random()) | LaneMask::only(random() % kWarpSize);
+  return sample_of(
+      bytes,
+      [&](unsigned lane) { return start + (lane & ~ignored_bits) * stride + random() % scatter; },
+      lanes);
+}
+
+void for_random_samples(const std::function<void(const WarpAccess&)>& check) {
+  std::mt19937_64 random(2);
+  for (int round = 0; round < 1500; ++round) {
+    const Sample sample = random_sample(random, 1U << random() % 5);
+    INFO(sample.text());
+    check(sample.access());
+  }
+}
+
+/// The distinct pieces of `piece_bytes` that the bytes of some lanes fall into.
+std::set<uint64_t> pieces_of(const WarpAccess& access, LaneMask lanes, unsigned piece_bytes) {
+  std::set<uint64_t> pieces;
+  for (const unsigned lane : access.lanes& lanes) {
+    for (unsigned byte = 0; byte < access.bytes; ++byte) {
+      pieces.insert((access.address(lane) + byte) / piece_bytes);
+    }
+  }
+  return pieces;
+}
+
+AccessCost brute_force_banks(const WarpAccess& access, unsigned phase_lanes) {
+  AccessCost cost;
+  for (unsigned first = 0; first < kWarpSize; first += phase_lanes) {
+    std::array<unsigned, kBankCount> words{};
+    for (const uint64_t word :
+         pieces_of(access, LaneMask(LaneMask::below(phase_lanes).bits() << first), 4)) {
+      ++words[word % kBankCount];
+    }
+    cost.transactions += std::ranges::max(words);
+    cost.ideal_transactions += std::min(std::ranges::max(words), 1U);
+  }
+  return cost;
+}
+
+bool shares_with(const WarpAccess& access, unsigned bit) {
+  for (const unsigned lane : access.lanes) {
+    if (access.lanes.has(lane ^ bit) && access.address(lane) != access.address(lane ^ bit)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+TEST_CASE("Sectors and lines are those that a request's bytes fall into") {
+  for_random_samples([](const WarpAccess& access) {
+    const AccessCost cost = global_cost(access);
+    const size_t sectors = pieces_of(access, LaneMask::all(), 32).size();
+    REQUIRE(cost.transactions == sectors);
+    REQUIRE(cost.lines == pieces_of(access, LaneMask::all(), 128).size());
+    REQUIRE(cost.ideal_transactions ==
+            std::min<size_t>(sectors, (access.lanes.count() * access.bytes + 31) / 32));
+  });
+}
+
+TEST_CASE("An atomic's sector counts as often as its most contested address") {
+  for_random_samples([](const WarpAccess& access) {
+    std::map<uint64_t, unsigned> contenders;
+    std::map<uint64_t, unsigned> most;
+    for (const unsigned lane : access.lanes) {
+      const uint64_t address = access.address(lane);
+      most[address / 32] = std::max(most[address / 32], ++contenders[address]);
+    }
+    AccessCost expected = global_cost(access);
+    expected.transactions = 0;
+    for (const auto& [sector, count] : most) {
+      expected.transactions += count;
+    }
+    REQUIRE(global_atomic_cost(access) == expected);
+  });
+}
+
+TEST_CASE("Each phase takes as many wavefronts as its fullest bank has words") {
+  for_random_samples([](const WarpAccess& access) {
+    const unsigned phase = std::min(32U, 128 / access.bytes);
+    const bool doubles = phase < 32 && (shares_with(access, 1) || shares_with(access, 2));
+    REQUIRE(shared_store_cost(access) == brute_force_banks(access, phase));
+    REQUIRE(shared_load_cost(access) == brute_force_banks(access, doubles ? 2 * phase : phase));
+  });
+}
+
+TEST_CASE("Local words are interleaved by lane, and constant addresses are served one by one") {
+  for_random_samples([](const WarpAccess& access) {
+    std::set<uint64_t> sectors;
+    for (const unsigned lane : access.lanes) {
+      for (const uint64_t word : pieces_of(access, LaneMask::only(lane), 4)) {
+        sectors.insert((word * 32 + lane) / 8);
+      }
+    }
+    REQUIRE(local_cost(access).transactions == sectors.size());
+    REQUIRE(constant_cost(access).transactions ==
+            pieces_of(access, LaneMask::all(), access.bytes).size());
+  });
+}
+
+TEST_CASE("A request's pattern is named with its numbers") {
+  using enum PatternKind;
+  const auto pattern = [](const std::function<uint64_t(unsigned)>& element_of,
+                          MemorySpace space = MemorySpace::Global,
+                          MemoryOperation operation = MemoryOperation::Load) {
+    return judge(sample_of(4, element_of).access(), space, operation).pattern;
+  };
+  CHECK(pattern([](unsigned lane) { return lane; }) == AccessPattern{Contiguous});
+  CHECK(pattern([](unsigned) { return 7; }) == AccessPattern{SameAddress});
+  CHECK(pattern([](unsigned lane) { return lane ^ 31; }) == AccessPattern{Compact});
+  CHECK(pattern([](unsigned lane) { return lane + 3; }) == AccessPattern{Misaligned, 0, 12});
+  CHECK(pattern([](unsigned lane) { return 34 - lane; }) == AccessPattern{Misaligned, 0, 12});
+  CHECK(pattern([](unsigned lane) { return lane * 20; }) == AccessPattern{Strided, 1, 80});
+  CHECK(pattern([](unsigned lane) { return 900 - lane * 2; }) == AccessPattern{Strided, 1, 8});
+  CHECK(pattern([](unsigned lane) { return lane % 16 * 128 + lane / 16; }) ==
+        AccessPattern{Strided, 1, 512});
+  CHECK(pattern([](unsigned lane) { return lane / 4 * 64; }) == AccessPattern{Strided, 4, 256});
+  CHECK(pattern([](unsigned lane) { return lane / 4 * 128 + lane % 4; }) ==
+        AccessPattern{Rows, 4, 512});
+  CHECK(pattern([](unsigned lane) { return lane / 2 * 128 + lane % 2; }) ==
+        AccessPattern{Rows, 2, 512});
+  CHECK(pattern([](unsigned lane) { return lane * lane * 37; }) == AccessPattern{Scattered});
+  CHECK(pattern([](unsigned lane) { return lane * 32; }, MemorySpace::Shared) ==
+        AccessPattern{BankConflict, 1, 128});
+  CHECK(pattern([](unsigned lane) { return lane * 33; }, MemorySpace::Shared) ==
+        AccessPattern{Compact});
+  CHECK(pattern([](unsigned) { return 0; }, MemorySpace::Global, MemoryOperation::Atomic) ==
+        AccessPattern{Contended});
+
+  const Sample even = sample_of(
+      4, [](unsigned lane) { return lane; }, LaneMask(0x55555555));
+  CHECK(judge(even.access(), MemorySpace::Global, MemoryOperation::Load).pattern ==
+        AccessPattern{IdleLanes, 2});
+}
+
+isa::Program program_of(std::vector<isa::Instruction> code) {
+  isa::Program program;
+  program.code = std::move(code);
+  return program;
+}
+
+TEST_CASE("Instructions, lanes, branches and flops are counted, but nothing synthetic") {
+  using isa::Opcode;
+  const isa::Program program = program_of({{.opcode = Opcode::Mov, .synthetic = true},
+                                           {.opcode = Opcode::Fma, .type = isa::Type::F32},
+                                           {.opcode = Opcode::Add, .type = isa::Type::F16x2},
+                                           {.opcode = Opcode::Branch},
+                                           {.opcode = Opcode::Mul, .type = isa::Type::F64},
+                                           {.opcode = Opcode::Add, .type = isa::Type::S32},
+                                           {.opcode = Opcode::BranchTable},
+                                           {.opcode = Opcode::Exit}});
+  Counters counters(program);
+  events::WarpObserver& worker = counters.add_worker();
+  worker.on_instructions(0, 4, LaneMask::all());
+  worker.on_guard(1, LaneMask::all(), LaneMask::below(10));
+  worker.on_guard(3, LaneMask::all(), LaneMask());
+  worker.on_instructions(4, 7, LaneMask::below(16));
+  worker.on_scatter(6, LaneMask::below(16));
+
+  const Metrics metrics = metrics_of(counters.counts());
+  CHECK(metrics.get(Metric::WarpInstructions) == 6);
+  CHECK(metrics.get(Metric::LaneUtilizationPct) == 75);
+  CHECK(metrics.get(Metric::LanesExecutingPct) == 100.0 * (10 + 32 + 0 + 3 * 16) / (6 * 32));
+  CHECK(metrics.get(Metric::Branches) == 2);
+  CHECK(metrics.get(Metric::DivergentBranches) == 1);
+  CHECK(metrics.get(Metric::FlopsFp32) == 20);
+  CHECK(metrics.get(Metric::FlopsFp16) == 64);
+  CHECK(metrics.get(Metric::FlopsFp64) == 16);
+}
+
+TEST_CASE("Kept judgements and any split over workers give the counts of judging each request") {
+  constexpr std::array kSpaces = {isa::Space::Global, isa::Space::Shared, isa::Space::Local,
+                                  isa::Space::Constant};
+  const uint32_t bytes = GENERATE(1U, 4U, 16U);
+  const size_t worker_count = GENERATE(1U, 4U);
+  CAPTURE(bytes, worker_count);
+  std::mt19937_64 random(3);
+  std::vector<Sample> samples;
+  for (uint64_t serial = 1; serial <= 50; ++serial) {
+    samples.push_back(random_sample(random, bytes));
+    samples.back().pattern.serial = serial;
+  }
+  const isa::Program program = program_of({{.opcode = isa::Opcode::Load}});
+  Counters counters(program);
+  std::vector<events::WarpObserver*> workers(worker_count);
+  std::ranges::generate(workers, [&] { return &counters.add_worker(); });
+
+  std::vector<AccessCounts> expected;
+  expected.reserve(kSpaces.size());
+  for (size_t space = 0; space < kSpaces.size(); ++space) {
+    expected.push_back({0, static_cast<MemorySpace>(space), MemoryOperation::Load, bytes});
+  }
+  for (size_t round = 0; round < 8000; ++round) {
+    Sample& sample = samples[(round / 200 + random() % 3) % samples.size()];
+    sample.base = random() % 40 * bytes;
+    const size_t space = random() % kSpaces.size();
+    workers[random() % worker_count]->on_request(
+        {0, events::AccessKind::Load, kSpaces[space], bytes, sample.base, sample.pattern});
+    const auto [cost, pattern] =
+        judge(sample.access(), expected[space].space, MemoryOperation::Load);
+    expected[space].add(pattern, {1, sample.pattern.lanes.count(), cost.transactions,
+                                  cost.ideal_transactions, cost.lines});
+  }
+  CHECK(counters.counts().accesses == expected);
+}
+
+}  // namespace
+}  // namespace warpsim::observe
