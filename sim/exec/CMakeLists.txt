@@ -1,1 +1,32 @@
-warpsim_part(exec PUBLIC warpsim::shared)
+warpsim_part(exec
+  SOURCES
+    access_site.cpp
+    address_spaces.cpp
+    bad_access.cpp
+    barriers.cpp
+    block.cpp
+    call_stack.cpp
+    deadlock.cpp
+    executable.cpp
+    faults.cpp
+    grid.cpp
+    interpreter.cpp
+    launch.cpp
+    loops.cpp
+    paths.cpp
+    worker.cpp
+    worker_pool.cpp
+    ops/collectives.cpp
+    ops/lane_access.cpp
+    ops/lane_arithmetic.cpp
+    ops/moves.cpp
+    ops/printf.cpp
+    ops/system_calls.cpp
+    ops/vector_access.cpp
+    ops/vector_arithmetic.cpp
+  PUBLIC warpsim::shared warpsim::isa warpsim::events warpsim::memory
+  PRIVATE warpsim::numeric fmt::fmt PkgConfig::highway Threads::Threads)
+
+# AVX-512, AVX2, NEON and one portable target are enough, and each further one costs compile time.
+target_compile_definitions(warpsim_exec PUBLIC
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")

@@ -1,0 +1,60 @@
+// What a worker remembers of each memory instruction: the pattern of its last request and the
+// region that it hit. The next request mostly has both in common with it, and then needs one vector
+// comparison and one bounds check, whatever the pattern is.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sim/events/observer.h"
+
+namespace warpsim::exec {
+
+/// One allocation, shared array, stack or block of parameters, as an instruction addresses it.
+struct Region {
+  uint64_t begin = 0;
+  uint64_t bytes = 0;
+  isa::Space space = isa::Space::Global;
+  /// What a generic address has on top of the address in `space`.
+  uint64_t window = 0;
+  /// Where its first byte is: for shared memory an offset in the block's, else a host address. A
+  /// stack is found through the running warp instead.
+  uintptr_t host = 0;
+
+  bool holds(uint64_t address, uint64_t size) const {
+    return size <= bytes && address - begin <= bytes - size;
+  }
+};
+
+struct AccessSite {
+  events::AddressPattern pattern;
+  /// The low halves of the pattern's offsets.
+  alignas(isa::kRegisterAlignment) Lanes<uint32_t> short_offsets;
+  /// The offsets, ORed together: their alignment shows in it.
+  uint64_t offset_bits = 0;
+  /// From the lowest address to the end of the highest access.
+  uint64_t extent = 0;
+  /// For a full warp: every aligned group of so many lanes has adjacent addresses, and every one of
+  /// so many has a single address. Both are powers of two.
+  uint32_t adjacent_lanes = 1;
+  uint32_t agreeing_lanes = 1;
+  Region region;
+};
+
+class AccessSites {
+ public:
+  explicit AccessSites(uint32_t count) : sites_(count) {}
+
+  AccessSite& operator[](uint32_t index) { return sites_[index]; }
+
+  /// Makes the pattern of `addresses` the site's. Each lane accesses `bytes`.
+  template <class Address>
+  void learn(AccessSite& site, const Address* addresses, LaneMask lanes, uint32_t bytes);
+
+ private:
+  std::vector<AccessSite> sites_;
+  uint64_t last_serial_ = 0;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,71 @@
+#include "sim/exec/address_spaces.h"
+
+namespace warpsim::exec {
+namespace {
+
+using isa::SharedLayout;
+using isa::Space;
+
+Region shared_region(const isa::SharedArray& array, uint64_t bytes) {
+  return {.begin = array.address,
+          .bytes = bytes,
+          .host = SharedLayout::kReservedBytes + array.packed_offset};
+}
+
+/// The only region of shared memory that could hold `address`.
+Region shared_candidate(const Context& context, uint64_t address) {
+  const SharedLayout& layout = context.code.program.shared;
+  if (address >= layout.dynamic.address) {
+    return shared_region(layout.dynamic, context.launch.shape.dynamic_shared_bytes);
+  }
+  for (auto array = layout.arrays.rbegin(); array != layout.arrays.rend(); ++array) {
+    if (address >= array->address) {
+      return shared_region(*array, array->bytes);
+    }
+  }
+  return {.bytes = SharedLayout::kReservedBytes};
+}
+
+Region global_candidate(const Context& context, uint64_t address) {
+  const std::optional<memory::Allocation> allocation = context.launch.memory.find(address);
+  if (!allocation) {
+    return {};
+  }
+  return {.begin = allocation->address,
+          .bytes = allocation->bytes,
+          .host = reinterpret_cast<uintptr_t>(allocation->host)};
+}
+
+Region candidate(const Context& context, Space space, uint64_t address) {
+  switch (space) {
+    case Space::Shared:
+      return shared_candidate(context, address);
+    case Space::Local:
+    case Space::CallParameter:
+      return {.bytes = context.frame->top()};
+    case Space::KernelParameter:
+      return {.bytes = context.launch.parameters.size(),
+              .host = reinterpret_cast<uintptr_t>(context.launch.parameters.data())};
+    default:
+      return global_candidate(context, address);
+  }
+}
+
+}  // namespace
+
+uint64_t shared_bytes_of(const Launch& launch) {
+  return SharedLayout::kReservedBytes + launch.executable.program().shared.dynamic.packed_offset +
+         launch.shape.dynamic_shared_bytes;
+}
+
+std::optional<Region> find_region(const Context& context, Space space, uint64_t address) {
+  const Space hit = space == Space::Generic ? space_of(address) : space;
+  const uint64_t window = space == Space::Generic ? window_of(hit) : 0;
+  Region region = candidate(context, hit, address - window);
+  region.begin += window;
+  region.space = hit;
+  region.window = window;
+  return region.holds(address, 1) ? std::optional(region) : std::nullopt;
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,179 @@
+#include "sim/exec/bad_access.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "shared/bits.h"
+#include "shared/text.h"
+#include "sim/exec/address_spaces.h"
+
+namespace warpsim::exec {
+namespace {
+
+using isa::SharedLayout;
+using isa::Space;
+
+/// Addresses below this come from a null pointer and an index.
+constexpr uint64_t kNullPointerReach = uint64_t{1} << 32;
+/// A GPU hands out shared memory in pieces of this size.
+constexpr uint64_t kSharedGranule = 128;
+
+/// The piece of memory that an access was most likely meant for.
+struct Neighbour {
+  std::string label;
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  bool freed = false;
+  /// Whether a GPU lets the access pass.
+  bool survivable = false;
+  std::string remedy =
+      "Check the index against the size, for the first and the last threads above all.";
+
+  int64_t offset_of(const BadAccess& access) const {
+    return static_cast<int64_t>(access.address - address);
+  }
+
+  /// The bytes between the access and the nearer end.
+  uint64_t distance_to(const BadAccess& access) const {
+    return offset_of(access) < 0 ? address - access.address
+                                 : std::max(access.address - address, bytes) - bytes;
+  }
+};
+
+std::string count_of_bytes(uint64_t bytes) { return counted(bytes, "byte"); }
+
+std::string action_of(const BadAccess& access) {
+  switch (access.kind) {
+    case events::AccessKind::Load:
+      return "A read of " + count_of_bytes(access.bytes);
+    case events::AccessKind::Store:
+      return "A write of " + count_of_bytes(access.bytes);
+    default:
+      return "An atomic update of " + count_of_bytes(access.bytes);
+  }
+}
+
+Neighbour shared_neighbour(const Context& context, const BadAccess& access) {
+  const SharedLayout& layout = context.code.program.shared;
+  const uint64_t allotted = round_up(shared_bytes_of(context.launch), kSharedGranule);
+  const auto neighbour_of = [&](const isa::SharedArray& array, std::string label, uint64_t bytes) {
+    const uint64_t packed =
+        SharedLayout::kReservedBytes + array.packed_offset + (access.address - array.address);
+    return Neighbour{std::move(label), array.address, bytes, false, packed < allotted};
+  };
+  const uint64_t dynamic_bytes = context.launch.shape.dynamic_shared_bytes;
+  Neighbour nearest = neighbour_of(layout.dynamic, "the dynamic shared memory", dynamic_bytes);
+  nearest.remedy =
+      "Check the index, and that the launch asks for enough: the third value in <<<...>>> is the "
+      "size in bytes.";
+  bool is_candidate = !layout.dynamic.name.empty();
+  for (const isa::SharedArray& array : layout.arrays) {
+    Neighbour other = neighbour_of(array, "the shared array " + array.name, array.bytes);
+    if (!is_candidate || other.distance_to(access) < nearest.distance_to(access)) {
+      nearest = std::move(other);
+      nearest.remedy =
+          "Check the index against the array's size. Each block has its own copy, so it is usually "
+          "indexed by threadIdx, not by the index in the grid.";
+      is_candidate = true;
+    }
+  }
+  return nearest;
+}
+
+std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& access) {
+  if (access.space == Space::Shared) {
+    return shared_neighbour(context, access);
+  }
+  if (is_stack(access.space)) {
+    const Frame& frame = *context.frame;
+    // A GPU's stack grows downward from its limit, so a little on either side is still mapped.
+    const uint64_t slack = context.launch.machine.stack_bytes;
+    return Neighbour{"the thread's local variables", 0, frame.base + frame.function->local_bytes,
+                     false, access.address + slack < frame.top() + 2 * slack};
+  }
+  if (access.space == Space::KernelParameter) {
+    return Neighbour{"the kernel's read-only parameters", 0, context.launch.parameters.size()};
+  }
+  std::optional<memory::Allocation> allocation = context.launch.memory.find(access.address);
+  if (!allocation) {
+    allocation = context.launch.memory.nearest(access.address);
+  }
+  if (!allocation) {
+    return std::nullopt;
+  }
+  return Neighbour{allocation->label, allocation->address, allocation->bytes, allocation->freed,
+                   true};
+}
+
+std::string relation(const BadAccess& access, const Neighbour& neighbour) {
+  const std::string whole =
+      fmt::format("{}, which has {}", neighbour.label, count_of_bytes(neighbour.bytes));
+  const uint64_t distance = neighbour.distance_to(access);
+  if (neighbour.offset_of(access) < 0) {
+    return fmt::format("{} before the start of {}", count_of_bytes(distance), whole);
+  }
+  const uint64_t offset = access.address - neighbour.address;
+  if (offset + access.bytes <= neighbour.bytes) {
+    return fmt::format("at byte {} of {}", with_separators(offset), whole);
+  }
+  if (offset < neighbour.bytes) {
+    return "across the end of " + whole;
+  }
+  return distance == 0 ? "just past the end of " + whole
+                       : fmt::format("{} past the end of {}", count_of_bytes(distance), whole);
+}
+
+Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {
+  const bool null = access.address < kNullPointerReach;
+  return {Ending::IllegalAddress,
+          diagnose(context, access.pc, access.lane, DiagnosticKind::InvalidPointer,
+                   fmt::format("{} went to address {:#x}, which is near no allocation.",
+                               action_of(access), access.address),
+                   null ? "The pointer is probably null. Check that it was allocated, and that "
+                          "cudaMalloc returned cudaSuccess."
+                        : "A kernel cannot use memory from malloc, new or the host's stack: pass "
+                          "it a pointer from cudaMalloc or cudaMallocManaged. If this is one, the "
+                          "index is far too large, or negative.")};
+}
+
+}  // namespace
+
+Fault misaligned_fault(const Context& context, const BadAccess& access) {
+  const std::optional<Neighbour> neighbour = neighbour_of(context, access);
+  if (!neighbour) {
+    return invalid_pointer_fault(context, access);
+  }
+  return {Ending::MisalignedAddress,
+          diagnose(context, access.pc, access.lane, DiagnosticKind::Misaligned,
+                   fmt::format("{} is misaligned by {}: it lies {}.", action_of(access),
+                               count_of_bytes(access.address % access.bytes),
+                               relation(access, *neighbour)),
+                   fmt::format("Its address must be a multiple of {}. Look for a pointer that was "
+                               "cast to a wider type.",
+                               access.bytes))};
+}
+
+void report_stray_access(Context& context, const BadAccess& access) {
+  const std::optional<Neighbour> neighbour = neighbour_of(context, access);
+  if (!neighbour) {
+    throw invalid_pointer_fault(context, access);
+  }
+  const DiagnosticKind kind =
+      neighbour->freed ? DiagnosticKind::UseAfterFree : DiagnosticKind::OutOfBounds;
+  const auto describe = [&] {
+    return diagnose(context, access.pc, access.lane, kind,
+                    fmt::format("{} lies {}{}.", action_of(access), relation(access, *neighbour),
+                                neighbour->freed ? " and was already freed" : ""),
+                    neighbour->freed ? "Free the memory only after the last launch that uses it."
+                                     : neighbour->remedy);
+  };
+  if (!neighbour->survivable) {
+    throw Fault(Ending::IllegalAddress, describe());
+  }
+  context.survived.add(kind, access.pc, context.block->index, describe);
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,132 @@
+#include "sim/exec/barriers.h"
+
+#include <algorithm>
+
+#include "shared/bits.h"
+
+namespace warpsim::exec {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+
+const Instruction& instruction_of(const Context& context, const Path& path) {
+  return context.code.program.code[path.pc];
+}
+
+uint32_t source_of(const Context& context, const Path& path, size_t index) {
+  const isa::Operand source = instruction_of(context, path).sources[index];
+  return context.registers_of(*path.frame).read<uint32_t>(source)[path.lanes.first()];
+}
+
+uint32_t expected_warps(const Context& context, const Path& path) {
+  const std::vector<isa::Operand>& sources = instruction_of(context, path).sources;
+  const bool given = sources.size() > 1 && sources[1].storage == isa::Storage::Word;
+  return given ? divide_up(source_of(context, path, 1), kWarpSize) : 0;
+}
+
+void release(Warp& warp) {
+  for (const Path& path : warp.at_barrier) {
+    warp.ready.add({path.pc + 1, path.lanes, path.frame});
+  }
+  warp.at_barrier.clear();
+}
+
+/// Calls `visit(path, instruction)` for each path of `waiting` that is in a reducing barrier.
+template <class Visit>
+void each_reducing(const Context& context, std::span<Warp> warps, LaneMask waiting, Visit visit) {
+  for (const unsigned warp : waiting) {
+    for (const Path& path : warps[warp].at_barrier) {
+      if (instruction_of(context, path).opcode == Opcode::BarrierReduce) {
+        visit(path, instruction_of(context, path));
+      }
+    }
+  }
+}
+
+/// Gives each thread the count, the AND or the OR of all their predicates.
+void reduce(const Context& context, std::span<Warp> warps, LaneMask waiting) {
+  uint32_t threads = 0;
+  uint32_t votes = 0;
+  each_reducing(context, warps, waiting, [&](const Path& path, const Instruction& instruction) {
+    const LaneMask holds = context.registers_of(*path.frame).predicate(instruction.sources.back());
+    threads += path.lanes.count();
+    votes += (holds & path.lanes).count();
+  });
+  if (threads == 0) {
+    return;
+  }
+  each_reducing(context, warps, waiting, [&](const Path& path, const Instruction& instruction) {
+    uint32_t result = votes;
+    if (instruction.combine != isa::Combine::Popc) {
+      result = (instruction.combine == isa::Combine::And ? votes == threads : votes > 0) ? 1 : 0;
+    }
+    context.registers_of(*path.frame).set_lanes(instruction.results[0], path.lanes, [&](unsigned) {
+      return result;
+    });
+  });
+}
+
+}  // namespace
+
+void Barriers::reset(uint32_t warps) {
+  barriers_ = {};
+  live_warps_ = LaneMask::below(warps).bits();
+}
+
+void Barriers::update(Context& context, std::span<Warp> warps) {
+  const Warp& warp = *context.warp;
+  if (warp.live.any()) {
+    if (!warp.can_run() && warp.at_collective.empty()) {
+      arrive(context, warps);
+    }
+    return;
+  }
+  live_warps_ &= ~(1U << warp.index);
+  for (Barrier& barrier : barriers_) {
+    if (barrier.waiting_warps != 0) {
+      open_if_complete(barrier, context, warps);
+    }
+  }
+}
+
+void Barriers::arrive(Context& context, std::span<Warp> warps) {
+  Warp& warp = *context.warp;
+  const Path& first = warp.at_barrier.front();
+  const uint32_t number = source_of(context, first, 0) % kCount;
+  for (const Path& path : std::span(warp.at_barrier).subspan(1)) {
+    if (source_of(context, path, 0) % kCount != number) {
+      return;  // Its lanes wait for each other at different barriers: a deadlock.
+    }
+  }
+  Barrier& barrier = barriers_[number];
+  ++barrier.arrivals;
+  barrier.expected_warps = expected_warps(context, first);
+  if (instruction_of(context, first).opcode == Opcode::BarrierArrive) {
+    release(warp);
+  } else {
+    barrier.waiting_warps |= 1U << warp.index;
+  }
+  open_if_complete(barrier, context, warps);
+}
+
+void Barriers::open_if_complete(Barrier& barrier, const Context& context,
+                                std::span<Warp> warps) const {
+  const bool enough = barrier.expected_warps != 0 && barrier.arrivals >= barrier.expected_warps;
+  if (!enough && barrier.waiting_warps != live_warps_) {
+    return;
+  }
+  const LaneMask waiting(barrier.waiting_warps);
+  reduce(context, warps, waiting);
+  uint64_t cycle = 0;
+  for (const unsigned warp : waiting) {
+    cycle = std::max(cycle, warps[warp].cycle);
+  }
+  for (const unsigned warp : waiting) {
+    warps[warp].cycle = cycle;
+    release(warps[warp]);
+  }
+  barrier = {};
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,39 @@
+// One resident block: its warps take turns until all have exited or none can go on.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/exec/barriers.h"
+#include "sim/exec/context.h"
+
+namespace warpsim::exec {
+
+/// Its storage serves one block of the launch after another.
+class Block {
+ public:
+  enum class Status : uint8_t {
+    Finished,
+    Working,     // It has run for long, and can go on.
+    Polling,     // Only a write from outside the block can help it on.
+    Deadlocked,  // Nothing can.
+  };
+
+  explicit Block(const Launch& launch);
+
+  void start(const Launch& launch, uint64_t index);
+  /// Throws a Fault.
+  Status run(Context& context);
+
+  BlockState& state() { return state_; }
+  const BlockState& state() const { return state_; }
+  std::span<const Warp> warps() const { return warps_; }
+
+ private:
+  BlockState state_;
+  std::vector<Warp> warps_;
+  Barriers barriers_;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,66 @@
+// The function calls that a warp's lanes are in: each call's registers, and each thread's stack.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/isa/program.h"
+
+namespace warpsim::exec {
+
+/// One call, shared by the lanes that made it together.
+struct Frame {
+  struct alignas(isa::kRegisterAlignment) RegisterBlock {
+    std::array<std::byte, isa::kRegisterAlignment> bytes;
+  };
+
+  const isa::Function* function = nullptr;
+  Frame* caller = nullptr;
+  isa::Pc call_pc = 0;
+  uint32_t depth = 0;
+  /// Where its part of each thread's stack starts.
+  uint32_t base = 0;
+  /// The least stack that a GPU would have spent on recursion to get here.
+  uint32_t recursion_bytes = 0;
+  /// Those that have not yet returned.
+  LaneMask lanes;
+  std::vector<RegisterBlock> storage;
+
+  std::byte* registers() { return reinterpret_cast<std::byte*>(storage.data()); }
+  uint32_t top() const { return base + function->frame_bytes; }
+};
+
+class CallStack {
+ public:
+  /// Drops all calls, and gives the kernel's frame with its local memory zeroed.
+  Frame& start(const isa::Function& kernel);
+
+  /// Enters `callee` for `lanes`, and copies their arguments.
+  Frame& push(Frame& caller, isa::Pc call_pc, const isa::Call& call, const isa::Function& callee,
+              LaneMask lanes);
+  /// Copies the results of `lanes` to the caller. The frame is gone once no lane is left in it.
+  void pop(Frame& frame, const isa::Call& call, LaneMask lanes);
+
+  /// Lane 0's stack. Each further lane's lies `lane_stride` bytes on. Both may change at a call.
+  std::byte* memory() { return memory_.data(); }
+  uint32_t lane_stride() const { return lane_stride_; }
+  std::byte* at(unsigned lane, uint32_t address) {
+    return memory() + size_t{lane} * lane_stride_ + address;
+  }
+
+ private:
+  Frame& take_frame(const isa::Function& function);
+  void reserve(uint32_t bytes);
+  void copy(LaneMask lanes, const Frame& from, std::span<const isa::Slot> sources, const Frame& to,
+            std::span<const isa::Slot> targets);
+
+  std::vector<std::unique_ptr<Frame>> frames_;
+  std::vector<Frame*> unused_;
+  std::vector<std::byte> memory_;
+  uint32_t lane_stride_ = 0;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,72 @@
+// A program as the interpreter runs it: steps bound to their handlers, grouped into stretches.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sim/exec/loops.h"
+#include "sim/isa/program.h"
+#include "sim/numeric/lane_function.h"
+
+namespace warpsim::exec {
+
+struct Context;
+struct Step;
+
+/// Carries out one instruction for `lanes`, of which there is at least one.
+using Handler = void (*)(Context& context, const Step& step, LaneMask lanes);
+
+/// What the common handlers need of an instruction, in one line of the host's cache.
+struct alignas(64) Step {
+  Handler handler = nullptr;
+  isa::Operand result;
+  std::array<isa::Operand, 3> sources;
+  int64_t displacement = 0;
+  isa::Pc pc = 0;
+  /// For a memory access: the index of the AccessSite that each worker keeps for it.
+  uint32_t site = 0;
+  const isa::Instruction* instruction = nullptr;
+};
+
+/// What only the rarer handlers need.
+struct StepExtra {
+  /// The handler behind the guard, for an instruction that has one.
+  Handler unguarded = nullptr;
+  numeric::LaneFunction lane_function = nullptr;
+};
+
+/// Instructions that the same lanes run one after the other. Only the last can make lanes part or
+/// wait, and only the first is a place where they can join.
+struct Stretch {
+  enum class Last : uint8_t {
+    Step,    // Nothing special: the next stretch follows.
+    Branch,  // To `target`, under `guard`.
+    Other,   // A call, a return, a barrier and their like.
+  };
+
+  isa::Pc steps_end = 0;
+  isa::Pc end = 0;
+  isa::Pc target = 0;
+  Last last = Last::Step;
+  /// Set where the branch goes backward.
+  LoopKind loop = LoopKind::None;
+  isa::Operand guard;
+};
+
+struct Code {
+  const isa::Program& program;
+  /// All three are indexed by Pc; a stretch by that of its first instruction.
+  std::vector<Step> steps;
+  std::vector<StepExtra> extras;
+  std::vector<Stretch> stretches;
+  uint32_t site_count = 0;
+  /// Whether any loop might wait for memory, so that strong reads have to be watched.
+  bool may_poll = false;
+
+  const std::byte* constants() const {
+    return reinterpret_cast<const std::byte*>(program.constants.data());
+  }
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,80 @@
+// What a handler works on: the running warp, its block, and the worker's view of the launch.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/events/observer.h"
+#include "sim/exec/access_site.h"
+#include "sim/exec/code.h"
+#include "sim/exec/faults.h"
+#include "sim/exec/launch.h"
+#include "sim/exec/registers.h"
+#include "sim/exec/warp.h"
+
+namespace warpsim::exec {
+
+/// What the threads of one block have in common.
+struct BlockState {
+  uint64_t index = 0;
+  Dim3 position;
+  /// Packed as on a GPU: the reserved bytes, the arrays, then the dynamic part.
+  std::vector<std::byte> shared;
+  std::string output;
+  std::string error_output;
+};
+
+/// threadIdx.x, .y and .z for the lanes of one warp.
+struct alignas(isa::kRegisterAlignment) ThreadIndices {
+  std::array<Lanes<uint32_t>, 3> axes;
+};
+
+/// One for each worker.
+struct Context {
+  const Launch& launch;
+  const Code& code;
+  /// By the warp's number.
+  const std::vector<ThreadIndices>& thread_indices;
+  std::vector<events::WarpObserver*> observers;
+  AccessSites sites;
+  SurvivedFaults survived;
+
+  BlockState* block = nullptr;
+  Warp* warp = nullptr;
+  Frame* frame = nullptr;
+  Registers registers;
+
+  /// Set by whatever shows that the launch is not stuck.
+  bool progressed = false;
+  /// Set once a kernel has polled memory that a host thread could write at any time.
+  bool polled_host_memory = false;
+  uint64_t latest_cycle = 0;
+
+  Registers registers_of(Frame& of) const { return {of.registers(), code.constants()}; }
+
+  void enter(Frame& entered) {
+    frame = &entered;
+    registers = registers_of(entered);
+  }
+
+  /// Calls `event` on every observer.
+  template <class Event, class... Arguments>
+  void raise(Event event, const Arguments&... arguments) const {
+    for (events::WarpObserver* observer : observers) {
+      (observer->*event)(arguments...);
+    }
+  }
+
+  /// Those of `lanes` for which the guard of the instruction at `pc` holds.
+  LaneMask apply_guard(isa::Pc pc, isa::Operand guard, LaneMask lanes) const {
+    if (!guard.present()) {
+      return lanes;
+    }
+    const LaneMask on = lanes & registers.predicate(guard);
+    raise(&events::WarpObserver::on_guard, pc, lanes, on);
+    return on;
+  }
+};
+
+}  // namespace warpsim::exec

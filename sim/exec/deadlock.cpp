@@ -1,0 +1,107 @@
+#include "sim/exec/deadlock.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "shared/text.h"
+
+namespace warpsim::exec {
+namespace {
+
+/// How long all warps must poll in vain. A host thread that warpsim cannot see may still launch the
+/// kernel that they wait for, and it can write pinned or managed memory without any call at all.
+constexpr std::chrono::seconds kPatience{1};
+constexpr std::chrono::seconds kPatienceWithHost{15};
+
+struct Wording {
+  const char* doing;
+  const char* remedy;
+};
+
+/// In the order of WaitingPlaces::Wait.
+constexpr std::array<Wording, 3> kWordings = {{
+    {"in a loop that only a write by another thread can end",
+     "Check that some thread makes that write, and that the loop reads through a volatile pointer "
+     "or an atomic: otherwise the compiler reads the value only once."},
+    {"for other lanes that the member mask names",
+     "Every lane in the mask must reach the same kind of _sync call with the same mask. Name only "
+     "those that do, or move the call out of the branch."},
+    {"at a barrier", "Every thread that a barrier counts must reach a barrier of the same number."},
+}};
+
+}  // namespace
+
+void Watchdog::count_busy(int change) {
+  const std::lock_guard lock(mutex_);
+  busy_workers_ += change;
+  last_hope_ = Clock::now();
+}
+
+bool Watchdog::is_deadlock(bool polled_host_memory) {
+  const bool others_can_act = others_can_act_ && others_can_act_();
+  const std::lock_guard lock(mutex_);
+  polled_host_memory_ |= polled_host_memory;
+  if (busy_workers_ > 0 || others_can_act) {
+    last_hope_ = Clock::now();
+  }
+  return Clock::now() - last_hope_ > (polled_host_memory_ ? kPatienceWithHost : kPatience);
+}
+
+void WaitingPlaces::add(const Launch& launch, const Block& block) {
+  for (const Warp& warp : block.warps()) {
+    const events::WarpId id{block.state().index, warp.index};
+    add(launch, id, Wait::Polling, warp.polling);
+    add(launch, id, Wait::Collective, warp.at_collective);
+    add(launch, id, Wait::Barrier, warp.at_barrier);
+  }
+}
+
+void WaitingPlaces::add(const Launch& launch, events::WarpId warp, Wait wait,
+                        std::span<const Path> paths) {
+  for (const Path& path : paths) {
+    const SourceLocation location =
+        blamed_location(launch.executable.program(), *path.frame, path.pc);
+    Place& place = places_[{wait, location.file, location.line}];
+    if (place.warps > 0 && place.warp == warp) {
+      place.lanes |= path.lanes;
+    } else if (place.warps++ == 0 || warp < place.warp) {
+      place = {location, place.warps, warp, path.lanes};
+    }
+  }
+}
+
+Diagnostic WaitingPlaces::diagnostic(const Launch& launch, uint64_t blocks_not_started) const {
+  const auto wording_of = [](const auto& key) {
+    return kWordings[static_cast<size_t>(std::get<Wait>(key))];
+  };
+  const auto& [first_key, first] = *places_.begin();
+  const uint64_t thread = first.warp.warp * kWarpSize + first.lanes.first();
+  Diagnostic diagnostic{.kind = DiagnosticKind::Deadlock,
+                        .cause =
+                            "The launch can never end: its warps wait, and no thread is left "
+                            "that could release them.",
+                        .remedy = wording_of(first_key).remedy,
+                        .location = first.location,
+                        .thread = ThreadId{launch.shape.grid.position_of(first.warp.block),
+                                           launch.shape.block.position_of(thread)}};
+  if (blocks_not_started > 0) {
+    diagnostic.remedy += fmt::format(
+        " If they wait for other blocks: the GPU holds {} blocks of this kernel at once, and the "
+        "other {} start only when one of those ends.",
+        with_separators(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm),
+        with_separators(blocks_not_started));
+  }
+  for (const auto& [key, place] : places_) {
+    const std::string others =
+        place.warps == 1 ? "waits"
+                         : fmt::format("and {} more wait", with_separators(place.warps - 1));
+    diagnostic.related.push_back(
+        {place.location,
+         fmt::format("Warp {} of block {} (lanes {:#010x}) {} {}.", place.warp.warp,
+                     place.warp.block, place.lanes.bits(), others, wording_of(key).doing)});
+  }
+  return diagnostic;
+}
+
+}  // namespace warpsim::exec

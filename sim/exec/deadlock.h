@@ -1,0 +1,63 @@
+// Decides that a launch can never end, and says where its warps wait.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <tuple>
+
+#include "sim/exec/block.h"
+
+namespace warpsim::exec {
+
+/// Watches for the moment when every worker has nothing but polling warps. Safe from many threads.
+class Watchdog {
+ public:
+  /// See LaunchControl::others_can_act.
+  explicit Watchdog(const std::function<bool()>& others_can_act)
+      : others_can_act_(others_can_act) {}
+
+  /// A worker is busy from its start to its end, but for the times when it is stuck.
+  void count_busy(int change);
+
+  /// Asked by a stuck worker, again and again.
+  bool is_deadlock(bool polled_host_memory);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const std::function<bool()>& others_can_act_;
+  std::mutex mutex_;
+  int busy_workers_ = 0;
+  bool polled_host_memory_ = false;
+  Clock::time_point last_hope_;
+};
+
+/// The places where the warps of a deadlock wait.
+class WaitingPlaces {
+ public:
+  void add(const Launch& launch, const Block& block);
+
+  /// `blocks_not_started` is how many found no room on the GPU.
+  Diagnostic diagnostic(const Launch& launch, uint64_t blocks_not_started) const;
+
+ private:
+  enum class Wait : uint8_t { Polling, Collective, Barrier };
+
+  struct Place {
+    SourceLocation location;
+    uint64_t warps = 0;
+    /// The first of them.
+    events::WarpId warp;
+    LaneMask lanes;
+  };
+
+  void add(const Launch& launch, events::WarpId warp, Wait wait, std::span<const Path> paths);
+
+  std::map<std::tuple<Wait, std::string, uint32_t>, Place> places_;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,142 @@
+#include "sim/exec/executable.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/exec/code.h"
+#include "sim/exec/context.h"
+#include "sim/exec/faults.h"
+#include "sim/exec/ops/handlers.h"
+
+namespace warpsim::exec {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+using isa::Pc;
+
+void unsupported(Context& context, const Step& step, LaneMask lanes) {
+  const isa::Program& program = context.code.program;
+  const std::string what = step.instruction->opcode == Opcode::Unsupported
+                               ? program.unsupported[step.instruction->target]
+                               : "the instruction " + program.origin_at(step.pc).ptx;
+  throw unsupported_fault(context, step.pc, lanes.first(), what);
+}
+
+void guarded(Context& context, const Step& step, LaneMask lanes) {
+  const LaneMask on = context.apply_guard(step.pc, step.instruction->guard, lanes);
+  if (on.any()) {
+    context.code.extras[step.pc].unguarded(context, step, on);
+  }
+}
+
+bool ends_stretch(const Instruction& instruction) {
+  const isa::Unit unit = instruction.unit();
+  return unit == isa::Unit::Control || unit == isa::Unit::Collective || unit == isa::Unit::Barrier;
+}
+
+/// Asks each family in turn, the fastest first.
+Handler handler_for(const Code& code, Step& step) {
+  if (const Handler handler = vector_arithmetic_handler(*step.instruction)) {
+    return handler;
+  }
+  if (const Handler handler = access_handler(code, step)) {
+    return handler;
+  }
+  if (const Handler handler = move_handler(*step.instruction)) {
+    return handler;
+  }
+  return code.extras[step.pc].lane_function != nullptr ? compute_by_lane : unsupported;
+}
+
+void bind_step(Code& code, Pc pc) {
+  const Instruction& instruction = code.program.code[pc];
+  Step& step = code.steps[pc];
+  step.pc = pc;
+  step.instruction = &instruction;
+  step.displacement = instruction.displacement;
+  if (!instruction.results.empty()) {
+    step.result = instruction.results.front();
+  }
+  std::copy_n(instruction.sources.begin(),
+              std::min(instruction.sources.size(), step.sources.size()), step.sources.begin());
+  if (ends_stretch(instruction)) {
+    return;
+  }
+  if (instruction.unit() == isa::Unit::Memory) {
+    step.site = code.site_count++;
+  }
+  code.extras[pc].lane_function = numeric::lane_function(instruction);
+  step.handler = handler_for(code, step);
+  if (instruction.guard.present()) {
+    code.extras[pc].unguarded = std::exchange(step.handler, guarded);
+  }
+}
+
+/// Marks each Pc at which a stretch starts, and the one past the last.
+std::vector<bool> stretch_starts(const isa::Program& program) {
+  std::vector<bool> starts(program.code.size() + 1, false);
+  starts.back() = true;
+  for (const isa::Function& function : program.functions) {
+    starts[function.entry] = true;
+  }
+  for (const std::vector<Pc>& table : program.branch_tables) {
+    for (const Pc target : table) {
+      starts[target] = true;
+    }
+  }
+  for (Pc pc = 0; pc < program.code.size(); ++pc) {
+    const Instruction& instruction = program.code[pc];
+    if (ends_stretch(instruction)) {
+      starts[pc + 1] = true;
+    }
+    if (instruction.opcode == Opcode::Branch) {
+      starts[instruction.target] = true;
+    }
+  }
+  return starts;
+}
+
+void divide_into_stretches(Code& code) {
+  const std::vector<bool> starts = stretch_starts(code.program);
+  const std::vector<LoopKind> loops = classify_loops(code.program);
+  Pc first = 0;
+  for (Pc pc = 0; pc < code.program.code.size(); ++pc) {
+    if (!starts[pc + 1]) {
+      continue;
+    }
+    const Instruction& last = code.program.code[pc];
+    Stretch& stretch = code.stretches[std::exchange(first, pc + 1)];
+    stretch.end = pc + 1;
+    stretch.steps_end = ends_stretch(last) ? pc : pc + 1;
+    if (ends_stretch(last)) {
+      stretch.last = last.opcode == Opcode::Branch ? Stretch::Last::Branch : Stretch::Last::Other;
+      stretch.guard = last.guard;
+      stretch.target = last.target;
+      stretch.loop = loops[pc];
+    }
+    code.may_poll |= loops[pc] == LoopKind::MayWait || loops[pc] == LoopKind::Waiting;
+  }
+}
+
+std::unique_ptr<const Code> bind(const isa::Program& program) {
+  const size_t size = program.code.size();
+  auto code = std::make_unique<Code>(Code{.program = program,
+                                          .steps = std::vector<Step>(size),
+                                          .extras = std::vector<StepExtra>(size),
+                                          .stretches = std::vector<Stretch>(size)});
+  for (Pc pc = 0; pc < size; ++pc) {
+    bind_step(*code, pc);
+  }
+  divide_into_stretches(*code);
+  return code;
+}
+
+}  // namespace
+
+Executable::Executable(isa::Program program)
+    : program_(std::move(program)), code_(exec::bind(program_)) {}
+
+Executable::~Executable() = default;
+
+}  // namespace warpsim::exec

@@ -1,0 +1,116 @@
+#include "sim/exec/grid.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpsim::exec {
+namespace {
+
+std::vector<ThreadIndices> thread_indices_of(const LaunchShape& shape) {
+  std::vector<ThreadIndices> warps(shape.warps_per_block());
+  uint32_t thread = 0;
+  for (uint32_t z = 0; z < shape.block.z; ++z) {
+    for (uint32_t y = 0; y < shape.block.y; ++y) {
+      for (uint32_t x = 0; x < shape.block.x; ++x, ++thread) {
+        auto& axes = warps[thread / kWarpSize].axes;
+        axes[0][thread % kWarpSize] = x;
+        axes[1][thread % kWarpSize] = y;
+        axes[2][thread % kWarpSize] = z;
+      }
+    }
+  }
+  return warps;
+}
+
+}  // namespace
+
+Grid::Grid(const Launch& launch, LaunchControl& control)
+    : launch_(launch),
+      control_(control),
+      blocks_(launch.shape.grid.volume()),
+      seats_(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm),
+      thread_indices_(thread_indices_of(launch.shape)),
+      watchdog_(control.others_can_act) {}
+
+bool Grid::take_seat() {
+  uint64_t taken = seats_taken_;
+  while (taken < seats_) {
+    if (seats_taken_.compare_exchange_weak(taken, taken + 1)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Context Grid::add_worker() {
+  const Code& code = launch_.executable.code();
+  Context context{.launch = launch_,
+                  .code = code,
+                  .thread_indices = thread_indices_,
+                  .sites = AccessSites(code.site_count)};
+  const std::lock_guard lock(mutex_);
+  for (events::LaunchObserver* observer : launch_.observers) {
+    context.observers.push_back(&observer->add_worker());
+  }
+  return context;
+}
+
+std::optional<uint64_t> Grid::take_block() {
+  if (stopped()) {
+    return std::nullopt;
+  }
+  const uint64_t block = next_block_.fetch_add(1, std::memory_order_relaxed);
+  return block < blocks_ ? std::optional(block) : std::nullopt;
+}
+
+void Grid::collect_output(BlockState& block) {
+  if (!block.output.empty() || !block.error_output.empty()) {
+    const std::lock_guard lock(mutex_);
+    printed_[block.index] = {std::exchange(block.output, {}),
+                             std::exchange(block.error_output, {})};
+  }
+}
+
+void Grid::collect(const Context& context) {
+  const std::lock_guard lock(mutex_);
+  survived_.add(context.survived);
+  latest_cycle_ = std::max(latest_cycle_, context.latest_cycle);
+}
+
+void Grid::fail(uint64_t block, const Fault& fault) {
+  const std::lock_guard lock(mutex_);
+  stopped_ = true;
+  if (!fault_ || block < faulting_block_) {
+    fault_ = fault;
+    faulting_block_ = block;
+  }
+}
+
+void Grid::add_to_deadlock(const Block& block, bool of_all) {
+  const std::lock_guard lock(mutex_);
+  all_deadlocked_ = all_deadlocked_ || of_all;
+  stopped_ = true;
+  (deadlock_ ? *deadlock_ : deadlock_.emplace()).add(launch_, block);
+}
+
+Outcome Grid::outcome() {
+  Outcome outcome{.diagnostics = survived_.diagnostics(), .latest_cycle = latest_cycle_};
+  for (const auto& [block, printed] : printed_) {
+    outcome.output += printed.output;
+    outcome.error_output += printed.error_output;
+  }
+  if (fault_) {
+    outcome.ending = fault_->ending();
+    outcome.diagnostics.push_back(fault_->diagnostic());
+  } else if (deadlock_) {
+    const uint64_t not_started = blocks_ - std::min<uint64_t>(blocks_, next_block_);
+    outcome.ending = Ending::Deadlock;
+    outcome.diagnostics.push_back(
+        deadlock_->diagnostic(launch_, all_deadlocked_ ? not_started : 0));
+  } else if (control_.cancelled) {
+    outcome.ending = Ending::Cancelled;
+  }
+  return outcome;
+}
+
+}  // namespace warpsim::exec

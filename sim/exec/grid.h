@@ -1,0 +1,73 @@
+// What the workers of one launch share: the blocks still to run, and what has come of the others.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "sim/exec/context.h"
+#include "sim/exec/deadlock.h"
+
+namespace warpsim::exec {
+
+class Grid {
+ public:
+  Grid(const Launch& launch, LaunchControl& control);
+
+  /// How many blocks the GPU holds at once. Each takes a seat.
+  uint64_t seats() const { return seats_; }
+  bool take_seat();
+  void leave_seat() { --seats_taken_; }
+
+  /// A context for one more worker, with observers of its own.
+  Context add_worker();
+  /// The next block in index order, unless the launch is over.
+  std::optional<uint64_t> take_block();
+  bool stopped() const { return stopped_ || control_.cancelled; }
+  Watchdog& watchdog() { return watchdog_; }
+
+  void count_finished_block() { control_.blocks_done.fetch_add(1, std::memory_order_relaxed); }
+  /// Takes what the block has printed.
+  void collect_output(BlockState& block);
+  /// Takes what a worker has gathered, at its end.
+  void collect(const Context& context);
+
+  /// Ends the launch. Of several faults, that of the lowest block is kept.
+  void fail(uint64_t block, const Fault& fault);
+  /// Ends the launch as a deadlock that `block` is part of. `of_all` says that every block is.
+  void add_to_deadlock(const Block& block, bool of_all);
+  bool all_deadlocked() const { return all_deadlocked_; }
+
+  /// Once all workers are done.
+  Outcome outcome();
+
+ private:
+  struct Printed {
+    std::string output;
+    std::string error_output;
+  };
+
+  const Launch& launch_;
+  LaunchControl& control_;
+  const uint64_t blocks_;
+  const uint64_t seats_;
+  const std::vector<ThreadIndices> thread_indices_;
+  Watchdog watchdog_;
+  std::atomic<uint64_t> next_block_ = 0;
+  std::atomic<uint64_t> seats_taken_ = 0;
+  std::atomic<bool> stopped_ = false;
+  std::atomic<bool> all_deadlocked_ = false;
+
+  std::mutex mutex_;
+  std::map<uint64_t, Printed> printed_;
+  SurvivedFaults survived_;
+  uint64_t latest_cycle_ = 0;
+  std::optional<Fault> fault_;
+  uint64_t faulting_block_ = 0;
+  std::optional<WaitingPlaces> deadlock_;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,244 @@
+#include "sim/exec/interpreter.h"
+
+#include <fmt/format.h>
+
+#include "sim/exec/ops/collectives.h"
+#include "sim/exec/ops/system_calls.h"
+
+namespace warpsim::exec {
+namespace {
+
+using events::WarpObserver;
+using isa::Instruction;
+using isa::Opcode;
+using isa::Pc;
+
+/// A turn ends after so many loop rounds and calls, so that the other warps get theirs.
+constexpr int32_t kRoundsPerTurn = 1 << 16;
+/// A wait that was not recognized must still end. After so many full turns, the lanes are treated
+/// as if they were polling.
+constexpr uint32_t kTurnsUntilYield = 256;
+/// An instruction's result is ready for the next after about this long.
+constexpr uint64_t kCyclesPerInstruction = 4;
+
+class Turn {
+ public:
+  explicit Turn(Context& context) : context_(context), warp_(*context.warp) {}
+
+  void run() {
+    for (const Path& path : warp_.polling) {
+      warp_.ready.add(path);
+    }
+    warp_.polling.clear();
+    while (!warp_.ready.empty() && rounds_left_ > 0) {
+      run_path(warp_.ready.take_next());
+    }
+    if (rounds_left_ <= 0) {
+      context_.progressed = true;
+    }
+  }
+
+ private:
+  /// The hot loop. Runs a path until its lanes part, wait, or catch up with another path.
+  void run_path(Path path) {
+    context_.enter(*path.frame);
+    const Step* const steps = context_.code.steps.data();
+    const Stretch* const stretches = context_.code.stretches.data();
+    const LaneMask lanes = path.lanes;
+    const Pc stop = warp_.ready.next_stop(*path.frame);
+    do {
+      const Stretch& stretch = stretches[path.pc];
+      context_.raise(&WarpObserver::on_instructions, path.pc, stretch.end, lanes);
+      warp_.cycle += (stretch.end - path.pc) * kCyclesPerInstruction;
+      const Step* const last = steps + stretch.steps_end;
+      for (const Step* step = steps + path.pc; step != last; ++step) {
+        step->handler(context_, *step, lanes);
+      }
+      path.pc = stretch.end;
+      if (stretch.last == Stretch::Last::Step) {
+        continue;
+      }
+      const LaneMask on = context_.apply_guard(stretch.steps_end, stretch.guard, lanes);
+      if (on.empty()) {
+        continue;
+      }
+      if (on != lanes) {
+        warp_.ready.add({stretch.end, lanes - on, path.frame});
+        path.lanes = on;
+      }
+      if (stretch.last == Stretch::Last::Other) {
+        return carry_out({stretch.steps_end, on, path.frame});
+      }
+      path.pc = stretch.target;
+      if (stretch.loop != LoopKind::None && !start_round(stretch.loop, path)) {
+        return;
+      }
+    } while (path.pc < stop && path.lanes == lanes);
+    warp_.ready.add(path);
+  }
+
+  /// Returns whether `path` may go round its loop again now. If not, it has been put away.
+  bool start_round(LoopKind loop, const Path& path) {
+    if (loop == LoopKind::Working || loop == LoopKind::MayWait) {
+      context_.progressed = true;
+    }
+    if ((loop == LoopKind::MayWait && warp_.poll_watch.reads_repeat()) ||
+        (loop == LoopKind::Waiting && warp_.poll_watch.rounds_repeat())) {
+      warp_.polling.push_back(path);
+      return false;
+    }
+    if (--rounds_left_ > 0) {
+      return true;
+    }
+    if (++warp_.long_turns % kTurnsUntilYield == 0) {
+      warp_.polling.push_back(path);
+      rounds_left_ = kRoundsPerTurn;
+      context_.progressed = true;
+    } else {
+      warp_.ready.add(path);
+    }
+    return false;
+  }
+
+  /// `path` stands at an instruction that ends a stretch and is no plain branch.
+  void carry_out(const Path& path) {
+    const Instruction& instruction = context_.code.program.code[path.pc];
+    switch (instruction.opcode) {
+      case Opcode::Exit:
+        return exit(path);
+      case Opcode::Call:
+        return call(path, instruction);
+      case Opcode::Return:
+        return leave(path);
+      case Opcode::BranchTable:
+        return branch_by_table(path, instruction);
+      case Opcode::Trap:
+        throw Fault(Ending::Trap,
+                    diagnose(context_, path.pc, path.lanes.first(), DiagnosticKind::Trap,
+                             "The kernel ran a trap instruction, which aborts the launch.",
+                             "It comes from __trap(), or from a library's check that failed."));
+      default:
+        if (instruction.unit() == isa::Unit::Barrier) {
+          warp_.at_barrier.push_back(path);
+        } else {
+          arrive_at_collective(context_, path);
+        }
+    }
+  }
+
+  void exit(const Path& path) {
+    warp_.live -= path.lanes;
+    context_.progressed = true;
+    if (!warp_.at_collective.empty()) {
+      complete_collectives(context_);
+    }
+  }
+
+  /// Calls `go(value, lanes)` for each value that `selector` has among the path's lanes.
+  template <class Go>
+  void scatter(const Path& path, isa::Operand selector, Go go) {
+    for (LaneMask left = path.lanes; left.any();) {
+      const uint64_t value = context_.registers.lane(selector, left.first());
+      LaneMask alike;
+      for (const unsigned lane : left) {
+        if (context_.registers.lane(selector, lane) == value) {
+          alike |= LaneMask::only(lane);
+        }
+      }
+      if (left == path.lanes && alike != left) {
+        context_.raise(&WarpObserver::on_scatter, path.pc, path.lanes);
+      }
+      go(value, alike);
+      left -= alike;
+    }
+  }
+
+  void branch_by_table(const Path& path, const Instruction& instruction) {
+    const std::vector<Pc>& table = context_.code.program.branch_tables[instruction.target];
+    --rounds_left_;
+    scatter(path, instruction.sources[0], [&](uint64_t index, LaneMask lanes) {
+      if (index >= table.size()) {
+        throw wild_jump(
+            path.pc, lanes,
+            fmt::format("A branch chose entry {} of a table of {}.", index, table.size()),
+            "Look for a switch whose value matches no case and that has no default.");
+      }
+      warp_.ready.add({table[index], lanes, path.frame});
+    });
+  }
+
+  void call(const Path& path, const Instruction& instruction) {
+    const isa::Program& program = context_.code.program;
+    const isa::Call& call = program.calls[instruction.target];
+    --rounds_left_;
+    if (call.callee) {
+      return enter(path, call, program.functions[*call.callee]);
+    }
+    scatter(path, instruction.sources[0], [&](uint64_t address, LaneMask lanes) {
+      enter({path.pc, lanes, path.frame}, call, function_at(address, path.pc, lanes));
+    });
+  }
+
+  const isa::Function& function_at(uint64_t address, Pc pc, LaneMask lanes) const {
+    const std::vector<isa::Function>& functions = context_.code.program.functions;
+    for (size_t index = 1; index < functions.size(); ++index) {
+      if (functions[index].address == address) {
+        return functions[index];
+      }
+    }
+    throw wild_jump(pc, lanes,
+                    fmt::format("A call went to {:#x}, which is no device function.", address),
+                    "A function pointer must be taken in device code, and an object with virtual "
+                    "functions must be constructed there.");
+  }
+
+  Fault wild_jump(Pc pc, LaneMask lanes, std::string cause, std::string remedy) const {
+    return {Ending::IllegalAddress,
+            diagnose(context_, pc, lanes.first(), DiagnosticKind::InvalidPointer, std::move(cause),
+                     std::move(remedy))};
+  }
+
+  void enter(const Path& path, const isa::Call& call, const isa::Function& callee) {
+    if (callee.external) {
+      make_system_call(context_, path, call, callee.name);
+      warp_.ready.add({path.pc + 1, path.lanes, path.frame});
+      return;
+    }
+    Frame& frame = warp_.calls.push(*path.frame, path.pc, call, callee, path.lanes);
+    const uint32_t limit = context_.launch.machine.stack_bytes;
+    if (frame.recursion_bytes > limit) {
+      throw Fault(
+          Ending::StackOverflow,
+          diagnose(
+              context_, path.pc, path.lanes.first(), DiagnosticKind::StackOverflow,
+              fmt::format("Recursion overflowed the thread's stack of {} bytes, {} calls deep.",
+                          limit, frame.depth),
+              "Check that the recursion ends. If it has to go this deep, ask for more with "
+              "cudaDeviceSetLimit(cudaLimitStackSize, bytes)."));
+    }
+    warp_.ready.add({callee.entry, path.lanes, &frame});
+  }
+
+  void leave(const Path& path) {
+    Frame& frame = *path.frame;
+    if (frame.caller == nullptr) {
+      return exit(path);
+    }
+    const isa::Program& program = context_.code.program;
+    warp_.ready.add({frame.call_pc + 1, path.lanes, frame.caller});
+    warp_.calls.pop(frame, program.calls[program.code[frame.call_pc].target], path.lanes);
+  }
+
+  Context& context_;
+  Warp& warp_;
+  int32_t rounds_left_ = kRoundsPerTurn;
+};
+
+}  // namespace
+
+void run_turn(Context& context) {
+  context.raise(&WarpObserver::on_warp, events::WarpId{context.block->index, context.warp->index});
+  Turn(context).run();
+}
+
+}  // namespace warpsim::exec

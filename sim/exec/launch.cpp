@@ -1,0 +1,16 @@
+#include "sim/exec/launch.h"
+
+#include <algorithm>
+
+#include "sim/exec/grid.h"
+#include "sim/exec/worker.h"
+
+namespace warpsim::exec {
+
+Outcome run(const Launch& launch, LaunchControl& control, WorkerPool& pool) {
+  Grid grid(launch, control);
+  pool.share(std::min(launch.shape.grid.volume(), grid.seats()), [&] { work_on(grid); });
+  return grid.outcome();
+}
+
+}  // namespace warpsim::exec

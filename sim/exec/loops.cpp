@@ -1,0 +1,206 @@
+#include "sim/exec/loops.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <unordered_map>
+
+namespace warpsim::exec {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+using isa::Pc;
+
+/// What a value depends on, as a set of these bits.
+using Taint = uint8_t;
+constexpr Taint kEarlierRound = 1;
+constexpr Taint kMemory = 2;
+
+bool is_plain_store(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Store && instruction.space != isa::Space::CallParameter;
+}
+
+bool reads_time(const Instruction& instruction) {
+  return instruction.special >= isa::Special::Clock &&
+         instruction.special <= isa::Special::TimerHigh;
+}
+
+/// Knows whether code can carry a value from one round of a loop to the next outside its registers.
+class HiddenState {
+ public:
+  explicit HiddenState(const isa::Program& program)
+      : program_(program), in_function_(program.functions.size(), false) {
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (size_t index = 0; index < in_function_.size(); ++index) {
+        const isa::Function& function = program.functions[index];
+        if (!in_function_[index] && (function.external || between(function.entry, function.end))) {
+          in_function_[index] = true;
+          changed = true;
+        }
+      }
+    }
+  }
+
+  bool between(Pc first, Pc end) const {
+    const auto code = std::span(program_.code).subspan(first, end - first);
+    return std::any_of(code.begin(), code.end(), [&](const Instruction& instruction) {
+      return is_plain_store(instruction) || reads_time(instruction) || in_callee(instruction);
+    });
+  }
+
+ private:
+  bool in_callee(const Instruction& instruction) const {
+    if (instruction.opcode != Opcode::Call) {
+      return false;
+    }
+    const std::optional<uint32_t> callee = program_.calls[instruction.target].callee;
+    return !callee || in_function_[*callee];
+  }
+
+  const isa::Program& program_;
+  std::vector<bool> in_function_;
+};
+
+/// Follows one round of a loop, to learn what its guards depend on.
+class RoundAnalysis {
+ public:
+  RoundAnalysis(const isa::Program& program, Pc head, Pc end, bool hidden_state)
+      : program_(program), head_(head), end_(end), hidden_state_(hidden_state) {
+    for (Pc pc = head; pc < end; ++pc) {
+      for (const isa::Operand& result : program.code[pc].results) {
+        changed_.emplace(result.offset, changed_.size());
+      }
+    }
+  }
+
+  Taint of_guards() {
+    // Inner loops feed their own heads, so go round until nothing more is learnt.
+    do {
+      grew_ = false;
+      State state(changed_.size(), kEarlierRound);
+      for (Pc pc = head_; pc < end_; ++pc) {
+        if (const auto joining = at_target_.find(pc); joining != at_target_.end()) {
+          merge(state, joining->second);
+        }
+        follow(pc, state);
+      }
+    } while (grew_);
+    return guards_;
+  }
+
+ private:
+  /// The taint of each register that the loop changes.
+  using State = std::vector<Taint>;
+
+  static bool merge(State& into, const State& from) {
+    bool grew = false;
+    into.resize(from.size());
+    for (size_t index = 0; index < from.size(); ++index) {
+      grew = grew || (from[index] & ~into[index]) != 0;
+      into[index] |= from[index];
+    }
+    return grew;
+  }
+
+  Taint taint_of(isa::Operand operand, const State& state) const {
+    if (!operand.present() || operand.bank != isa::Bank::Registers) {
+      return 0;
+    }
+    const auto found = changed_.find(operand.offset);
+    return found == changed_.end() ? 0 : state[found->second];
+  }
+
+  /// What the instruction's result depends on besides its operands.
+  Taint own_taint(const Instruction& instruction) const {
+    if (reads_time(instruction)) {
+      return kEarlierRound;
+    }
+    if (instruction.opcode == Opcode::Atomic || instruction.opcode == Opcode::BarrierReduce) {
+      return kMemory;
+    }
+    if (instruction.opcode != Opcode::Load || instruction.space == isa::Space::KernelParameter) {
+      return 0;
+    }
+    // Execution watches strong reads for a change. A weak one may see the loop's own stores unseen.
+    const bool watched =
+        instruction.order != isa::Order::Weak && instruction.space != isa::Space::Local;
+    const Taint own_stores = hidden_state_ && !watched ? kEarlierRound : 0;
+    const Taint arguments = instruction.space == isa::Space::CallParameter ? arguments_ : 0;
+    return kMemory | own_stores | arguments;
+  }
+
+  void follow(Pc pc, State& state) {
+    const Instruction& instruction = program_.code[pc];
+    Taint taint = own_taint(instruction) | taint_of(instruction.guard, state);
+    for (const isa::Operand& source : instruction.sources) {
+      taint |= taint_of(source, state);
+    }
+    for (const isa::Operand& result : instruction.results) {
+      Taint& held = state[changed_.at(result.offset)];
+      held = instruction.guard.present() ? held | taint : taint;
+    }
+    if (instruction.opcode == Opcode::Store && instruction.space == isa::Space::CallParameter) {
+      arguments_ |= taint;
+    }
+    if (instruction.unit() == isa::Unit::Control) {
+      guards_ |= taint;
+    }
+    if (instruction.opcode == Opcode::Branch) {
+      flow(pc, instruction.target, state);
+    } else if (instruction.opcode == Opcode::BranchTable) {
+      for (const Pc target : program_.branch_tables[instruction.target]) {
+        flow(pc, target, state);
+      }
+    }
+  }
+
+  void flow(Pc from, Pc target, const State& state) {
+    if (target > head_ && target < end_ && merge(at_target_[target], state) && target <= from) {
+      grew_ = true;
+    }
+  }
+
+  const isa::Program& program_;
+  const Pc head_;
+  const Pc end_;
+  const bool hidden_state_;
+  std::unordered_map<uint32_t, size_t> changed_;
+  std::map<Pc, State> at_target_;
+  Taint arguments_ = 0;
+  Taint guards_ = 0;
+  bool grew_ = false;
+};
+
+LoopKind kind_of(Taint guards) {
+  if ((guards & kEarlierRound) == 0) {
+    return LoopKind::Waiting;
+  }
+  return (guards & kMemory) != 0 ? LoopKind::MayWait : LoopKind::Working;
+}
+
+}  // namespace
+
+std::vector<LoopKind> classify_loops(const isa::Program& program) {
+  const HiddenState hidden_state(program);
+  std::vector<LoopKind> kinds(program.code.size(), LoopKind::None);
+  // From the back, so that a loop is met before those inside it.
+  Pc waiting_head = static_cast<Pc>(program.code.size());
+  for (Pc pc = waiting_head; pc-- > 0;) {
+    const Instruction& branch = program.code[pc];
+    if (branch.opcode != Opcode::Branch || branch.target > pc) {
+      continue;
+    }
+    const bool hidden = hidden_state.between(branch.target, pc + 1);
+    kinds[pc] = kind_of(RoundAnalysis(program, branch.target, pc + 1, hidden).of_guards());
+    if (kinds[pc] == LoopKind::Waiting) {
+      waiting_head = std::min(waiting_head, branch.target);
+    } else if (branch.target >= waiting_head) {
+      kinds[pc] = LoopKind::InsideWaiting;
+    }
+  }
+  return kinds;
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,16 @@
+// Shuffles, votes, matches and reductions: instructions in which the lanes of a member mask meet,
+// even if they stand at different places of the program.
+#pragma once
+
+#include "sim/exec/context.h"
+
+namespace warpsim::exec {
+
+/// `path` has reached one. Its lanes become ready again when their members have all arrived.
+void arrive_at_collective(Context& context, const Path& path);
+
+/// Carries out each meeting of the running warp that is complete. Lanes that have exited count as
+/// arrived.
+void complete_collectives(Context& context);
+
+}  // namespace warpsim::exec

@@ -1,0 +1,21 @@
+// The families of instructions that neither branch nor wait. Each picks the handler for an
+// instruction once, when the program is bound, and gives null for one that is not its own.
+#pragma once
+
+#include "sim/exec/code.h"
+
+namespace warpsim::exec {
+
+/// The common arithmetic and moves, on the host's widest vectors.
+Handler vector_arithmetic_handler(const isa::Instruction& instruction);
+
+/// Loads, stores and atomics. May fold a constant address into the step.
+Handler access_handler(const Code& code, Step& step);
+
+/// Predicates, packing, the rarer special registers, fences and hints.
+Handler move_handler(const isa::Instruction& instruction);
+
+/// Any arithmetic, through its numeric::LaneFunction.
+void compute_by_lane(Context& context, const Step& step, LaneMask lanes);
+
+}  // namespace warpsim::exec

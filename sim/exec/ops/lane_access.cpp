@@ -1,0 +1,274 @@
+#include "sim/exec/ops/lane_access.h"
+
+#include <atomic>
+#include <type_traits>
+
+#include "sim/exec/bad_access.h"
+
+namespace warpsim::exec {
+namespace {
+
+using events::AccessKind;
+using isa::Instruction;
+using isa::Space;
+
+/// Where the host has each lane's bytes.
+struct Targets {
+  /// Those that reach memory. The others strayed: they read 0, and their writes are dropped.
+  LaneMask lanes;
+  /// Those in shared memory or a stack, which no other host thread can touch.
+  LaneMask unshared;
+  Lanes<std::byte*> pointers;
+};
+
+bool allows(const Region& region, AccessKind kind) {
+  return kind == AccessKind::Load || region.space != Space::KernelParameter;
+}
+
+bool is_unshared(Space space) { return space == Space::Shared || is_stack(space); }
+
+/// Makes the site's region the one that holds all of the access, if there is one.
+bool find_common_region(const Context& context, const Access& access, AccessKind kind) {
+  Region& region = access.site.region;
+  // A stack's size changes with every call, so it is looked up afresh.
+  if (is_stack(region.space) || !access.within(region)) {
+    const std::optional<Region> found =
+        find_region(context, access.step.instruction->space, access.base);
+    region = found && allows(*found, kind) ? *found : Region{};
+  }
+  return access.within(region);
+}
+
+/// Tells the observers of an access whose lanes went to several regions, or to none.
+void announce_by_space(Context& context, const Access& access, AccessKind kind) {
+  const Space declared = access.step.instruction->space;
+  for (const Space space : {Space::Global, Space::Constant, Space::Shared, Space::Local}) {
+    const uint64_t window = declared == Space::Generic ? window_of(space) : 0;
+    Lanes<uint64_t> addresses{};
+    LaneMask lanes;
+    for (const unsigned lane : access.site.pattern.lanes) {
+      const uint64_t address = access.base + access.site.pattern.offsets[lane];
+      if ((declared == Space::Generic ? space_of(address) : declared) == space) {
+        addresses[lane] = address - window;
+        lanes |= LaneMask::only(lane);
+      }
+    }
+    if (lanes.any()) {
+      AccessSite part;
+      context.sites.learn(part, addresses.data(), lanes, access.bytes);
+      const uint64_t base = addresses[lanes.first()] - part.pattern.offsets[lanes.first()];
+      context.raise(&events::WarpObserver::on_request,
+                    events::Request{access.step.pc, kind, space, access.bytes, base, part.pattern});
+    }
+  }
+}
+
+BadAccess bad_access(const Access& access, AccessKind kind, unsigned lane, uint64_t address) {
+  Space space = access.step.instruction->space;
+  if (space == Space::Generic) {
+    space = space_of(address);
+    address -= window_of(space);
+  }
+  return {access.step.pc, lane, kind, space, address, access.bytes};
+}
+
+/// The slow path, where each lane is looked at by itself.
+void locate_each(Context& context, const Access& access, AccessKind kind, Targets& targets) {
+  const bool short_addresses = access.step.sources[0].storage == isa::Storage::Word;
+  Region region = access.site.region;
+  for (const unsigned lane : access.site.pattern.lanes) {
+    uint64_t address = access.base + access.site.pattern.offsets[lane];
+    if (short_addresses) {
+      address = static_cast<int32_t>(address);
+    }
+    if (address % access.bytes != 0) {
+      throw misaligned_fault(context, bad_access(access, kind, lane, address));
+    }
+    if (!region.holds(address, access.bytes)) {
+      region = find_region(context, access.step.instruction->space, address).value_or(Region{});
+    }
+    if (!region.holds(address, access.bytes) || !allows(region, kind)) {
+      report_stray_access(context, bad_access(access, kind, lane, address));
+      continue;
+    }
+    targets.pointers[lane] =
+        host_address(context, region, address) + lane * lane_stride(context, region);
+    targets.lanes |= LaneMask::only(lane);
+    if (is_unshared(region.space)) {
+      targets.unshared |= LaneMask::only(lane);
+    }
+  }
+  if (!context.observers.empty()) {
+    announce_by_space(context, access, kind);
+  }
+}
+
+/// Checks the access, tells the observers, and finds its bytes.
+Targets locate(Context& context, const Access& access, AccessKind kind) {
+  Targets targets;
+  if (!find_common_region(context, access, kind) || !access.aligned()) {
+    locate_each(context, access, kind, targets);
+    return targets;
+  }
+  const AccessSite& site = access.site;
+  std::byte* const base = host_address(context, site.region, access.base);
+  const size_t stride = lane_stride(context, site.region);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    targets.pointers[lane] = base + site.pattern.offsets[lane] + lane * stride;
+  }
+  targets.lanes = site.pattern.lanes;
+  targets.unshared = is_unshared(site.region.space) ? targets.lanes : LaneMask();
+  announce(context, access, kind);
+  return targets;
+}
+
+/// Calls `visit` with a value of the unsigned type that is as wide as `type`.
+template <class Visit>
+void with_width_of(isa::Type type, Visit visit) {
+  switch (isa::bytes_of(type)) {
+    case 1:
+      return visit(uint8_t{});
+    case 2:
+      return visit(uint16_t{});
+    case 4:
+      return visit(uint32_t{});
+    default:
+      return visit(uint64_t{});
+  }
+}
+
+/// The register that holds a T.
+template <class T>
+using Held = std::conditional_t<sizeof(T) == sizeof(uint64_t), uint64_t, uint32_t>;
+
+/// Blocks on other host threads may race with any access, so each is at least a relaxed atomic.
+template <class T>
+std::atomic_ref<T> element(const Targets& targets, unsigned lane, size_t index) {
+  return std::atomic_ref(reinterpret_cast<T*>(targets.pointers[lane])[index]);
+}
+
+template <class T>
+void load_elements(const Context& context, const Access& access, const Targets& targets) {
+  const std::vector<isa::Operand>& results = access.step.instruction->results;
+  for (size_t index = 0; index < results.size(); ++index) {
+    auto* values = context.registers.write<Held<T>>(results[index]);
+    for (const unsigned lane : targets.lanes) {
+      values[lane] =
+          static_cast<Held<T>>(element<T>(targets, lane, index).load(std::memory_order_relaxed));
+    }
+    for (const unsigned lane : access.site.pattern.lanes - targets.lanes) {
+      values[lane] = 0;
+    }
+  }
+}
+
+/// Lets the warp know whether this read told it anything new.
+void watch_read(Context& context, const Access& access, const Targets& targets) {
+  constexpr uint64_t kMixer = 0x9E37'79B9'7F4A'7C15;
+  uint64_t digest = access.step.pc;
+  for (const unsigned lane : targets.lanes) {
+    const auto pointer = reinterpret_cast<uintptr_t>(targets.pointers[lane]);
+    digest = (digest ^ pointer) * kMixer;
+    for (const isa::Operand& result : access.step.instruction->results) {
+      digest = (std::rotl(digest, 32) ^ context.registers.lane(result, lane)) * kMixer;
+    }
+    context.polled_host_memory |= pointer == access.base + access.site.pattern.offsets[lane];
+  }
+  if (context.warp->poll_watch.record_read(digest)) {
+    context.progressed = true;
+  }
+}
+
+template <class T>
+T update(std::atomic_ref<T> cell, const Instruction& instruction, bool unshared, T operand,
+         T other) {
+  const bool adds_integers =
+      instruction.combine == isa::Combine::Add && isa::is_integer(instruction.type);
+  if (adds_integers && !unshared) {
+    return cell.fetch_add(operand);
+  }
+  const Space space = unshared ? Space::Shared : Space::Global;
+  const auto updated = [&](T old) {
+    return static_cast<T>(adds_integers
+                              ? old + operand
+                              : numeric::atomic_result(instruction, space, old, operand, other));
+  };
+  T old = cell.load(std::memory_order_relaxed);
+  if (unshared) {
+    cell.store(updated(old), std::memory_order_relaxed);
+    return old;
+  }
+  while (!cell.compare_exchange_weak(old, updated(old))) {
+  }
+  return old;
+}
+
+template <class T>
+void update_elements(const Context& context, const Access& access, const Targets& targets) {
+  const Instruction& instruction = *access.step.instruction;
+  const auto* others = context.registers.read<Held<T>>(instruction.sources.back());
+  // A result may be the register of a later element's operand, so all are written at the end.
+  constexpr size_t kMostElements = 8;
+  std::array<Lanes<T>, kMostElements> olds;
+  for (size_t index = 0; index < instruction.elements; ++index) {
+    const auto* operands = context.registers.read<Held<T>>(instruction.sources[1 + index]);
+    olds[index] = {};
+    for (const unsigned lane : targets.lanes) {
+      olds[index][lane] = update<T>(element<T>(targets, lane, index), instruction,
+                                    targets.unshared.has(lane), operands[lane], others[lane]);
+    }
+  }
+  for (size_t index = 0; index < instruction.results.size(); ++index) {
+    context.registers.set_lanes(instruction.results[index], access.site.pattern.lanes,
+                                [&](unsigned lane) { return olds[index][lane]; });
+  }
+}
+
+}  // namespace
+
+void load_by_lane(Context& context, const Access& access) {
+  const Instruction& instruction = *access.step.instruction;
+  const Targets targets = locate(context, access, AccessKind::Load);
+  with_width_of(instruction.type, [&]<class T>(T) {
+    if (isa::is_signed(instruction.type)) {
+      load_elements<std::make_signed_t<T>>(context, access, targets);
+    } else {
+      load_elements<T>(context, access, targets);
+    }
+  });
+  if (instruction.order != isa::Order::Weak) {
+    std::atomic_thread_fence(std::memory_order_acquire);
+    if (context.code.may_poll) {
+      watch_read(context, access, targets);
+    }
+  }
+}
+
+void store_by_lane(Context& context, const Access& access) {
+  const Instruction& instruction = *access.step.instruction;
+  const Targets targets = locate(context, access, AccessKind::Store);
+  if (instruction.order != isa::Order::Weak) {
+    std::atomic_thread_fence(std::memory_order_release);
+  }
+  with_width_of(instruction.type, [&]<class T>(T) {
+    for (size_t index = 0; index < instruction.elements; ++index) {
+      const auto* values = context.registers.read<Held<T>>(instruction.sources[1 + index]);
+      for (const unsigned lane : targets.lanes) {
+        element<T>(targets, lane, index)
+            .store(static_cast<T>(values[lane]), std::memory_order_relaxed);
+      }
+    }
+  });
+}
+
+void update_by_lane(Context& context, const Access& access) {
+  const Instruction& instruction = *access.step.instruction;
+  const Targets targets = locate(context, access, AccessKind::Atomic);
+  with_width_of(instruction.type,
+                [&]<class T>(T) { update_elements<T>(context, access, targets); });
+  if (context.code.may_poll && !instruction.results.empty()) {
+    watch_read(context, access, targets);
+  }
+}
+
+}  // namespace warpsim::exec

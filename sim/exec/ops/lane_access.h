@@ -1,0 +1,38 @@
+// Loads, stores and atomics of any shape, lane by lane. The vector handlers fall back on these.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/exec/address_spaces.h"
+
+namespace warpsim::exec {
+
+/// A request whose pattern is the site's, and whose lowest address is `base`.
+struct Access {
+  const Step& step;
+  AccessSite& site;
+  uint64_t base;
+  /// For each lane.
+  uint32_t bytes;
+
+  bool aligned() const { return ((base | site.offset_bits) & (bytes - 1)) == 0; }
+  bool within(const Region& region) const { return region.holds(base, site.extent); }
+};
+
+/// Tells the observers of an access that lies within the site's region.
+inline void announce(const Context& context, const Access& access, events::AccessKind kind) {
+  const Region& region = access.site.region;
+  if (region.space != isa::Space::KernelParameter && region.space != isa::Space::CallParameter) {
+    context.raise(&events::WarpObserver::on_request,
+                  events::Request{access.step.pc, kind, region.space, access.bytes,
+                                  access.base - region.window, access.site.pattern});
+  }
+}
+
+using LaneAccess = void (*)(Context& context, const Access& access);
+
+void load_by_lane(Context& context, const Access& access);
+void store_by_lane(Context& context, const Access& access);
+void update_by_lane(Context& context, const Access& access);
+
+}  // namespace warpsim::exec

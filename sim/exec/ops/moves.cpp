@@ -1,0 +1,195 @@
+// Instructions that move or look up values without vectors: predicate logic, packing, the rarer
+// special registers, fences and hints.
+#include <algorithm>
+#include <atomic>
+#include <functional>
+
+#include "shared/bits.h"
+#include "sim/exec/address_spaces.h"
+#include "sim/exec/ops/handlers.h"
+
+namespace warpsim::exec {
+namespace {
+
+using isa::Opcode;
+using isa::Special;
+
+/// Reading a clock takes about this long on a GPU.
+constexpr uint64_t kClockReadCycles = 32;
+constexpr uint64_t kNanosecondsPerMillisecond = 1'000'000;
+/// The longest that one nanosleep lasts.
+constexpr uint64_t kLongestSleepNs = 1'000'000;
+
+template <class Operation>
+void combine_predicates(Context& context, const Step& step, LaneMask lanes) {
+  const Registers& registers = context.registers;
+  registers.set_predicate(
+      step.result, lanes,
+      Operation{}(registers.predicate(step.sources[0]), registers.predicate(step.sources[1])));
+}
+
+template <bool kInverted>
+void move_predicate(Context& context, const Step& step, LaneMask lanes) {
+  const LaneMask value = context.registers.predicate(step.sources[0]);
+  context.registers.set_predicate(step.result, lanes, kInverted ? ~value : value);
+}
+
+Handler predicate_handler(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::Mov:
+      return move_predicate<false>;
+    case Opcode::Not:
+      return move_predicate<true>;
+    case Opcode::And:
+      return combine_predicates<std::bit_and<>>;
+    case Opcode::Or:
+      return combine_predicates<std::bit_or<>>;
+    case Opcode::Xor:
+      return combine_predicates<std::bit_xor<>>;
+    default:
+      return nullptr;
+  }
+}
+
+void pack(Context& context, const Step& step, LaneMask lanes) {
+  const std::vector<isa::Operand>& pieces = step.instruction->sources;
+  const unsigned width = isa::bits_of(step.instruction->type) / pieces.size();
+  Lanes<uint64_t> whole{};
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    const auto* piece = context.registers.read<uint32_t>(pieces[index]);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      whole[lane] |= zero_extend(piece[lane], width) << (index * width);
+    }
+  }
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) { return whole[lane]; });
+}
+
+void unpack(Context& context, const Step& step, LaneMask lanes) {
+  const std::vector<isa::Operand>& pieces = step.instruction->results;
+  const unsigned width = isa::bits_of(step.instruction->type) / pieces.size();
+  Lanes<uint64_t> whole;
+  for (const unsigned lane : lanes) {
+    whole[lane] = context.registers.lane(step.sources[0], lane);
+  }
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    context.registers.set_lanes(pieces[index], lanes, [&](unsigned lane) {
+      return zero_extend(whole[lane] >> (index * width), width);
+    });
+  }
+}
+
+void advance_clock(Context& context, uint64_t cycles) {
+  context.warp->cycle += cycles;
+  context.latest_cycle = std::max(context.latest_cycle, context.warp->cycle);
+}
+
+uint64_t read_clock(Context& context) {
+  advance_clock(context, kClockReadCycles);
+  return context.warp->cycle;
+}
+
+uint64_t read_timer_ns(Context& context) {
+  const uint64_t cycle = read_clock(context);
+  const uint64_t khz = context.launch.machine.clock_khz;
+  return cycle / khz * kNanosecondsPerMillisecond + cycle % khz * kNanosecondsPerMillisecond / khz;
+}
+
+/// A special register that is the same in all lanes.
+uint64_t warp_special(Context& context, Special special) {
+  const Launch& launch = context.launch;
+  // clang-format off
+  switch (special) {
+    case Special::Warp:               return context.warp->index;
+    case Special::WarpCount:          return launch.machine.warps_per_sm;
+    case Special::Sm:                 return context.block->index % launch.machine.sm_count;
+    case Special::SmCount:            return launch.machine.sm_count;
+    case Special::GridId:             return launch.grid_id;
+    case Special::Clock:              return read_clock(context);
+    case Special::ClockHigh:          return read_clock(context) >> 32;
+    case Special::Timer:              return read_timer_ns(context);
+    case Special::TimerHigh:          return read_timer_ns(context) >> 32;
+    case Special::DynamicSharedBytes: return launch.shape.dynamic_shared_bytes;
+    case Special::TotalSharedBytes:   return shared_bytes_of(launch) - isa::SharedLayout::kReservedBytes;
+    default:                          return context.frame->base;
+  }
+  // clang-format on
+}
+
+uint32_t lane_special(Special special, unsigned lane) {
+  // clang-format off
+  switch (special) {
+    case Special::LanesEq: return LaneMask::only(lane).bits();
+    case Special::LanesLt: return LaneMask::below(lane).bits();
+    case Special::LanesLe: return LaneMask::below(lane + 1).bits();
+    case Special::LanesGt: return ~LaneMask::below(lane + 1).bits();
+    case Special::LanesGe: return ~LaneMask::below(lane).bits();
+    default:               return lane;
+  }
+  // clang-format on
+}
+
+void read_lane_special(Context& context, const Step& step, LaneMask lanes) {
+  const Special special = step.instruction->special;
+  context.registers.set_lanes(step.result, lanes,
+                              [&](unsigned lane) { return lane_special(special, lane); });
+}
+
+void read_warp_special(Context& context, const Step& step, LaneMask lanes) {
+  const uint64_t value = warp_special(context, step.instruction->special);
+  context.registers.set_lanes(step.result, lanes, [&](unsigned) { return value; });
+}
+
+Handler special_handler(Special special) {
+  if (special >= Special::Lane && special <= Special::LanesGe) {
+    return read_lane_special;
+  }
+  return special >= Special::Warp ? read_warp_special : nullptr;
+}
+
+void active_mask(Context& context, const Step& step, LaneMask lanes) {
+  context.registers.set_lanes(step.result, lanes, [&](unsigned) { return lanes.bits(); });
+}
+
+void is_space(Context& context, const Step& step, LaneMask lanes) {
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
+    const uint64_t address = context.registers.lane(step.sources[0], lane) + step.displacement;
+    return space_of(address) == step.instruction->space ? 1U : 0U;
+  });
+}
+
+void sleep(Context& context, const Step& step, LaneMask lanes) {
+  const uint64_t ns =
+      std::min(context.registers.lane(step.sources[0], lanes.first()), kLongestSleepNs);
+  advance_clock(context, ns * context.launch.machine.clock_khz / kNanosecondsPerMillisecond);
+}
+
+/// Other blocks run on other host threads, so the host's own ordering has to hold too.
+void fence(Context& /*context*/, const Step& /*step*/, LaneMask /*lanes*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+/// For a hint, which changes no result.
+void pass(Context& /*context*/, const Step& /*step*/, LaneMask /*lanes*/) {}
+
+}  // namespace
+
+Handler move_handler(const isa::Instruction& instruction) {
+  if (instruction.type == isa::Type::Pred) {
+    return predicate_handler(instruction.opcode);
+  }
+  // clang-format off
+  switch (instruction.opcode) {
+    case Opcode::Pack:        return pack;
+    case Opcode::Unpack:      return unpack;
+    case Opcode::ReadSpecial: return special_handler(instruction.special);
+    case Opcode::ActiveMask:  return active_mask;
+    case Opcode::IsSpace:     return is_space;
+    case Opcode::Sleep:       return sleep;
+    case Opcode::Fence:       return fence;
+    case Opcode::Prefetch:    return pass;
+    default:                  return nullptr;
+  }
+  // clang-format on
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,134 @@
+#include "sim/exec/ops/system_calls.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "shared/bits.h"
+#include "shared/text.h"
+#include "sim/exec/address_spaces.h"
+#include "sim/exec/bad_access.h"
+#include "sim/exec/ops/printf.h"
+
+namespace warpsim::exec {
+namespace {
+
+/// One thread's call: its arguments, and the memory that they point to.
+class Caller : public PrintfArguments {
+ public:
+  Caller(Context& context, const Path& path, const isa::Call& call, unsigned lane)
+      : context_(context), path_(path), call_(call), lane_(lane) {}
+
+  uint64_t argument(size_t index) const {
+    uint64_t value = 0;
+    const isa::Slot slot = call_.arguments[index];
+    std::memcpy(&value, place_of(slot), std::min<size_t>(slot.bytes, sizeof value));
+    return value;
+  }
+
+  void give_result(uint64_t value) const {
+    for (const isa::Slot& slot : call_.results) {
+      std::memcpy(place_of(slot), &value, std::min<size_t>(slot.bytes, sizeof value));
+    }
+  }
+
+  /// printf's arguments lie in a buffer, each aligned to its size.
+  void read_list_at(uint64_t address) { list_ = address; }
+
+  uint64_t next(uint32_t bytes) override {
+    list_ = round_up(list_, bytes) + bytes;
+    return read(list_ - bytes, bytes);
+  }
+
+  std::string text_at(uint64_t address, size_t longest) override {
+    std::string text;
+    while (text.size() < longest) {
+      const auto character = static_cast<char>(read(address + text.size(), 1));
+      if (character == 0) {
+        break;
+      }
+      text += character;
+    }
+    return text;
+  }
+
+  std::string text_argument(size_t index) { return text_at(argument(index), std::string::npos); }
+
+ private:
+  std::byte* place_of(isa::Slot slot) const {
+    return context_.warp->calls.at(lane_, path_.frame->base + slot.offset);
+  }
+
+  uint64_t read(uint64_t address, uint32_t bytes) {
+    if (!region_.holds(address, bytes)) {
+      region_ = find_region(context_, isa::Space::Generic, address).value_or(Region{});
+    }
+    uint64_t value = 0;
+    if (region_.holds(address, bytes)) {
+      const std::byte* first_lane = host_address(context_, region_, address);
+      std::memcpy(&value, first_lane + lane_ * lane_stride(context_, region_), bytes);
+    } else {
+      const isa::Space space = space_of(address);
+      report_stray_access(context_, {path_.pc, lane_, events::AccessKind::Load, space,
+                                     address - window_of(space), bytes});
+    }
+    return value;
+  }
+
+  Context& context_;
+  const Path& path_;
+  const isa::Call& call_;
+  const unsigned lane_;
+  uint64_t list_ = 0;
+  Region region_;
+};
+
+/// vprintf(format, arguments)
+void print(Context& context, const Path& path, const isa::Call& call) {
+  for (const unsigned lane : path.lanes) {
+    Caller caller(context, path, call, lane);
+    if (caller.argument(0) == 0) {
+      caller.give_result(static_cast<uint64_t>(-1));
+      continue;
+    }
+    caller.read_list_at(caller.argument(1));
+    caller.give_result(format_printf(caller.text_argument(0), caller, context.block->output));
+  }
+}
+
+/// __assertfail(expression, file, line, function, size of a character)
+[[noreturn]] void fail_assertion(Context& context, const Path& path, const isa::Call& call) {
+  const Dim3& block = context.block->position;
+  for (const unsigned lane : path.lanes) {
+    Caller caller(context, path, call, lane);
+    const Dim3 thread =
+        context.launch.shape.block.position_of(context.warp->index * kWarpSize + lane);
+    context.block->error_output +=
+        fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
+                    caller.text_argument(1), caller.argument(2), caller.text_argument(3), block.x,
+                    block.y, block.z, thread.x, thread.y, thread.z, caller.text_argument(0));
+  }
+  const unsigned lane = path.lanes.first();
+  const std::string expression = Caller(context, path, call, lane).text_argument(0);
+  throw Fault(Ending::Assert,
+              diagnose(context, path.pc, lane, DiagnosticKind::Assert,
+                       fmt::format("The assertion `{}` failed.", expression),
+                       "The launch ends here, and every later CUDA call returns cudaErrorAssert."));
+}
+
+}  // namespace
+
+void make_system_call(Context& context, const Path& path, const isa::Call& call,
+                      const std::string& name) {
+  if (name == "vprintf" && call.arguments.size() == 2) {
+    return print(context, path, call);
+  }
+  if (name == "__assertfail" && call.arguments.size() == 5) {
+    fail_assertion(context, path, call);
+  }
+  throw unsupported_fault(context, path.pc, path.lanes.first(),
+                          "the device function " + readable_kernel_name(name));
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,209 @@
+// The fast path of memory: one vector comparison tells whether a request repeats its site's last
+// pattern, and a full warp that does so within the site's last region moves its data as vectors.
+#include <cstring>
+#include <limits>
+
+#include "sim/exec/ops/handlers.h"
+#include "sim/exec/ops/lane_access.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/exec/ops/vector_access.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/exec/ops/vector_lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpsim::exec::HWY_NAMESPACE {
+namespace {
+
+using events::AccessKind;
+using isa::Instruction;
+using isa::Opcode;
+
+/// The site's offsets in the width of T.
+template <class T>
+HWY_INLINE const T* offsets_of(const AccessSite& site) {
+  if constexpr (sizeof(T) == sizeof(uint64_t)) {
+    return site.pattern.offsets.data();
+  } else {
+    return site.short_offsets.data();
+  }
+}
+
+template <class Address>
+HWY_INLINE bool repeats_pattern(const AccessSite& site, const Address* addresses, LaneMask lanes) {
+  if (site.pattern.lanes != lanes) {
+    return false;
+  }
+  const Tag<Address> d;
+  const Address* offsets = offsets_of<Address>(site);
+  const auto base = hn::Set(d, addresses[lanes.first()] - offsets[lanes.first()]);
+  LaneMask alike;
+  WARPSIM_UNROLL
+  for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<Address>>) {
+    const auto expected = hn::Add(base, hn::Load(d, offsets + lane));
+    alike |= lanes_of(d, hn::Eq(hn::Load(d, addresses + lane), expected), lane);
+  }
+  return alike.covers(lanes);
+}
+
+/// Brings the site's pattern up to date.
+template <class Address>
+HWY_INLINE Access begin_access(Context& context, const Step& step, LaneMask lanes, uint32_t bytes) {
+  AccessSite& site = context.sites[step.site];
+  const auto* addresses = context.registers.read<Address>(step.sources[0]);
+  if (HWY_UNLIKELY(!repeats_pattern(site, addresses, lanes))) {
+    context.sites.learn(site, addresses, lanes, bytes);
+  }
+  const Address lowest = addresses[lanes.first()] - offsets_of<Address>(site)[lanes.first()];
+  return {step, site, static_cast<Address>(lowest + step.displacement), bytes};
+}
+
+HWY_INLINE bool takes_fast_path(const Access& access) {
+  const AccessSite& site = access.site;
+  return site.pattern.lanes.full() && access.aligned() && access.within(site.region) &&
+         !is_stack(site.region.space);
+}
+
+template <class Address, LaneAccess kCarryOut>
+void access_by_lane(Context& context, const Step& step, LaneMask lanes) {
+  const uint32_t bytes = isa::bytes_of(step.instruction->type) * step.instruction->elements;
+  kCarryOut(context, begin_access<Address>(context, step, lanes, bytes));
+}
+
+template <class T>
+HWY_INLINE T* at(std::byte* base, uint64_t offset) {
+  return reinterpret_cast<T*>(base + offset);
+}
+
+template <class Address, class T>
+void load(Context& context, const Step& step, LaneMask lanes) {
+  const Access access = begin_access<Address>(context, step, lanes, sizeof(T));
+  if (HWY_UNLIKELY(!takes_fast_path(access))) {
+    return load_by_lane(context, access);
+  }
+  constexpr unsigned kStep = kWidth<Tag<T>>;
+  const Tag<T> d;
+  const AccessSite& site = access.site;
+  const Lanes<uint64_t>& offsets = site.pattern.offsets;
+  std::byte* const base = host_address(context, site.region, access.base);
+  T* const values = context.registers.write<T>(step.result);
+  if (site.adjacent_lanes >= kStep) {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
+      hn::Store(hn::LoadU(d, at<T>(base, offsets[lane])), d, values + lane);
+    }
+  } else if (site.agreeing_lanes >= kStep) {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
+      hn::Store(hn::Set(d, *at<T>(base, offsets[lane])), d, values + lane);
+    }
+  } else {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      values[lane] = *at<T>(base, offsets[lane]);
+    }
+  }
+  announce(context, access, AccessKind::Load);
+}
+
+template <class Address, class T>
+void store(Context& context, const Step& step, LaneMask lanes) {
+  const Access access = begin_access<Address>(context, step, lanes, sizeof(T));
+  if (HWY_UNLIKELY(!takes_fast_path(access))) {
+    return store_by_lane(context, access);
+  }
+  constexpr unsigned kStep = kWidth<Tag<T>>;
+  const Tag<T> d;
+  const AccessSite& site = access.site;
+  const Lanes<uint64_t>& offsets = site.pattern.offsets;
+  std::byte* const base = host_address(context, site.region, access.base);
+  const T* const values = context.registers.read<T>(step.sources[1]);
+  if (site.adjacent_lanes >= kStep) {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
+      hn::StoreU(hn::Load(d, values + lane), d, at<T>(base, offsets[lane]));
+    }
+  } else {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      *at<T>(base, offsets[lane]) = values[lane];
+    }
+  }
+  announce(context, access, AccessKind::Store);
+}
+
+/// The step's displacement is the parameter's offset.
+template <class T>
+void load_parameter(Context& context, const Step& step, LaneMask lanes) {
+  T value;
+  std::memcpy(&value, context.launch.parameters.data() + step.displacement, sizeof value);
+  broadcast(value, lanes, context.registers.write<T>(step.result));
+}
+
+/// Whether the step reads a kernel parameter at a fixed place. If so, that becomes its
+/// displacement.
+bool fold_parameter_address(const Code& code, Step& step) {
+  const Instruction& instruction = *step.instruction;
+  if (instruction.space != isa::Space::KernelParameter ||
+      step.sources[0].bank != isa::Bank::Constants) {
+    return false;
+  }
+  const uint64_t offset =
+      Registers(nullptr, code.constants()).lane(step.sources[0], 0) + step.displacement;
+  if (!Region{.bytes = code.program.parameter_bytes}.holds(offset,
+                                                           isa::bytes_of(instruction.type))) {
+    return false;
+  }
+  step.displacement = static_cast<int64_t>(offset);
+  return true;
+}
+
+template <class Address, class T>
+Handler scalar_handler(const Code& code, Step& step) {
+  if (step.instruction->opcode == Opcode::Store) {
+    return store<Address, T>;
+  }
+  return fold_parameter_address(code, step) ? load_parameter<T> : load<Address, T>;
+}
+
+template <class Address>
+Handler handler_with(const Code& code, Step& step) {
+  const Instruction& instruction = *step.instruction;
+  if (instruction.opcode == Opcode::Atomic || instruction.opcode == Opcode::Reduce) {
+    return access_by_lane<Address, update_by_lane>;
+  }
+  if (instruction.elements == 1 && instruction.order == isa::Order::Weak) {
+    if (isa::bytes_of(instruction.type) == sizeof(uint32_t)) {
+      return scalar_handler<Address, uint32_t>(code, step);
+    }
+    if (isa::bytes_of(instruction.type) == sizeof(uint64_t)) {
+      return scalar_handler<Address, uint64_t>(code, step);
+    }
+  }
+  return instruction.opcode == Opcode::Load ? access_by_lane<Address, load_by_lane>
+                                            : access_by_lane<Address, store_by_lane>;
+}
+
+}  // namespace
+
+Handler choose_access(const Code& code, Step& step) {
+  if (step.instruction->unit() != isa::Unit::Memory) {
+    return nullptr;
+  }
+  return step.sources[0].storage == isa::Storage::Word ? handler_with<uint32_t>(code, step)
+                                                       : handler_with<uint64_t>(code, step);
+}
+
+}  // namespace warpsim::exec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpsim::exec {
+
+HWY_EXPORT(choose_access);
+
+Handler access_handler(const Code& code, Step& step) {
+  return HWY_DYNAMIC_DISPATCH(choose_access)(code, step);
+}
+
+}  // namespace warpsim::exec
+#endif

@@ -1,0 +1,81 @@
+// A warp's 32 lanes as a few of the host's vectors. Highway includes this once for each target.
+#if defined(WARPSIM_VECTOR_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef WARPSIM_VECTOR_LANES_INL_H
+#undef WARPSIM_VECTOR_LANES_INL_H
+#else
+#define WARPSIM_VECTOR_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "shared/warp.h"
+
+// Put before a loop over a warp's vectors. Unrolled, the portable target would be 32 copies.
+#undef WARPSIM_UNROLL
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+#define WARPSIM_UNROLL
+#else
+#define WARPSIM_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace warpsim::exec::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::CappedTag<T, kWarpSize>;
+
+/// How many lanes one vector holds.
+template <class D>
+inline constexpr unsigned kWidth = hn::MaxLanes(D());
+
+/// The part of `lanes` that falls into the vector which starts at lane `first`.
+template <class D>
+HWY_INLINE auto mask_at(D d, LaneMask lanes, unsigned first) {
+  const uint64_t bits = lanes.bits() >> first;
+  return hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
+}
+
+/// The lanes of `mask`, for the vector that starts at lane `first`.
+template <class D, class Mask>
+HWY_INLINE LaneMask lanes_of(D d, Mask mask, unsigned first) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
+  return LaneMask(static_cast<uint32_t>(bits) << first);
+}
+
+/// Copies the `lanes` of `values` into a register.
+template <class D, class T>
+HWY_INLINE void write_lanes(D d, const T* values, LaneMask lanes, T* target) {
+  if (HWY_LIKELY(lanes.full())) {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<D>) {
+      hn::Store(hn::Load(d, values + lane), d, target + lane);
+    }
+    return;
+  }
+  WARPSIM_UNROLL
+  for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<D>) {
+    const auto kept = hn::Load(d, target + lane);
+    hn::Store(hn::IfThenElse(mask_at(d, lanes, lane), hn::Load(d, values + lane), kept), d,
+              target + lane);
+  }
+}
+
+/// Sets the `lanes` of a register to one value.
+template <class T>
+HWY_INLINE void broadcast(T value, LaneMask lanes, T* target) {
+  const Tag<T> d;
+  HWY_ALIGN_MAX Lanes<T> values;
+  WARPSIM_UNROLL
+  for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<T>>) {
+    hn::Store(hn::Set(d, value), d, &values[lane]);
+  }
+  write_lanes(d, values.data(), lanes, target);
+}
+
+}  // namespace warpsim::exec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

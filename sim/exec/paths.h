@@ -1,0 +1,54 @@
+// Divergence: the groups into which a warp's lanes have split, and which of them runs next.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "sim/exec/call_stack.h"
+
+namespace warpsim::exec {
+
+/// Lanes that are at the same instruction of the same call.
+struct Path {
+  isa::Pc pc = 0;
+  LaneMask lanes;
+  Frame* frame = nullptr;
+};
+
+/// The paths that could run. The one in the deepest call runs first, and of those the one with the
+/// lowest Pc. Code is laid out so that this makes lanes which are ahead wait for the others, and
+/// paths that meet become one. Lanes that wait for anything else are not in here, so those ahead
+/// of them go on, as independent thread scheduling demands.
+class ReadyPaths {
+ public:
+  bool empty() const { return paths_.empty(); }
+  void clear() { paths_.clear(); }
+
+  void add(const Path& path) {
+    if (paths_.empty()) {
+      paths_.push_back(path);
+    } else {
+      insert(path);
+    }
+  }
+
+  Path take_next() {
+    const Path next = paths_.back();
+    paths_.pop_back();
+    return next;
+  }
+
+  /// A path in `frame` can run on until it gets this far; then another is at or before it.
+  isa::Pc next_stop(const Frame& frame) const {
+    const bool competes = !paths_.empty() && paths_.back().frame->depth == frame.depth;
+    return competes ? paths_.back().pc : std::numeric_limits<isa::Pc>::max();
+  }
+
+ private:
+  void insert(const Path& path);
+
+  /// The next to run is last.
+  std::vector<Path> paths_;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,58 @@
+// Notices when a warp keeps reading the same values from the same places.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace warpsim::exec {
+
+class PollWatch {
+ public:
+  /// So many rounds without news make a loop a wait.
+  static constexpr uint32_t kPatience = 4;
+
+  void reset() {
+    recorded_ = 0;
+    start_over();
+  }
+
+  /// Takes a digest of an atomic or volatile read: its place, addresses and values. Returns whether
+  /// it brought news.
+  bool record_read(uint64_t digest) {
+    const uint64_t* first = recent_.data();
+    const uint64_t* last = first + std::min<uint64_t>(recorded_, recent_.size());
+    if (std::find(first, last, digest) != last) {
+      ++repeated_reads_;
+      return false;
+    }
+    recent_[recorded_++ % recent_.size()] = digest;
+    start_over();
+    return true;
+  }
+
+  /// Each is asked at the end of a loop's round, and says whether the lanes should step aside.
+  bool reads_repeat() { return run_out(repeated_reads_); }
+  bool rounds_repeat() { return run_out(++idle_rounds_); }
+
+ private:
+  bool run_out(uint32_t count) {
+    if (count < kPatience) {
+      return false;
+    }
+    start_over();
+    return true;
+  }
+
+  void start_over() {
+    repeated_reads_ = 0;
+    idle_rounds_ = 0;
+  }
+
+  std::array<uint64_t, 64> recent_{};
+  uint64_t recorded_ = 0;
+  uint32_t repeated_reads_ = 0;
+  uint32_t idle_rounds_ = 0;
+};
+
+}  // namespace warpsim::exec

@@ -1,0 +1,85 @@
+// The one way in which instructions reach their operands.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "shared/warp.h"
+#include "sim/isa/instruction.h"
+
+namespace warpsim::exec {
+
+/// The registers of one function call in one warp, and the program's constants.
+class Registers {
+ public:
+  Registers() = default;
+  Registers(std::byte* registers, const std::byte* constants)
+      : banks_{registers, const_cast<std::byte*>(constants)} {}
+
+  /// The 32 values of a word or a double word, aligned for vectors.
+  template <class T>
+  const T* read(isa::Operand operand) const {
+    return reinterpret_cast<const T*>(locate(operand));
+  }
+
+  /// The caller leaves the lanes that are off as they are.
+  template <class T>
+  T* write(isa::Operand operand) const {
+    return reinterpret_cast<T*>(banks_[0] + operand.offset);
+  }
+
+  LaneMask predicate(isa::Operand operand) const {
+    const LaneMask value = *read<LaneMask>(operand);
+    return operand.negated ? ~value : value;
+  }
+
+  void set_predicate(isa::Operand operand, LaneMask lanes, LaneMask value) const {
+    LaneMask& held = *write<LaneMask>(operand);
+    held = (held - lanes) | (value & lanes);
+  }
+
+  /// One lane's bits, whatever the storage.
+  uint64_t lane(isa::Operand operand, unsigned lane) const {
+    switch (operand.storage) {
+      case isa::Storage::Word:
+        return read<uint32_t>(operand)[lane];
+      case isa::Storage::DoubleWord:
+        return read<uint64_t>(operand)[lane];
+      default:
+        return predicate(operand).has(lane) ? 1 : 0;
+    }
+  }
+
+  /// Sets each of `lanes` to `value(lane)`, whatever the storage.
+  template <class Value>
+  void set_lanes(isa::Operand operand, LaneMask lanes, Value value) const {
+    if (operand.storage == isa::Storage::Word) {
+      fill(write<uint32_t>(operand), lanes, value);
+    } else if (operand.storage == isa::Storage::DoubleWord) {
+      fill(write<uint64_t>(operand), lanes, value);
+    } else {
+      uint32_t bits = 0;
+      for (const unsigned lane : lanes) {
+        bits |= static_cast<uint32_t>(value(lane) & 1) << lane;
+      }
+      set_predicate(operand, lanes, LaneMask(bits));
+    }
+  }
+
+ private:
+  template <class T, class Value>
+  static void fill(T* target, LaneMask lanes, Value value) {
+    for (const unsigned lane : lanes) {
+      target[lane] = static_cast<T>(value(lane));
+    }
+  }
+
+  const std::byte* locate(isa::Operand operand) const {
+    return banks_[static_cast<size_t>(operand.bank)] + operand.offset;
+  }
+
+  std::array<std::byte*, 2> banks_{};
+};
+
+}  // namespace warpsim::exec

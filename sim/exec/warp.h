@@ -1,0 +1,35 @@
+// The state of one warp: where each of its lanes is, and what it waits for.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/exec/call_stack.h"
+#include "sim/exec/paths.h"
+#include "sim/exec/poll_watch.h"
+
+namespace warpsim::exec {
+
+struct Warp {
+  /// Its number in the block.
+  uint32_t index = 0;
+  /// The lanes that have not exited. Each is in exactly one of the four lists of paths.
+  LaneMask live;
+  ReadyPaths ready;
+  /// Lanes in a waiting loop that stepped aside. They are ready again at the warp's next turn.
+  std::vector<Path> polling;
+  /// These stand at the instruction that they wait in.
+  std::vector<Path> at_collective;
+  std::vector<Path> at_barrier;
+
+  /// What its clock reads.
+  uint64_t cycle = 0;
+  /// How many of its turns ended because their time was up.
+  uint32_t long_turns = 0;
+  CallStack calls;
+  PollWatch poll_watch;
+
+  bool can_run() const { return !ready.empty() || !polling.empty(); }
+};
+
+}  // namespace warpsim::exec

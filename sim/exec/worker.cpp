@@ -1,0 +1,156 @@
+#include "sim/exec/worker.h"
+
+#include <cfenv>
+#include <chrono>
+#include <list>
+#include <thread>
+
+#include "sim/exec/block.h"
+
+namespace warpsim::exec {
+namespace {
+
+/// A stuck worker first expects another to release it soon, and after so many looks saves the core.
+constexpr uint32_t kEagerLooks = 2000;
+constexpr std::chrono::microseconds kNap{500};
+
+/// The user's program may have changed rounding or flushing, and new threads inherit that.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
+  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+class Worker {
+ public:
+  explicit Worker(Grid& grid) : grid_(grid), context_(grid.add_worker()) {}
+
+  void run() {
+    set_busy(true);
+    try {
+      while (!residents_.empty() ? !grid_.stopped() : admit()) {
+        run_residents();
+      }
+    } catch (const Fault& fault) {
+      grid_.fail(context_.block->index, fault);
+    }
+    for (Block& block : residents_) {
+      grid_.collect_output(block.state());
+      if (grid_.all_deadlocked() && &block != reported_) {
+        grid_.add_to_deadlock(block, true);
+      }
+    }
+    grid_.collect(context_);
+    set_busy(false);
+  }
+
+ private:
+  /// Starts the grid's next block. The first resident sits on the seat that the worker came with.
+  bool admit() {
+    const bool needs_seat = !residents_.empty();
+    if (needs_seat && !grid_.take_seat()) {
+      return false;
+    }
+    const std::optional<uint64_t> index = grid_.take_block();
+    if (!index) {
+      if (needs_seat) {
+        grid_.leave_seat();
+      }
+      return false;
+    }
+    if (spare_.empty()) {
+      spare_.emplace_back(context_.launch);
+    }
+    residents_.splice(residents_.end(), spare_, spare_.begin());
+    residents_.back().start(context_.launch, *index);
+    return true;
+  }
+
+  void retire(std::list<Block>::iterator block) {
+    grid_.collect_output(block->state());
+    grid_.count_finished_block();
+    spare_.splice(spare_.begin(), residents_, block);
+    if (!residents_.empty()) {
+      grid_.leave_seat();
+    }
+  }
+
+  /// Gives each resident block one run.
+  void run_residents() {
+    context_.progressed = false;
+    bool all_poll = true;
+    for (auto next = residents_.begin(); next != residents_.end();) {
+      const auto block = next++;
+      const Block::Status status = block->run(context_);
+      all_poll = all_poll && status == Block::Status::Polling;
+      if (status == Block::Status::Finished) {
+        retire(block);
+      } else if (status == Block::Status::Deadlocked) {
+        return report_deadlock(*block, false);
+      }
+    }
+    const bool stuck = all_poll && !admit() && !context_.progressed;
+    set_busy(!stuck);
+    if (stuck) {
+      wait_for_others();
+    }
+  }
+
+  void wait_for_others() {
+    if (++looks_ < kEagerLooks / residents_.size()) {
+      std::this_thread::yield();
+    } else if (grid_.watchdog().is_deadlock(context_.polled_host_memory)) {
+      report_deadlock(residents_.front(), true);
+    } else {
+      std::this_thread::sleep_for(kNap);
+    }
+  }
+
+  void report_deadlock(const Block& block, bool of_all) {
+    grid_.add_to_deadlock(block, of_all);
+    reported_ = &block;
+  }
+
+  void set_busy(bool busy) {
+    if (busy != busy_) {
+      busy_ = busy;
+      looks_ = 0;
+      grid_.watchdog().count_busy(busy ? 1 : -1);
+    }
+  }
+
+  Grid& grid_;
+  Context context_;
+  std::list<Block> residents_;
+  std::list<Block> spare_;
+  const Block* reported_ = nullptr;
+  bool busy_ = false;
+  uint32_t looks_ = 0;
+};
+
+}  // namespace
+
+void work_on(Grid& grid) {
+  if (!grid.take_seat()) {
+    return;
+  }
+  const DefaultFloatingPoint floating_point;
+  try {
+    Worker(grid).run();
+  } catch (const std::bad_alloc&) {
+    grid.fail(0, Fault(Ending::Unsupported,
+                       {.kind = DiagnosticKind::System,
+                        .cause = "The host ran out of memory while it simulated this launch.",
+                        .remedy = "Use fewer --jobs, or less local memory in each thread."}));
+  }
+  grid.leave_seat();
+}
+
+}  // namespace warpsim::exec
