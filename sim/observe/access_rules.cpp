@@ -11,34 +11,35 @@ namespace {
 constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
 constexpr unsigned kLocalWordBytes = 4;
 
-/// Numbers the distinct keys of a warp's lanes from 0, in the order that they come.
+/// Finds, for each lane's key, the first lane that had it. Whether a key is new is as good as
+/// random in a gather, so that decides no branch here; only a collision of different keys does.
 class DistinctKeys {
  public:
-  unsigned number_of(uint64_t key) {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  [[gnu::always_inline]] unsigned first_lane_with(uint64_t key, unsigned lane) {
+    keys_[lane + 1] = key;
+    keys_[kFree] = key;
     auto slot = static_cast<uint8_t>((key * kGoldenRatio) >> 56);
-    for (; slots_[slot] != 0; ++slot) {
-      if (keys_[slots_[slot] - 1] == key) {
-        return slots_[slot] - 1;
-      }
-    }
-    keys_[count_] = key;
-    slots_[slot] = ++count_;
-    return count_ - 1;
+    while (keys_[slots_[slot]] != key)
+      [[unlikely]] { ++slot; }
+    const unsigned is_new = slots_[slot] == kFree ? 1 : 0;
+    const unsigned owner = slots_[slot] + is_new * (lane + 1);
+    slots_[slot] = owner;
+    count_ += is_new;
+    return owner - 1;
   }
 
   /// Whether the key is new.
-  bool insert(uint64_t key) {
-    const unsigned before = count_;
-    return number_of(key) == before;
-  }
+  bool insert(uint64_t key, unsigned lane) { return first_lane_with(key, lane) == lane; }
 
   uint16_t count() const { return count_; }
 
  private:
-  /// A key's number plus 1. With eight slots for each lane, keys seldom collide.
+  /// A free slot points at a copy of the key that is looked for, which ends the search.
+  static constexpr unsigned kFree = 0;
+
+  /// Indices into `keys_`. With eight slots for each lane, keys seldom collide.
   std::array<uint8_t, 256> slots_{};
-  Lanes<uint64_t> keys_;
+  std::array<uint64_t, kWarpSize + 1> keys_;
   unsigned count_ = 0;
 };
 
@@ -66,9 +67,13 @@ unsigned fullest_bank(const WarpAccess& access, LaneMask lanes) {
   std::array<uint8_t, kBankCount> depths{};
   for (const unsigned lane : lanes) {
     const uint64_t word = access.address(lane) / kBankBytes;
-    depths[word % kBankCount] += words.insert(word) ? 1 : 0;
+    depths[word % kBankCount] += words.insert(word, lane) ? 1 : 0;
   }
-  return std::ranges::max(depths);
+  uint8_t deepest = 0;
+  for (const uint8_t depth : depths) {
+    deepest = std::max(deepest, depth);
+  }
+  return deepest;
 }
 
 unsigned lanes_per_phase(unsigned bytes) {
@@ -95,7 +100,8 @@ AccessCost global_cost(const WarpAccess& access) {
   uint16_t sectors = 0;
   for (const unsigned lane : access.lanes) {
     const uint64_t address = access.address(lane);
-    uint8_t& sector = touched[lines.number_of(address / kLineBytes)][sector_in_line(address)];
+    uint8_t& sector =
+        touched[lines.first_lane_with(address / kLineBytes, lane)][sector_in_line(address)];
     sectors += 1 - sector;
     sector = 1;
   }
@@ -111,13 +117,16 @@ AccessCost global_atomic_cost(const WarpAccess& access) {
   uint16_t passes = 0;
   for (const unsigned lane : access.lanes) {
     const uint64_t address = access.address(lane);
-    uint8_t& most = most_contenders[lines.number_of(address / kLineBytes)][sector_in_line(address)];
-    const unsigned further_pass = ++contenders[addresses.number_of(address)] > most ? 1 : 0;
+    uint8_t& most =
+        most_contenders[lines.first_lane_with(address / kLineBytes, lane)][sector_in_line(address)];
+    const unsigned further_pass =
+        ++contenders[addresses.first_lane_with(address, lane)] > most ? 1 : 0;
     sectors += most == 0 ? 1 : 0;
     most += further_pass;
     passes += further_pass;
   }
-  return {passes, ideal_sectors(access.lanes.count(), access.bytes, sectors), lines.count()};
+  return {passes, ideal_sectors(access.lanes.count(), access.bytes, sectors), lines.count(),
+          static_cast<uint16_t>(passes - sectors)};
 }
 
 AccessCost shared_load_cost(const WarpAccess& access) {
@@ -134,7 +143,7 @@ AccessCost local_cost(const WarpAccess& access) {
   DistinctKeys first_sectors;
   for (const unsigned lane : access.lanes) {
     const uint64_t word = access.address(lane) / kLocalWordBytes * kWarpSize + lane;
-    first_sectors.insert(word * kLocalWordBytes / kSectorBytes);
+    first_sectors.insert(word * kLocalWordBytes / kSectorBytes, lane);
   }
   // Each further word of a wide value repeats the pattern one row of 32 words on.
   const unsigned words = divide_up(access.bytes, kLocalWordBytes);
@@ -147,7 +156,7 @@ AccessCost local_cost(const WarpAccess& access) {
 AccessCost constant_cost(const WarpAccess& access) {
   DistinctKeys addresses;
   for (const unsigned lane : access.lanes) {
-    addresses.insert(access.offsets[lane]);
+    addresses.insert(access.offsets[lane], lane);
   }
   return {addresses.count(), 1};
 }

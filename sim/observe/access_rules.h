@@ -7,6 +7,9 @@
 
 namespace warpsim::observe {
 
+/// A product with this has high bits that depend on all of the other factor, and make a good hash.
+inline constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
 /// The addresses of one request. There is at least one lane, `bytes` is a power of two up to a
 /// sector, and each address is a multiple of it.
 struct WarpAccess {
@@ -22,7 +25,8 @@ struct WarpAccess {
 struct AccessCost {
   uint16_t transactions = 0;
   uint16_t ideal_transactions = 0;
-  uint16_t lines = 0;  // Only in global memory.
+  uint16_t lines = 0;    // Only in global memory.
+  uint16_t repeats = 0;  // Transactions of an atomic that serve a sector once more.
 
   bool wasteful() const { return transactions > ideal_transactions; }
   bool operator==(const AccessCost&) const = default;

@@ -103,10 +103,19 @@ class AccessSite {
  private:
   /// One for each word of a line, as a loop may walk its base through all of them.
   static constexpr size_t kSlots = kLineBytes / kBankBytes;
+  static constexpr unsigned kStridedSlotBits = 7;
 
   struct Repeats {
     uint64_t key = 0;  // The pattern's serial and the base's place in its period.
     uint64_t requests = 0;
+  };
+
+  struct StridedKey {
+    int64_t stride = 0;
+    LaneMask lanes;
+    uint32_t phase = 0;
+
+    bool operator==(const StridedKey&) const = default;
   };
 
   struct Judged {
@@ -116,10 +125,33 @@ class AccessSite {
 
   [[gnu::noinline]] void replace(size_t slot, uint64_t key, const events::Request& request) {
     add_slot(counts_, slot);
-    const WarpAccess access{request.base, request.pattern.offsets, request.pattern.lanes,
-                            request.bytes};
     repeats_[slot] = {key, 1};
-    judged_[slot] = {judge(access, counts_.space, counts_.operation), access.lanes};
+    // A short launch never gets so far, and so never pays for the second table.
+    const bool changes_often = ++replacements_ > kSlots;
+    judged_[slot] = {
+        changes_often && request.pattern.stride ? judge_strided(request) : judge_anew(request),
+        request.pattern.lanes};
+  }
+
+  Judgement judge_anew(const events::Request& request) const {
+    return judge({request.base, request.pattern.offsets, request.pattern.lanes, request.bytes},
+                 counts_.space, counts_.operation);
+  }
+
+  /// Where the mask or the stride changes from request to request, as in a tree reduction, the same
+  /// few patterns come back under new serials.
+  Judgement judge_strided(const events::Request& request) {
+    const StridedKey key{request.pattern.stride.value_or(0), request.pattern.lanes,
+                         static_cast<uint32_t>(request.base & phase_mask_)};
+    const uint64_t mixed =
+        ((key.stride * kLineBytes + key.phase) * kGoldenRatio + key.lanes.bits()) * kGoldenRatio;
+    strided_.resize(size_t{1} << kStridedSlotBits);
+    auto& [known, judgement] = strided_[mixed >> (64 - kStridedSlotBits)];
+    if (known != key) {
+      known = key;
+      judgement = judge_anew(request);
+    }
+    return judgement;
   }
 
   void add_slot(AccessCounts& counts, size_t slot) const {
@@ -137,6 +169,8 @@ class AccessSite {
   uint32_t phase_mask_;
   std::array<Repeats, kSlots> repeats_;
   std::array<Judged, kSlots> judged_;
+  uint64_t replacements_ = 0;
+  std::vector<std::pair<StridedKey, Judgement>> strided_;
   AccessCounts counts_;
 };
 

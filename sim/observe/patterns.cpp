@@ -18,13 +18,17 @@ class Steps {
     }
   }
 
-  bool all_are(int64_t step) const { return occurrences(step) == count_; }
+  bool all_are(int64_t step) const {
+    return std::all_of(steps_.begin(), steps_.begin() + count_,
+                       [&](int64_t other) { return other == step; });
+  }
 
   /// The distance that more than half of the steps have, or 0.
   uint64_t usual() const {
-    // A row of a 2D block may end after the first lane, so the second step gets a try too.
-    for (unsigned index = 0; index < std::min(count_, 2U); ++index) {
-      if (2 * occurrences(steps_[index]) > count_) {
+    // A row of a 2D block may end early in the warp, so several steps get a try. Asking for two
+    // alike in a row first spares a scatter the counting.
+    for (unsigned index = 0; index + 1 < std::min(count_, kOpeningSteps); ++index) {
+      if (steps_[index] == steps_[index + 1] && 2 * occurrences(steps_[index]) > count_) {
         return magnitude(steps_[index]);
       }
     }
@@ -39,7 +43,7 @@ class Steps {
   /// Where the lanes fall into several runs of one length, inside which each step is `step`. The
   /// warp's ends may cut the first and the last short.
   std::optional<Runs> runs_of(int64_t step) const {
-    if (count_ < 2 || 2 * occurrences(step) + 1 < count_) {
+    if (count_ < 2 || (steps_[0] != step && steps_[1] != step)) {
       return std::nullopt;
     }
     Lanes<unsigned> breaks;
@@ -64,10 +68,9 @@ class Steps {
     return same_length ? std::optional(Runs{length, pitch}) : std::nullopt;
   }
 
-  /// Whether there are enough steps for a regular one to be more than chance.
-  bool telling() const { return count_ >= 2; }
-
  private:
+  static constexpr unsigned kOpeningSteps = 4;
+
   static uint64_t magnitude(int64_t step) {
     return step < 0 ? -static_cast<uint64_t>(step) : static_cast<uint64_t>(step);
   }
@@ -118,7 +121,7 @@ AccessPattern global_pattern(const WarpAccess& access, const Steps& steps) {
   if (follows_lane_numbers(access)) {
     return {PatternKind::IdleLanes, lane_period(access.lanes)};
   }
-  if (const uint64_t stride = steps.usual(); stride > access.bytes && steps.telling()) {
+  if (const uint64_t stride = steps.usual(); stride > access.bytes) {
     return {PatternKind::Strided, 1, stride};
   }
   if (const std::optional<Steps::Runs> rows = steps.runs_of(bytes)) {
@@ -154,9 +157,8 @@ AccessCost cost_of(const WarpAccess& access, MemorySpace space, MemoryOperation 
 }
 
 /// Whether lanes that meet at an address are the larger part of an atomic's excess.
-bool is_contended(const WarpAccess& access, const AccessCost& cost) {
-  const AccessCost plain = global_cost(access);
-  return cost.transactions - plain.transactions > plain.transactions - plain.ideal_transactions;
+bool is_contended(const AccessCost& cost) {
+  return 2 * cost.repeats > cost.transactions - cost.ideal_transactions;
 }
 
 }  // namespace
@@ -173,7 +175,7 @@ Judgement judge(const WarpAccess& access, MemorySpace space, MemoryOperation ope
   if (space != MemorySpace::Global) {
     return {cost, {steps.all_are(0) ? PatternKind::IdleLanes : PatternKind::Scattered}};
   }
-  if (operation == MemoryOperation::Atomic && is_contended(access, cost)) {
+  if (is_contended(cost)) {
     return {cost, {PatternKind::Contended}};
   }
   return {cost, global_pattern(access, steps)};

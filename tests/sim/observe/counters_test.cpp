@@ -125,6 +125,7 @@ TEST_CASE("An atomic's sector counts as often as its most contested address") {
     for (const auto& [sector, count] : most) {
       expected.transactions += count;
     }
+    expected.repeats = expected.transactions - most.size();
     REQUIRE(global_atomic_cost(access) == expected);
   });
 }
@@ -232,6 +233,13 @@ TEST_CASE("Kept judgements and any split over workers give the counts of judging
   std::vector<Sample> samples;
   for (uint64_t serial = 1; serial <= 50; ++serial) {
     samples.push_back(random_sample(random, bytes));
+    if (serial % 2 == 0) {
+      const int64_t stride = static_cast<int64_t>(random() % 5) - 2;
+      samples.back() = sample_of(
+          bytes, [&](unsigned lane) { return 100 + stride * lane; },
+          LaneMask::below(8 << random() % 3));
+      samples.back().pattern.stride = stride * bytes;
+    }
     samples.back().pattern.serial = serial;
   }
   const isa::Program program = program_of({{.opcode = isa::Opcode::Load}});
