@@ -146,7 +146,10 @@ std::optional<isa::Instruction> fit(const Form& form, Words words) {
   // barrier.cluster is an instruction of its own, not a block's barrier with a scope.
   const bool of_cluster =
       instruction.unit() == isa::Unit::Barrier && instruction.scope == isa::Scope::Cluster;
-  return type_count >= needed && !of_cluster ? std::optional(instruction) : std::nullopt;
+  if (type_count < needed || of_cluster || writes_read_only_space(instruction)) {
+    return std::nullopt;
+  }
+  return instruction;
 }
 
 std::optional<Decoded> look_up(std::string_view mnemonic) {
@@ -173,6 +176,12 @@ std::string compact_mnemonic(std::string_view mnemonic) {
   std::string compact(mnemonic);
   std::erase_if(compact, [](char c) { return c <= ' '; });
   return compact;
+}
+
+bool writes_read_only_space(const isa::Instruction& instruction) {
+  return instruction.unit() == isa::Unit::Memory && instruction.opcode != Opcode::Load &&
+         (instruction.space == isa::Space::Constant ||
+          instruction.space == isa::Space::KernelParameter);
 }
 
 const std::optional<Decoded>& Decoder::decode(std::string_view mnemonic) {

@@ -23,6 +23,9 @@ struct Decoded {
 /// The mnemonic without the blanks that may stand between its modifiers.
 std::string compact_mnemonic(std::string_view mnemonic);
 
+/// Whether it would change constant memory or a kernel's parameters, which PTX does not allow.
+bool writes_read_only_space(const isa::Instruction& instruction);
+
 /// Remembers its answers, so each mnemonic must outlive it.
 class Decoder {
  public:

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "sim/lower/decode.h"
 #include "sim/lower/spellings.h"
 
 namespace warpsim::lower {
@@ -180,6 +181,9 @@ isa::Operand Operands::variable_address(const ptx::Operand& operand, const ptx::
   if (instruction.space != space) {
     fail(operand, quoted(variable.name) + " is not in the state space that the instruction names.");
   }
+  if (writes_read_only_space(instruction)) {
+    fail(operand, quoted(variable.name) + " can only be read.");
+  }
   if (const isa::Slot* slot = names_.slot_of(variable)) {
     instruction.displacement = static_cast<int64_t>(uint64_t{slot->offset} + operand.offset);
     return frame_base_;
@@ -192,7 +196,7 @@ isa::Operand Operands::variable_address(const ptx::Operand& operand, const ptx::
                                space == isa::Space::Shared ? Storage::Word : Storage::DoubleWord);
 }
 
-std::vector<ptx::Operand> Operands::elements(const ptx::Operand& operand) const {
+std::vector<ptx::Operand> Operands::elements(const ptx::Operand& operand) {
   if (operand.kind == Kind::Vector) {
     return operand.parts;
   }
@@ -201,10 +205,13 @@ std::vector<ptx::Operand> Operands::elements(const ptx::Operand& operand) const 
       variable->elements == 1) {
     return {operand};
   }
-  // A name has no use for its literal, which here numbers the element from 1.
+  if (variable->elements > kElementNames.size()) {
+    throw NotBuilt("the vector register " + std::string(operand.name) + " of 8 elements");
+  }
   std::vector<ptx::Operand> scalars(variable->elements, operand);
   for (size_t i = 0; i < scalars.size(); ++i) {
-    scalars[i].literal.bits = i + 1;
+    scalars[i].name =
+        element_names_.emplace_back(operand.name).append(".").append(kElementNames[i]);
   }
   return scalars;
 }
@@ -247,10 +254,10 @@ std::optional<Operands::Register> Operands::find_register(const ptx::Operand& op
   }
   const uint32_t elements = symbol->variable->elements;
   if (dot == std::string_view::npos) {
-    if (elements > 1 && operand.literal.bits == 0) {
+    if (elements > 1) {
       fail(operand, "Expected one value, but " + quoted(operand.name) + " is a vector.");
     }
-    return Register{*symbol, elements > 1 ? static_cast<uint32_t>(operand.literal.bits - 1) : 0};
+    return Register{*symbol};
   }
   const std::string_view suffix = operand.name.substr(dot + 1);
   for (uint32_t i = 0; elements > 1 && i < std::min<size_t>(elements, kElementNames.size()); ++i) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -47,7 +48,7 @@ class Operands {
   /// Also sets the instruction's displacement, and its space where the operand settles that.
   isa::Operand address(const ptx::Operand& operand, isa::Instruction& instruction);
   /// The scalars of {a, b} or of a vector register; any other operand is its own only one.
-  std::vector<ptx::Operand> elements(const ptx::Operand& operand) const;
+  std::vector<ptx::Operand> elements(const ptx::Operand& operand);
 
   /// The variable or registers that a plain name means; null for any other operand.
   const ptx::Variable* variable_of(const ptx::Operand& operand) const;
@@ -83,6 +84,7 @@ class Operands {
   const Names& names_;
   Routine& routine_;
   std::unordered_map<uint64_t, isa::Operand> registers_;
+  std::deque<std::string> element_names_;
   isa::Operand frame_base_;
   isa::Operand carry_;
 

@@ -206,7 +206,7 @@ class Translator {
   }
 
   std::vector<ptx::Operand> scalars_of(const isa::Instruction& instruction, char letter,
-                                       const ptx::Operand& operand) const {
+                                       const ptx::Operand& operand) {
     const size_t wanted = letter == 'v' ? instruction.elements : 1;
     std::vector<ptx::Operand> scalars =
         operand.kind == Kind::Sink ? std::vector(wanted, operand) : operands_.elements(operand);

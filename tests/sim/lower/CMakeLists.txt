@@ -1,0 +1,1 @@
+warpsim_tests(lower SOURCES flow_test.cpp lower_test.cpp LINK warpsim::lower)

@@ -1,0 +1,1 @@
+warpsim_tests(ptx SOURCES module_test.cpp LINK warpsim::ptx)
