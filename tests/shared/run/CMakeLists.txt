@@ -1,0 +1,1 @@
+warpsim_tests(run SOURCES records_test.cpp LINK warpsim::run)

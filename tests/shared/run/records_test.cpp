@@ -1,0 +1,219 @@
+// A run's folder from both ends: what processes record there, and the profile that comes of it.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <thread>
+
+#include "shared/files.h"
+#include "shared/process.h"
+#include "shared/run/folder.h"
+#include "shared/run/merge.h"
+#include "shared/run/progress.h"
+#include "shared/run/record_writer.h"
+#include "shared/run/recorder.h"
+#include "shared/text.h"
+#include "tests/support/catch.h"
+
+namespace warpsim {
+namespace {
+
+constexpr const char* kSource = WARPSIM_SOURCE_DIR "/tests/shared/run/records_test.cpp";
+
+const std::shared_ptr<const KernelCode>& code() {
+  static const auto shared = std::make_shared<const KernelCode>(
+      KernelCode{.files = {kSource}, .instructions = {{.ptx = "ret;", .line = 1}}});
+  return shared;
+}
+
+KernelCounts one_launch() { return {.launches = 1, .instructions = {{.executions = 3}}}; }
+
+LaunchRecord launch_of(const std::string& kernel, double warps = 1) {
+  LaunchRecord launch{.kernel = kernel,
+                      .mangled_name = "_Z" + kernel,
+                      .shape = {{4}, {64, 2}, 128},
+                      .process = static_cast<uint32_t>(getpid()),
+                      .stream = 7,
+                      .residency = Residency{16, Residency::Limit::Registers}};
+  launch.metrics.set(metric_named("warps").value(), warps);
+  return launch;
+}
+
+void record(Recorder& recorder, const LaunchRecord& launch) {
+  if (const auto order = recorder.admit(launch.kernel, launch.mangled_name)) {
+    recorder.add(*order, launch, code(), one_launch());
+  }
+}
+
+/// The child ends without running a destructor, as in a crash.
+void in_child_process(const std::function<void()>& body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    body();
+    _exit(0);
+  }
+  REQUIRE(waitpid(child, nullptr, 0) == child);
+}
+
+std::vector<std::string> kernels_in(const Profile& profile) {
+  std::vector<std::string> kernels;
+  for (const LaunchRecord& launch : profile.launches) {
+    kernels.push_back(launch.kernel);
+  }
+  return kernels;
+}
+
+std::string record_file_in(const TemporaryFolder& folder) {
+  return files_in(folder.path(), run_folder::kRecordsSuffix).at(0);
+}
+
+TEST_CASE("settings reach a process unchanged") {
+  const TemporaryFolder folder;
+  const RunSettings settings{folder.path(),     "h200",           3,
+                             ProfileLevel::Off, CacheState::Warm, {"scan", 2, 5},
+                             "/a b/ptxas",      {"/x", "/y"}};
+  save_settings(settings);
+  CHECK(load_settings(folder.path()) == settings);
+  CHECK_THROWS_AS(load_settings(folder.file("elsewhere")), Error);
+}
+
+TEST_CASE("launches, detail, copies and sources come back as they were recorded") {
+  const TemporaryFolder folder;
+  const std::vector launches = {launch_of("a", 1), launch_of("a", 1), launch_of("a", 2)};
+  {
+    Recorder recorder({.folder = folder.path()});
+    for (const LaunchRecord& launch : launches) {
+      record(recorder, launch);
+    }
+    recorder.add(CopyRecord{.direction = CopyDirection::DeviceToHost, .bytes = 4096});
+  }
+  const Profile profile = merge_records(folder.path()).profile;
+  CHECK(profile.launches == launches);
+  REQUIRE(profile.details.size() == 1);
+  CHECK(profile.details[0].shape == launches[0].shape);
+  CHECK(profile.details[0].code == *code());
+  CHECK(profile.details[0].counts.instructions.at(0).executions == 9);
+  CHECK(profile.copies.at(0).bytes == 4096);
+  CHECK(profile.sources.at(kSource) == read_file(kSource));
+}
+
+TEST_CASE("launches stand in the order in which all processes made them") {
+  const TemporaryFolder folder;
+  Recorder recorder({.folder = folder.path()});
+  const LaunchOrder slow = recorder.admit("slow", "_Zslow").value();
+  in_child_process([&] { record(recorder, launch_of("child")); });
+  record(recorder, launch_of("quick"));
+  recorder.add(slow, launch_of("slow"));
+
+  const Profile profile = merge_records(folder.path()).profile;
+  REQUIRE(kernels_in(profile) == std::vector<std::string>{"slow", "child", "quick"});
+  CHECK(profile.launches[1].process != profile.launches[0].process);
+}
+
+TEST_CASE("skip and count apply to the matching launches of all processes") {
+  const TemporaryFolder folder;
+  Recorder recorder({.folder = folder.path(), .selection = {"scan", 1, 2}});
+  in_child_process([&] { record(recorder, launch_of("scan0")); });
+  for (const char* kernel : {"sort", "scan1", "scan2", "scan3"}) {
+    record(recorder, launch_of(kernel));
+  }
+  const MergedRun run = merge_records(folder.path());
+  CHECK(kernels_in(run.profile) == std::vector<std::string>{"scan1", "scan2"});
+  CHECK(run.unchosen_kernels == std::set<std::string>{"scan0", "scan3", "sort"});
+}
+
+TEST_CASE("a crash loses no launch, nor the detail of the first ones") {
+  const TemporaryFolder folder;
+  Recorder recorder({.folder = folder.path()});
+  in_child_process([&] {
+    for (int i = 0; i < 1000; ++i) {
+      record(recorder, launch_of("a"));
+    }
+  });
+  const Profile profile = merge_records(folder.path()).profile;
+  CHECK(profile.launches.size() == 1000);
+  CHECK(profile.details.at(0).counts.launches >= RecordWriter::kPromptLaunches);
+}
+
+TEST_CASE("a file that is cut off anywhere gives the launches before the cut") {
+  const TemporaryFolder folder;
+  {
+    Recorder recorder({.folder = folder.path()});
+    record(recorder, launch_of("a"));
+    record(recorder, launch_of("b"));
+  }
+  const std::string whole = read_file(record_file_in(folder));
+  size_t launches = 0;
+  for (size_t size = 0; size <= whole.size(); ++size) {
+    write_file(record_file_in(folder), whole.substr(0, size));
+    const Profile profile = merge_records(folder.path()).profile;
+    REQUIRE(profile.failures.empty());
+    REQUIRE(profile.launches.size() >= launches);
+    launches = profile.launches.size();
+  }
+  CHECK(launches == 2);
+}
+
+TEST_CASE("many launches with one bug take a few bytes each, and make one finding") {
+  constexpr uint64_t kLaunches = 100'000;
+  const TemporaryFolder folder;
+  {
+    Recorder recorder({.folder = folder.path()});
+    const LaunchRecord launch = launch_of("a");
+    for (uint64_t i = 0; i < kLaunches; ++i) {
+      record(recorder, launch);
+      recorder.add(Diagnostic{.kind = DiagnosticKind::OutOfBounds,
+                              .cause = "Address " + std::to_string(i),
+                              .location = {"a.cu", 3},
+                              .thread = ThreadId{},
+                              .count = 2});
+    }
+  }
+  CHECK(read_file(record_file_in(folder)).size() < 64 * kLaunches);
+  const Profile profile = merge_records(folder.path()).profile;
+  CHECK(profile.launches.size() == kLaunches);
+  CHECK(profile.details.at(0).counts.launches == kLaunches);
+  REQUIRE(profile.findings.size() == 1);
+  CHECK(profile.findings[0].count == 2 * kLaunches);
+  CHECK(profile.findings[0].cause == "Address 0");
+}
+
+TEST_CASE("a launch's progress is published for as long as it runs") {
+  const TemporaryFolder folder;
+  Recorder recorder({.folder = folder.path()});
+  const std::atomic<uint64_t> done = 25;
+  {
+    const Recorder::Watch watch = recorder.watch("long", 100, done);
+    while (launches_in_progress(folder.path()).empty()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    const LaunchProgress progress = launches_in_progress(folder.path()).at(0);
+    CHECK(progress.kernel == "long");
+    CHECK(progress.blocks == 100);
+    CHECK(progress.blocks_done == 25);
+  }
+  CHECK(launches_in_progress(folder.path()).empty());
+}
+
+TEST_CASE("a child gets its words, input and environment untouched by any shell") {
+  const Captured echo = run_captured(
+      {.words = {"sh", "-c", R"(cat; printf '%s' "$0$GIVEN${HOME-none}" >&2; exit 3)", "$x; *"},
+       .environment = {{"GIVEN", "|"}, {"HOME", std::nullopt}}},
+      std::string(200'000, 'x'));
+  CHECK(echo.output.size() == 200'000);
+  CHECK(echo.errors == "$x; *|none");
+  CHECK(echo.exit.code == 3);
+  CHECK_THROWS_WITH(run_captured({.words = {"/no/such/tool"}}), has_text("/no/such/tool"));
+}
+
+TEST_CASE("writing through a link keeps the link") {
+  const TemporaryFolder folder;
+  write_file(folder.file("real"), "old");
+  REQUIRE(symlink("real", folder.file("link").c_str()) == 0);
+  write_file(folder.file("link"), "new");
+  CHECK(read_file(folder.file("real")) == "new");
+  CHECK(files_in(folder.path(), "").size() == 2);
+}
+
+}  // namespace
+}  // namespace warpsim

@@ -1,0 +1,1 @@
+warpsim_tests(cli SOURCES bad_input_test.cpp run_test.cpp LINK warpsim::end_to_end warpsim::cli)

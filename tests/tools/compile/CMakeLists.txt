@@ -1,0 +1,1 @@
+warpsim_tests(compile SOURCES compile_test.cpp LINK warpsim::compile)
