@@ -1,1 +1,15 @@
-warpsim_part(device PUBLIC warpsim::shared)
+warpsim_part(device
+  SOURCES
+    device.cpp
+    heap.cpp
+    host_threads.cpp
+    kernel.cpp
+    module.cpp
+    ptxas.cpp
+    scheduler.cpp
+    timing.cpp
+    transfer.cpp
+  PUBLIC
+    warpsim::shared warpsim::binary warpsim::gpu warpsim::profile warpsim::run
+    warpsim::exec warpsim::memory warpsim::ptx
+  PRIVATE warpsim::lower warpsim::observe Threads::Threads)

@@ -1,0 +1,46 @@
+// The work that a stream holds. Commands are values: one can be kept, and run more than once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "shared/gpu/occupancy.h"
+#include "shared/launch_shape.h"
+#include "shared/run/recorder.h"
+#include "sim/device/transfer.h"
+#include "sim/exec/launch.h"
+
+namespace warpsim::device {
+
+class Kernel;
+
+/// How the kernel ended that broke the device. From then on it runs nothing, until it is reset.
+using Fault = std::optional<exec::Ending>;
+
+struct KernelLaunch {
+  std::shared_ptr<const Kernel> kernel;
+  LaunchShape shape;
+  std::vector<std::byte> parameters;
+  gpu::Occupancy occupancy;
+  uint32_t stack_bytes = 0;
+  uint64_t grid_id = 0;
+  /// None for a launch that is not to be observed.
+  std::optional<LaunchOrder> order;
+};
+
+/// Is called even after a fault, and told of it.
+struct HostCall {
+  std::function<void(Fault)> function;
+};
+
+/// Does nothing. It gives an event its moment, or a stream something to wait with.
+struct Marker {};
+
+using Command = std::variant<Marker, KernelLaunch, Copy, Fill, HostCall>;
+
+}  // namespace warpsim::device

@@ -1,0 +1,133 @@
+#include "sim/device/heap.h"
+
+#include <iterator>
+
+#include "shared/bits.h"
+#include "shared/text.h"
+
+namespace warpsim::device {
+namespace {
+
+constexpr uint64_t kPageBytes = 4096;
+
+std::string place_in(const memory::Allocation& allocation, uint64_t address) {
+  const std::string what = allocation.label + " of " + byte_size(allocation.bytes) +
+                           (allocation.freed ? ", which was already freed" : "");
+  if (address < allocation.address) {
+    return counted(allocation.address - address, "byte") + " before " + what;
+  }
+  return "at byte " + with_separators(address - allocation.address) + " of " + what;
+}
+
+}  // namespace
+
+std::string Heap::next_label(std::string_view origin) const {
+  return "allocation " + std::to_string(made_ + 1) + " (" + std::string(origin) + ")";
+}
+
+std::optional<uint64_t> Heap::allocate(uint64_t bytes, memory::MemoryKind kind,
+                                       std::string_view origin, uint32_t flags) {
+  const std::lock_guard lock(mutex_);
+  const auto allocation = memory_.allocate(bytes, kind, next_label(origin));
+  if (!allocation) {
+    return std::nullopt;
+  }
+  ++made_;
+  blocks_.emplace(allocation->address, Block{kind, bytes, flags});
+  return allocation->address;
+}
+
+bool Heap::lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags) {
+  const std::lock_guard lock(mutex_);
+  if (!memory_.lend(host, bytes, next_label(origin))) {
+    return false;
+  }
+  ++made_;
+  blocks_.emplace(reinterpret_cast<uint64_t>(host),
+                  Block{memory::MemoryKind::Registered, bytes, flags});
+  return true;
+}
+
+std::optional<memory::MemoryKind> Heap::kind_at(uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = blocks_.find(address);
+  return found == blocks_.end() ? std::nullopt : std::optional(found->second.kind);
+}
+
+bool Heap::free(uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  const auto block = blocks_.extract(address);
+  if (block.empty()) {
+    return false;
+  }
+  if (block.mapped().kind == memory::MemoryKind::Managed) {
+    const auto [first, end] = pages_of(address, block.mapped().bytes);
+    advice_.erase(first, std::next(end));
+  }
+  return memory_.free(address);
+}
+
+void Heap::clear() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& block : blocks_) {
+    memory_.free(block.first);
+  }
+  blocks_.clear();
+  advice_ = {{0, Advice{}}};
+}
+
+uint32_t Heap::flags_of(const memory::Allocation& allocation) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = blocks_.find(allocation.address);
+  return found == blocks_.end() ? 0 : found->second.flags;
+}
+
+Heap::AdviceMap::iterator Heap::split_at(uint64_t address) {
+  const Advice held = std::prev(advice_.upper_bound(address))->second;
+  return advice_.emplace(address, held).first;
+}
+
+std::pair<Heap::AdviceMap::iterator, Heap::AdviceMap::iterator> Heap::pages_of(uint64_t address,
+                                                                               uint64_t bytes) {
+  return {split_at(address - address % kPageBytes),
+          split_at(round_up(address + bytes, kPageBytes))};
+}
+
+void Heap::advise(uint64_t address, uint64_t bytes, const std::function<void(Advice&)>& change) {
+  const std::lock_guard lock(mutex_);
+  for (auto [pages, end] = pages_of(address, bytes); pages != end; ++pages) {
+    change(pages->second);
+  }
+}
+
+Advice Heap::advice_for(uint64_t address, uint64_t bytes) {
+  const auto agreed = [](Processor a, Processor b) { return a == b ? a : kNoProcessor; };
+  const std::lock_guard lock(mutex_);
+  auto [pages, end] = pages_of(address, bytes);
+  Advice common = pages->second;
+  for (; pages != end; ++pages) {
+    const Advice& advice = pages->second;
+    common = {common.read_mostly && advice.read_mostly,
+              common.accessed_by_host && advice.accessed_by_host,
+              common.accessed_by_device && advice.accessed_by_device,
+              agreed(common.preferred, advice.preferred),
+              agreed(common.last_prefetch, advice.last_prefetch)};
+  }
+  return common;
+}
+
+Diagnostic host_access_diagnostic(const memory::GlobalMemory& memory, uint64_t address) {
+  std::optional<memory::Allocation> allocation = memory.find(address);
+  if (!allocation) {
+    allocation = memory.nearest(address);
+  }
+  return {.kind = DiagnosticKind::HostAccess,
+          .cause = "Host code touched device memory" +
+                   (allocation ? ", " + place_in(*allocation, address) : "") +
+                   ". Only kernels can use such a pointer, so this crashes with a real GPU too.",
+          .remedy =
+              "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged. Release "
+              "device memory with cudaFree, not with free or delete."};
+}
+
+}  // namespace warpsim::device

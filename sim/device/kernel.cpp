@@ -1,0 +1,121 @@
+#include "sim/device/kernel.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "shared/text.h"
+#include "sim/observe/counters.h"
+
+namespace warpsim::device {
+namespace {
+
+/// The sizes that an SM's shared memory can be set to, as far as the SM has that much.
+constexpr auto kCarveOutsKiB = std::to_array<uint32_t>({0, 8, 16, 32, 64, 100, 132, 164, 196, 228});
+
+/// As much as the PTX alone tells.
+binary::KernelResources resources_of(const ptx::Function& declaration, const isa::Program& program,
+                                     const gpu::Architecture& architecture) {
+  binary::KernelResources resources{.name = std::string(declaration.name),
+                                    .registers_per_thread = architecture.min_registers_per_thread,
+                                    .local_bytes = program.kernel().local_bytes};
+  for (const isa::SharedArray& array : program.shared.arrays) {
+    resources.static_shared_bytes += array.bytes;
+  }
+  return resources;
+}
+
+}  // namespace
+
+Kernel::Kernel(const gpu::Architecture& architecture, const ptx::Function& declaration,
+               uint32_t ptx_architecture, isa::Program program,
+               const std::optional<binary::KernelResources>& resources)
+    : architecture_(architecture),
+      declaration_(declaration),
+      ptx_architecture_(ptx_architecture),
+      name_(readable_kernel_name(declaration.name)),
+      executable_(std::move(program)),
+      code_(std::make_shared<KernelCode>(observe::code_of(executable_.program()))),
+      knows_registers_(resources.has_value()),
+      resources_(resources ? *resources
+                           : resources_of(declaration, executable_.program(), architecture)) {}
+
+bool Kernel::set_max_dynamic_shared_bytes(int bytes) {
+  if (bytes < 0 ||
+      bytes + resources_.static_shared_bytes > architecture_.max_shared_bytes_per_block_opt_in) {
+    return false;
+  }
+  max_dynamic_shared_bytes_ = bytes;
+  return true;
+}
+
+bool Kernel::set_carve_out_percent(int percent) {
+  if (percent < kDefault || percent > 100) {
+    return false;
+  }
+  carve_out_percent_ = percent;
+  return true;
+}
+
+void Kernel::reset_attributes() {
+  max_dynamic_shared_bytes_ = kDefault;
+  carve_out_percent_ = kDefault;
+}
+
+gpu::KernelDemand Kernel::demand() const {
+  gpu::KernelDemand demand{.registers_per_thread = resources_.registers_per_thread,
+                           .static_shared_bytes = resources_.static_shared_bytes,
+                           .required_block = declaration_.required_threads};
+  if (declaration_.max_threads) {
+    demand.max_threads_per_block = declaration_.max_threads->volume();
+  }
+  if (const int bytes = max_dynamic_shared_bytes_; bytes != kDefault) {
+    demand.max_dynamic_shared_bytes = bytes;
+  }
+  return demand;
+}
+
+/// The smallest size that meets the kernel's preference and holds one block.
+uint32_t Kernel::shared_bytes_per_sm(uint64_t block_bytes) const {
+  const uint32_t whole = architecture_.shared_bytes_per_sm;
+  const int percent = carve_out_percent_;
+  if (percent == kDefault) {
+    return whole;
+  }
+  const uint64_t wanted = std::max(uint64_t{whole} * percent / 100,
+                                   block_bytes + architecture_.reserved_shared_bytes_per_block);
+  for (const uint32_t size : kCarveOutsKiB) {
+    if (size * 1024 >= wanted) {
+      return std::min(size * 1024, whole);
+    }
+  }
+  return whole;
+}
+
+gpu::Occupancy Kernel::occupancy(uint64_t threads, uint64_t dynamic_shared_bytes) const {
+  const uint64_t shared_bytes = resources_.static_shared_bytes + dynamic_shared_bytes;
+  gpu::Architecture configured = architecture_;
+  configured.shared_bytes_per_sm = shared_bytes_per_sm(shared_bytes);
+  return gpu::occupancy_of(configured, {threads, resources_.registers_per_thread, shared_bytes});
+}
+
+// CUDA's answer leaves out the system's reserve, so it can be too much for that many blocks.
+uint64_t Kernel::dynamic_shared_bytes_for(uint32_t blocks) const {
+  const uint64_t most = gpu::max_dynamic_shared_bytes(architecture_, demand());
+  if (blocks == 1) {
+    return most;
+  }
+  uint64_t share = shared_bytes_per_sm(resources_.static_shared_bytes) / blocks;
+  share -= share % architecture_.shared_allocation_unit_bytes;
+  return std::min(most, share - std::min(share, resources_.static_shared_bytes));
+}
+
+std::vector<std::byte> Kernel::pack(const void* const* arguments) const {
+  std::vector<std::byte> packed(executable_.program().parameter_bytes);
+  for (const ptx::Variable& parameter : declaration_.parameters) {
+    std::memcpy(packed.data() + parameter.offset, *arguments++, parameter.bytes);
+  }
+  return packed;
+}
+
+}  // namespace warpsim::device

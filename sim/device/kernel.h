@@ -1,0 +1,70 @@
+// A kernel that is ready to launch: its code, what it needs of an SM, and its attributes.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/binary/cubin.h"
+#include "shared/gpu/launch_check.h"
+#include "shared/gpu/occupancy.h"
+#include "shared/profile/detail.h"
+#include "sim/exec/executable.h"
+#include "sim/ptx/syntax.h"
+
+namespace warpsim::device {
+
+class Kernel {
+ public:
+  static constexpr int kDefault = -1;
+
+  /// Without `resources`, the register count is not known. `declaration` must outlive the kernel.
+  Kernel(const gpu::Architecture& architecture, const ptx::Function& declaration,
+         uint32_t ptx_architecture, isa::Program program,
+         const std::optional<binary::KernelResources>& resources);
+
+  const std::string& name() const { return name_; }
+  const std::string& mangled_name() const { return resources_.name; }
+  const gpu::Architecture& architecture() const { return architecture_; }
+  const ptx::Function& declaration() const { return declaration_; }
+  uint32_t ptx_architecture() const { return ptx_architecture_; }
+  const exec::Executable& executable() const { return executable_; }
+  const std::shared_ptr<const KernelCode>& code() const { return code_; }
+  const binary::KernelResources& resources() const { return resources_; }
+  bool knows_registers() const { return knows_registers_; }
+
+  /// These two are false for a value that a GPU refuses.
+  bool set_max_dynamic_shared_bytes(int bytes);
+  /// The share of an SM's on-chip memory that is to be shared memory, or kDefault.
+  bool set_carve_out_percent(int percent);
+  int carve_out_percent() const { return carve_out_percent_; }
+  void reset_attributes();
+
+  gpu::KernelDemand demand() const;
+  gpu::Occupancy occupancy(uint64_t threads, uint64_t dynamic_shared_bytes) const;
+  /// The dynamic shared memory that CUDA offers each of `blocks` blocks on one SM.
+  uint64_t dynamic_shared_bytes_for(uint32_t blocks) const;
+
+  /// Lays out the values that `arguments` point to, one for each parameter.
+  std::vector<std::byte> pack(const void* const* arguments) const;
+
+ private:
+  uint32_t shared_bytes_per_sm(uint64_t block_bytes) const;
+
+  const gpu::Architecture& architecture_;
+  const ptx::Function& declaration_;
+  const uint32_t ptx_architecture_;
+  const std::string name_;
+  const exec::Executable executable_;
+  const std::shared_ptr<const KernelCode> code_;
+  const bool knows_registers_;
+  const binary::KernelResources resources_;
+  std::atomic<int> max_dynamic_shared_bytes_ = kDefault;
+  std::atomic<int> carve_out_percent_ = kDefault;
+};
+
+}  // namespace warpsim::device

@@ -1,0 +1,162 @@
+#include "sim/device/module.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "shared/text.h"
+#include "sim/device/ptxas.h"
+#include "sim/lower/lower.h"
+
+namespace warpsim::device {
+namespace {
+
+std::string architecture_flag(const gpu::Gpu& gpu) {
+  return "-arch=sm_" + std::to_string(gpu.architecture.number());
+}
+
+binary::Entry best_ptx(const gpu::Gpu& gpu, const binary::FatBinary& binary,
+                       const std::string& name) {
+  if (const auto* best = binary.main.best_for(binary::EntryKind::Ptx, gpu.architecture.number())) {
+    return *best;
+  }
+  if (!binary.unlinked.empty()) {
+    throw Error(DiagnosticKind::Unsupported,
+                name + " was built with separate compilation (-rdc), which warpsim cannot link.",
+                "Build it without -rdc and -dc.");
+  }
+  std::vector<std::string> targets;
+  targets.reserve(binary.main.entries.size());
+  for (const binary::Entry& entry : binary.main.entries) {
+    targets.push_back(entry.target_name());
+  }
+  throw Error(DiagnosticKind::NoPtx,
+              name + " has no PTX for the " + gpu.label + ", and PTX is what warpsim runs." +
+                  (targets.empty() ? "" : " It only has code for " + listed(targets, "and") + "."),
+              "Compile it with " + architecture_flag(gpu) + ", which embeds PTX as well.");
+}
+
+bool needs_memory(const ptx::Variable& variable) {
+  return !variable.external &&
+         (variable.space == ptx::StateSpace::Global || variable.space == ptx::StateSpace::Constant);
+}
+
+std::string label_of(const ptx::Variable& variable) {
+  const char* qualifier = variable.space == ptx::StateSpace::Constant ? "__constant__"
+                          : variable.managed                          ? "__managed__"
+                                                                      : "__device__";
+  return std::string("the ") + qualifier + " variable " + readable_kernel_name(variable.name);
+}
+
+/// Writes only to the pages that need it, so that a large array stays uncommitted.
+void zero(const memory::Allocation& allocation) {
+  constexpr uint64_t kPageBytes = 4096;
+  for (uint64_t offset = 0; offset < allocation.bytes; offset += kPageBytes) {
+    std::byte* first = allocation.host + offset;
+    std::byte* end = first + std::min(kPageBytes, allocation.bytes - offset);
+    if (std::any_of(first, end, [](std::byte value) { return value != std::byte{0}; })) {
+      std::fill(first, end, std::byte{0});
+    }
+  }
+}
+
+}  // namespace
+
+Module::Variables::~Variables() {
+  for (const auto& variable : addresses) {
+    memory.free(variable.second);
+  }
+}
+
+Module::Module(Host host, const binary::FatBinary& binary, const std::string& name)
+    : host_(host),
+      ptx_entry_(best_ptx(host.gpu, binary, name)),
+      ptx_(name + " (PTX)", ptx_entry_.unpack()),
+      variables_{host.memory} {
+  const uint32_t architecture = host.gpu.architecture.number();
+  if (const auto* cubin = binary.main.best_for(binary::EntryKind::Cubin, architecture)) {
+    cubin_ = binary::read_cubin(cubin->unpack());
+  }
+  allocate_variables();
+  write_initial_values();
+}
+
+void Module::allocate_variables() {
+  for (const ptx::Variable& variable : ptx_.variables()) {
+    if (!needs_memory(variable)) {
+      continue;
+    }
+    const auto kind = variable.managed ? memory::MemoryKind::Managed : memory::MemoryKind::Device;
+    const auto allocation =
+        host_.memory.allocate(std::max<uint64_t>(variable.bytes, 1), kind, label_of(variable));
+    if (!allocation) {
+      throw Error(DiagnosticKind::BadInput,
+                  "The " + host_.gpu.label + " has no room for " + label_of(variable) + " of " +
+                      byte_size(variable.bytes) + ".",
+                  "Make it smaller, or choose a GPU with more memory.");
+    }
+    variables_.addresses.emplace(variable.name, allocation->address);
+  }
+}
+
+void Module::write_initial_values() {
+  for (const ptx::Variable& declared : ptx_.variables()) {
+    if (const auto allocation = variable(std::string(declared.name))) {
+      ptx_.write_initial_value(declared, variables_.addresses, {allocation->host, declared.bytes});
+    }
+  }
+}
+
+std::optional<memory::Allocation> Module::variable(const std::string& mangled_name) const {
+  const auto found = variables_.addresses.find(mangled_name);
+  return found == variables_.addresses.end() ? std::nullopt : host_.memory.find(found->second);
+}
+
+void Module::reset() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& entry : variables_.addresses) {
+    if (const auto allocation = host_.memory.find(entry.second)) {
+      zero(*allocation);
+    }
+  }
+  write_initial_values();
+  for (const auto& entry : kernels_) {
+    entry.second->reset_attributes();
+  }
+}
+
+std::optional<binary::KernelResources> Module::resources_of(const std::string& mangled_name) {
+  if (!cubin_) {
+    const bool specific = ptx_entry_.portability == binary::Portability::ArchitectureSpecific;
+    const std::string target =
+        "sm_" + std::to_string(host_.gpu.architecture.number()) + (specific ? "a" : "");
+    try {
+      cubin_ = assemble(host_.settings.ptxas, ptx_.text(), target);
+    } catch (const Error& error) {
+      cubin_.emplace();
+      host_.recorder.add(Diagnostic{
+          .kind = DiagnosticKind::Note,
+          .cause = "Register counts and occupancy are missing, as the program has no code for " +
+                   target + " and none could be made. " + error.diagnostic().cause,
+          .remedy = "Compile it with " + architecture_flag(host_.gpu) + "."});
+    }
+  }
+  const binary::KernelResources* resources = cubin_->find(mangled_name);
+  return resources == nullptr ? std::nullopt : std::optional(*resources);
+}
+
+std::shared_ptr<Kernel> Module::kernel(const std::string& mangled_name) {
+  const std::lock_guard lock(mutex_);
+  auto found = kernels_.find(mangled_name);
+  if (found == kernels_.end()) {
+    isa::Program program = lower::lower_kernel(ptx_, mangled_name, variables_.addresses,
+                                               host_.settings.toolkit_includes);
+    auto kernel = std::make_unique<Kernel>(host_.gpu.architecture, *ptx_.find_kernel(mangled_name),
+                                           ptx_entry_.architecture, std::move(program),
+                                           resources_of(mangled_name));
+    found = kernels_.emplace(mangled_name, std::move(kernel)).first;
+  }
+  return {shared_from_this(), found->second.get()};
+}
+
+}  // namespace warpsim::device

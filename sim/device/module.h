@@ -1,0 +1,69 @@
+// The device code of one source file on one device: its variables and its kernels. Safe from many
+// threads.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "shared/binary/cubin.h"
+#include "shared/binary/fat_binary.h"
+#include "shared/gpu/gpu.h"
+#include "shared/run/recorder.h"
+#include "shared/run/settings.h"
+#include "sim/device/kernel.h"
+#include "sim/memory/global_memory.h"
+#include "sim/ptx/module.h"
+
+namespace warpsim::device {
+
+class Module : public std::enable_shared_from_this<Module> {
+ public:
+  /// What a module needs of its device, which outlives it.
+  struct Host {
+    const gpu::Gpu& gpu;
+    const RunSettings& settings;
+    memory::GlobalMemory& memory;
+    Recorder& recorder;
+  };
+
+  /// Reads the PTX that suits the GPU best, and gives its variables their memory. `name` stands for
+  /// the module in messages. Throws an Error.
+  Module(Host host, const binary::FatBinary& binary, const std::string& name);
+
+  /// Lowers the kernel when it is first asked for. The pointer keeps the module alive. Throws an
+  /// Error.
+  std::shared_ptr<Kernel> kernel(const std::string& mangled_name);
+  std::optional<memory::Allocation> variable(const std::string& mangled_name) const;
+
+  /// Gives variables and attributes their first values again.
+  void reset();
+
+ private:
+  /// Frees the variables also when the module's constructor throws.
+  struct Variables {
+    memory::GlobalMemory& memory;
+    ptx::VariableAddresses addresses;
+
+    ~Variables();
+  };
+
+  void allocate_variables();
+  void write_initial_values();
+  std::optional<binary::KernelResources> resources_of(const std::string& mangled_name);
+
+  Host host_;
+  const binary::Entry ptx_entry_;
+  const ptx::Module ptx_;
+  Variables variables_;
+
+  std::mutex mutex_;
+  std::optional<binary::Cubin> cubin_;
+  std::map<std::string, std::unique_ptr<Kernel>> kernels_;
+};
+
+}  // namespace warpsim::device

@@ -1,0 +1,311 @@
+#include "sim/device/scheduler.h"
+
+#include <algorithm>
+
+#include "sim/device/host_threads.h"
+
+namespace warpsim::device {
+
+struct Completion {
+  bool done = false;
+  bool awaited = false;
+  uint64_t end_ns = 0;
+};
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kQueueDepth = 4096;
+/// After this long a command lets others start. It may be waiting in a way that cannot be told
+/// from work, such as a host function that sleeps.
+constexpr auto kTimeSlice = 200ms;
+/// Whether a second host thread or a second waiting kernel will ever act cannot be known. They are
+/// given this long.
+constexpr auto kPatience = 5s;
+
+bool is_done(const Ticket& ticket) { return !ticket || ticket->done; }
+bool all_done(const std::vector<Ticket>& tickets) {
+  return std::all_of(tickets.begin(), tickets.end(), is_done);
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Executor executor)
+    : executor_(std::move(executor)), legacy_(std::make_shared<Stream>(0, StreamKind::Legacy, 0)) {}
+
+Scheduler::~Scheduler() {
+  drain();
+  {
+    const Lock lock(mutex_);
+    closing_ = true;
+  }
+  work_posted_.notify_all();
+  closed_.notify_all();
+  if (watcher_.joinable()) {
+    watcher_.join();
+  }
+  for (std::thread& runner : runners_) {
+    runner.join();
+  }
+}
+
+StreamPtr Scheduler::create_stream(StreamKind kind, int priority) {
+  const Lock lock(mutex_);
+  return std::make_shared<Stream>(++streams_created_, kind, priority);
+}
+
+Ticket Scheduler::submit(const StreamPtr& stream, Command command, const Ticket& after) {
+  Lock lock(mutex_);
+  if (!watcher_.joinable()) {
+    watcher_ = start_guest_thread([this] { watch(); });
+  }
+  if (stream->queue_.size() >= kQueueDepth) {
+    block_on(lock, Ticket(stream->queue_[kQueueDepth / 2].ticket));
+  }
+  Stream::Entry entry{std::move(command), ++submitted_, host_ns_};
+  if (stream->kind_ == StreamKind::Legacy) {
+    entry.after = outstanding(*stream);
+    entry.earliest_ns = std::max(entry.earliest_ns, blocking_ns_);
+  } else if (stream->kind_ == StreamKind::Blocking && legacy_->last_) {
+    entry.after.push_back(legacy_->last_);
+  }
+  if (after) {
+    entry.after.push_back(after);
+  }
+  entry.ticket = stream->last_ = std::make_shared<Completion>();
+  if (stream->queue_.empty()) {
+    busy_.push_back(stream);
+  }
+  stream->queue_.push_back(std::move(entry));
+  call_runner();
+  return stream->last_;
+}
+
+/// What has to end for the stream to count as idle.
+std::vector<Ticket> Scheduler::outstanding(const Stream& stream) const {
+  std::vector<Ticket> tickets;
+  if (stream.last_) {
+    tickets.push_back(stream.last_);
+  }
+  if (stream.kind_ == StreamKind::Legacy) {
+    for (const StreamPtr& other : busy_) {
+      if (other->kind_ == StreamKind::Blocking) {
+        tickets.push_back(other->last_);
+      }
+    }
+  }
+  return tickets;
+}
+
+void Scheduler::block_on(Lock& lock, const Ticket& ticket) {
+  if (!ticket->done) {
+    ticket->awaited = true;
+    const auto place = awaited_.insert(awaited_.end(), ticket);
+    ++changes_;
+    work_done_.wait(lock, [&] { return ticket->done; });
+    awaited_.erase(place);
+  }
+}
+
+void Scheduler::wait_for_each(Lock& lock, const std::vector<Ticket>& tickets) {
+  for (const Ticket& ticket : tickets) {
+    block_on(lock, ticket);
+    host_ns_ = std::max(host_ns_, ticket->end_ns);
+  }
+}
+
+void Scheduler::wait(const Ticket& ticket) {
+  if (ticket) {
+    Lock lock(mutex_);
+    wait_for_each(lock, {ticket});
+  }
+}
+
+void Scheduler::wait(const Stream& stream) {
+  Lock lock(mutex_);
+  wait_for_each(lock, outstanding(stream));
+}
+
+void Scheduler::wait_for_all() {
+  Lock lock(mutex_);
+  std::vector<Ticket> tickets;
+  tickets.reserve(busy_.size());
+  for (const StreamPtr& stream : busy_) {
+    tickets.push_back(stream->last_);
+  }
+  wait_for_each(lock, tickets);
+  host_ns_ = latest_ns_;
+}
+
+void Scheduler::drain() {
+  {
+    const Lock lock(mutex_);
+    draining_ = true;
+  }
+  wait_for_all();
+}
+
+bool Scheduler::poll(const Ticket& ticket) { return !ticket || end_ns(ticket).has_value(); }
+
+bool Scheduler::poll(const Stream& stream) {
+  Lock lock(mutex_);
+  const std::vector<Ticket> tickets = outstanding(stream);
+  if (!all_done(tickets)) {
+    return false;
+  }
+  wait_for_each(lock, tickets);
+  return true;
+}
+
+std::optional<uint64_t> Scheduler::end_ns(const Ticket& ticket) {
+  const Lock lock(mutex_);
+  if (!ticket->done) {
+    return std::nullopt;
+  }
+  host_ns_ = std::max(host_ns_, ticket->end_ns);
+  return ticket->end_ns;
+}
+
+void Scheduler::cancel_running() {
+  const Lock lock(mutex_);
+  for (Running& running : running_) {
+    running.turn.control.cancelled = true;
+  }
+}
+
+StreamPtr Scheduler::oldest_runnable() const {
+  const StreamPtr* oldest = nullptr;
+  for (const StreamPtr& stream : busy_) {
+    const Stream::Entry& front = stream->queue_.front();
+    if (!stream->running_ && all_done(front.after) &&
+        (oldest == nullptr || front.number < (*oldest)->queue_.front().number)) {
+      oldest = &stream;
+    }
+  }
+  return oldest == nullptr ? nullptr : *oldest;
+}
+
+StreamPtr Scheduler::next_to_start() const {
+  const bool has_room =
+      std::all_of(running_.begin(), running_.end(), [](const Running& one) { return one.yields; });
+  return has_room ? oldest_runnable() : nullptr;
+}
+
+void Scheduler::call_runner() {
+  if (!next_to_start()) {
+    return;
+  }
+  if (idle_runners_ > 0) {
+    work_posted_.notify_one();
+  } else {
+    runners_.push_back(start_guest_thread([this] { serve(); }));
+    ++idle_runners_;
+  }
+}
+
+void Scheduler::serve() {
+  Lock lock(mutex_);
+  while (!closing_) {
+    if (const StreamPtr stream = next_to_start()) {
+      --idle_runners_;
+      run_front(lock, stream);
+      ++idle_runners_;
+    } else {
+      work_posted_.wait(lock);
+    }
+  }
+}
+
+void Scheduler::run_front(Lock& lock, const StreamPtr& stream) {
+  const Stream::Entry& entry = stream->queue_.front();
+  const Engine engine = engine_of(entry.command);
+  uint64_t& engine_free_ns = engine_free_ns_[static_cast<size_t>(engine)];
+  uint64_t start_ns = std::max({entry.earliest_ns, stream->clock_ns_, engine_free_ns});
+  for (const Ticket& earlier : entry.after) {
+    start_ns = std::max(start_ns, earlier->end_ns);
+  }
+
+  const auto running = running_.emplace(running_.end());
+  running->started = Clock::now();
+  running->turn.stream = stream->id_;
+  running->turn.start_ns = start_ns;
+  running->turn.control.others_can_act = [this, running] { return others_can_act(*running); };
+  stream->running_ = true;
+
+  lock.unlock();
+  const Cost cost = executor_(entry.command, running->turn);
+  lock.lock();
+
+  running_.erase(running);
+  if (engine != Engine::None) {
+    engine_free_ns = std::max(engine_free_ns, start_ns + cost.busy_ns);
+  }
+  retire_front(stream, start_ns + cost.total_ns);
+}
+
+void Scheduler::retire_front(const StreamPtr& stream, uint64_t end_ns) {
+  Completion& completion = *stream->queue_.front().ticket;
+  completion.done = true;
+  completion.end_ns = end_ns;
+  if (completion.awaited) {
+    work_done_.notify_all();
+  }
+  stream->queue_.pop_front();
+  stream->running_ = false;
+  stream->clock_ns_ = end_ns;
+  if (stream->queue_.empty()) {
+    std::erase(busy_, stream);
+  }
+  if (stream->kind_ == StreamKind::Blocking) {
+    blocking_ns_ = std::max(blocking_ns_, end_ns);
+  }
+  latest_ns_ = std::max(latest_ns_, end_ns);
+  ++changes_;
+}
+
+void Scheduler::watch() {
+  Lock lock(mutex_);
+  while (!closed_.wait_for(lock, kTimeSlice, [this] { return closing_; })) {
+    const Clock::time_point now = Clock::now();
+    for (Running& running : running_) {
+      running.yields = running.yields || now - running.started >= kTimeSlice;
+    }
+    call_runner();
+  }
+}
+
+bool Scheduler::others_can_act(Running& asker) {
+  const Lock lock(mutex_);
+  asker.yields = true;
+  asker.asked = Clock::now();
+  call_runner();
+  if (asker.changes_seen != changes_) {
+    // The kernel may have looked at memory just before the change, so it has to look once more.
+    asker.changes_seen = changes_;
+    asker.still_since = asker.asked;
+    return true;
+  }
+  if (!is_hopeless(asker)) {
+    return true;
+  }
+  if (draining_) {
+    asker.turn.control.cancelled = true;
+  }
+  return draining_;
+}
+
+bool Scheduler::is_hopeless(const Running& asker) const {
+  const bool host_is_blocked =
+      !awaited_.empty() && std::none_of(awaited_.begin(), awaited_.end(), is_done);
+  const bool all_wait = std::all_of(running_.begin(), running_.end(), [&](const Running& one) {
+    return one.changes_seen == changes_ && asker.asked - one.asked < kTimeSlice;
+  });
+  if (!host_is_blocked || !all_wait || oldest_runnable()) {
+    return false;
+  }
+  return asker.asked - asker.still_since >= kPatience ||
+         (running_.size() == 1 && (draining_ || count_program_threads() <= awaited_.size()));
+}
+
+}  // namespace warpsim::device

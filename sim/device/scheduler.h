@@ -1,0 +1,164 @@
+// Streams, the order between their commands, the threads that run them, and the simulated clock.
+//
+// Commands run one at a time in the order of their submission, as far as their streams allow, which
+// keeps a run repeatable. Another starts beside them only when those running wait or take long, so
+// whatever makes progress on a GPU makes progress here.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "sim/device/command.h"
+#include "sim/device/timing.h"
+
+namespace warpsim::device {
+
+/// Stands for one submitted command. A null ticket stands for nothing, which is always done.
+struct Completion;
+using Ticket = std::shared_ptr<Completion>;
+
+enum class StreamKind : uint8_t {
+  Legacy,  // Takes turns with every blocking stream.
+  Blocking,
+  NonBlocking,
+};
+
+class Stream {
+ public:
+  Stream(uint64_t id, StreamKind kind, int priority) : id_(id), kind_(kind), priority_(priority) {}
+
+  uint64_t id() const { return id_; }
+  StreamKind kind() const { return kind_; }
+  /// Only a hint to a GPU, and without effect here.
+  int priority() const { return priority_; }
+
+ private:
+  friend class Scheduler;
+
+  struct Entry {
+    Command command;
+    uint64_t number = 0;
+    uint64_t earliest_ns = 0;
+    std::vector<Ticket> after;
+    Ticket ticket;
+  };
+
+  const uint64_t id_;
+  const StreamKind kind_;
+  const int priority_;
+  /// A command stays at the front while it runs.
+  std::deque<Entry> queue_;
+  bool running_ = false;
+  Ticket last_;
+  uint64_t clock_ns_ = 0;
+};
+
+using StreamPtr = std::shared_ptr<Stream>;
+
+/// What a command is given to run with.
+struct Turn {
+  uint64_t stream = 0;
+  uint64_t start_ns = 0;
+  exec::LaunchControl control;
+};
+
+/// Runs a command to its end, and does not throw.
+using Executor = std::function<Cost(const Command&, Turn&)>;
+
+class Scheduler {
+ public:
+  explicit Scheduler(Executor executor);
+  /// Drains first.
+  ~Scheduler();
+
+  const StreamPtr& legacy_stream() const { return legacy_; }
+  /// Its commands still run after the last pointer to it is gone.
+  StreamPtr create_stream(StreamKind kind, int priority = 0);
+
+  /// The command also waits for `after`. Blocks while the stream is full, as a GPU's driver does.
+  Ticket submit(const StreamPtr& stream, Command command, const Ticket& after = nullptr);
+
+  void wait(const Ticket& ticket);
+  void wait(const Stream& stream);
+  void wait_for_all();
+  /// Waits for all when the host will never act again: kernels that wait for it are cancelled.
+  void drain();
+  /// These two do not block.
+  bool poll(const Ticket& ticket);
+  bool poll(const Stream& stream);
+  /// The simulated time at which the command ended, once it has.
+  std::optional<uint64_t> end_ns(const Ticket& ticket);
+
+  void cancel_running();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Running {
+    Turn turn;
+    Clock::time_point started;
+    /// It waits or takes long, so that others may start.
+    bool yields = false;
+    /// When it last asked whether others can act, and `changes_` at that time.
+    Clock::time_point asked;
+    uint64_t changes_seen = 0;
+    Clock::time_point still_since;
+  };
+
+  std::vector<Ticket> outstanding(const Stream& stream) const;
+  void block_on(Lock& lock, const Ticket& ticket);
+  void wait_for_each(Lock& lock, const std::vector<Ticket>& tickets);
+
+  StreamPtr oldest_runnable() const;
+  StreamPtr next_to_start() const;
+  void call_runner();
+  void serve();
+  void run_front(Lock& lock, const StreamPtr& stream);
+  void retire_front(const StreamPtr& stream, uint64_t end_ns);
+  void watch();
+  bool others_can_act(Running& asker);
+  bool is_hopeless(const Running& asker) const;
+
+  const Executor executor_;
+  const StreamPtr legacy_;
+
+  std::mutex mutex_;
+  std::condition_variable work_posted_;
+  std::condition_variable work_done_;
+  std::condition_variable closed_;
+  /// The streams that have commands.
+  std::vector<StreamPtr> busy_;
+  std::list<Running> running_;
+  /// What each blocked host thread waits for.
+  std::list<Ticket> awaited_;
+  uint64_t streams_created_ = 0;
+  uint64_t submitted_ = 0;
+  /// Rises whenever something happens that could end a kernel's wait.
+  uint64_t changes_ = 1;
+  bool draining_ = false;
+  bool closing_ = false;
+
+  /// The latest moments that the host has seen pass, that a blocking stream has reached, and that
+  /// any has.
+  uint64_t host_ns_ = 0;
+  uint64_t blocking_ns_ = 0;
+  uint64_t latest_ns_ = 0;
+  std::array<uint64_t, kEngineCount> engine_free_ns_{};
+
+  std::vector<std::thread> runners_;
+  size_t idle_runners_ = 0;
+  std::thread watcher_;
+};
+
+}  // namespace warpsim::device

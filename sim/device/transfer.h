@@ -1,0 +1,73 @@
+// Copies and fills of linear memory, in up to three dimensions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "shared/profile/profile.h"
+#include "sim/memory/global_memory.h"
+
+namespace warpsim::device {
+
+struct Extent {
+  uint64_t row_bytes = 0;
+  uint64_t rows = 1;
+  uint64_t slices = 1;
+
+  bool empty() const { return row_bytes == 0 || rows == 0 || slices == 0; }
+  uint64_t bytes() const { return row_bytes * rows * slices; }
+};
+
+/// Where a box starts, and how many bytes apart its rows and its slices lie.
+struct Place {
+  uint64_t address = 0;
+  uint64_t row_pitch = 0;
+  uint64_t slice_pitch = 0;
+};
+
+/// A place that was found to hold its box.
+struct Region {
+  std::byte* host = nullptr;
+  uint64_t row_pitch = 0;
+  uint64_t slice_pitch = 0;
+  /// None for the program's ordinary memory.
+  std::optional<memory::MemoryKind> kind;
+
+  bool pageable() const { return !kind; }
+  bool on_device() const {
+    return kind == memory::MemoryKind::Device || kind == memory::MemoryKind::Managed;
+  }
+  std::byte* row(uint64_t index, uint64_t slice) const {
+    return host + index * row_pitch + slice * slice_pitch;
+  }
+};
+
+/// Nothing if the box is at a null or stale address, or runs out of its allocation. `extent` is not
+/// empty.
+std::optional<Region> locate(const memory::GlobalMemory& memory, Place place, Extent extent);
+
+struct Copy {
+  Region to;
+  Region from;
+  Extent extent;
+  std::shared_ptr<std::vector<std::byte>> staged;
+
+  CopyDirection direction() const;
+  bool touches_pageable() const { return to.pageable() || from.pageable(); }
+  /// Takes the source's bytes now, so that the program may change them before the copy runs.
+  void stage();
+  void run() const;
+};
+
+struct Fill {
+  Region to;
+  Extent extent;
+  uint8_t value = 0;
+
+  void run() const;
+};
+
+}  // namespace warpsim::device

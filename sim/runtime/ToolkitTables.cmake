@@ -1,0 +1,30 @@
+# The tables that differ between toolkits are read from the one that was found.
+
+# exported_functions.inc: every function of NVIDIA's runtime library.
+execute_process(
+  COMMAND "${CMAKE_NM}" --dynamic --defined-only "${CUDA_cudart_LIBRARY}"
+  OUTPUT_VARIABLE symbols
+  COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " [TW] (__)?cuda[A-Za-z0-9_]+" functions "${symbols}")
+list(TRANSFORM functions REPLACE "^ [TW] (.+)$" "EXPORTED(\\1)\n")
+string(JOIN "" rows ${functions})
+file(CONFIGURE OUTPUT exported_functions.inc CONTENT "${rows}")
+
+# attribute_names.inc: the enumerators of cudaDeviceAttr.
+find_file(driver_types driver_types.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE
+  REQUIRED)
+file(READ "${driver_types}" header)
+string(REGEX MATCHALL "cudaDevAttr[A-Za-z0-9]+ *= *[0-9]+" attributes "${header}")
+list(TRANSFORM attributes REPLACE "^cudaDevAttr([A-Za-z0-9]+) *= *([0-9]+)$" "{\\2, \"\\1\"},\n")
+string(JOIN "" rows ${attributes})
+file(CONFIGURE OUTPUT attribute_names.inc CONTENT "${rows}")
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  "${CUDA_cudart_LIBRARY}" "${driver_types}")
+
+# error_texts.inc: the name and description of each error, which NVIDIA's library gives without a GPU.
+add_executable(warpsim_list_errors list_errors.cpp)
+target_link_libraries(warpsim_list_errors PRIVATE CUDA::cudart)
+add_custom_command(OUTPUT error_texts.inc
+  COMMAND warpsim_list_errors error_texts.inc
+  DEPENDS warpsim_list_errors)

@@ -1,0 +1,199 @@
+// Choosing, configuring, waiting for and resetting the device.
+#include <algorithm>
+#include <bit>
+
+#include "shared/bits.h"
+#include "sim/runtime/call.h"
+
+using namespace warpsim;
+using namespace warpsim::runtime;
+
+namespace {
+
+constexpr size_t kMostStackBytes = 512 << 10;
+constexpr size_t kStackUnitBytes = 16;
+
+size_t default_limit(const gpu::Gpu& gpu, cudaLimit limit) {
+  constexpr size_t kPrintfBytesPerSm = 64 << 10;
+  constexpr size_t kHeapBytes = 8 << 20;
+  constexpr size_t kPendingLaunches = 2048;
+  constexpr size_t kL2FetchBytes = 64;
+  switch (limit) {
+    case cudaLimitPrintfFifoSize:
+      return kPrintfBytesPerSm * gpu.sm_count;
+    case cudaLimitMallocHeapSize:
+      return kHeapBytes;
+    case cudaLimitDevRuntimePendingLaunchCount:
+      return kPendingLaunches;
+    case cudaLimitMaxL2FetchGranularity:
+      return kL2FetchBytes;
+    case cudaLimitPersistingL2CacheSize:
+      return 0;
+    case cudaLimitDevRuntimeSyncDepth:
+      throw Refusal{cudaErrorUnsupportedLimit};
+    default:
+      throw Refusal{cudaErrorInvalidValue};
+  }
+}
+
+void set_device_flags(Context& context, unsigned flags) {
+  require_flags(flags, cudaDeviceMask);
+  require(std::popcount(flags & cudaDeviceScheduleMask) <= 1);
+  context.with_preferences([&](Preferences& preferences) { preferences.device_flags = flags; });
+}
+
+}  // namespace
+
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  return call([&](Context&) { out(version) = CUDART_VERSION; });
+}
+
+cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  return call([&](Context&) { out(count) = 1; });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  return call([&](Context&) { out(device) = 0; });
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return call([&](Context&) { require_device(device); });
+}
+
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return call([&](Context&) {
+    require(wanted != nullptr);
+    out(device) = 0;
+  });
+}
+
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return call([&](Context&) {
+    require(count == 0 || (count > 0 && devices != nullptr));
+    std::for_each(devices, devices + count, require_device);
+  });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  return call([&](Context& context) {
+    require_device(device);
+    require_flags(flags, cudaInitDeviceFlagsAreValid);
+    if (flags != 0) {
+      set_device_flags(context, device_flags);
+    }
+  });
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return call([&](Context& context) { set_device_flags(context, flags); });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return call([&](Context& context) {
+    context.with_preferences([&](const Preferences& preferences) {
+      out(flags) = preferences.device_flags | cudaDeviceMapHost;
+    });
+  });
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return call_device([](Context& context) { context.device.synchronize(); });
+}
+
+cudaError_t cudaDeviceReset() {
+  return call([](Context& context) { context.reset(); });
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return call_device([&](Context& context) {
+    if (limit == cudaLimitStackSize) {
+      out(value) = context.device.stack_bytes();
+      return;
+    }
+    const size_t initial = default_limit(context.device.gpu(), limit);
+    context.with_preferences([&](Preferences& preferences) {
+      out(value) = preferences.limits.try_emplace(limit, initial).first->second;
+    });
+  });
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return call_device([&](Context& context) {
+    if (limit == cudaLimitStackSize) {
+      require(value <= kMostStackBytes);
+      context.device.set_stack_bytes(round_up(value, kStackUnitBytes));
+      return;
+    }
+    const size_t initial = default_limit(context.device.gpu(), limit);
+    context.with_preferences([&](Preferences& preferences) {
+      preferences.limits.try_emplace(limit, initial).first->second = value;
+    });
+  });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
+  return call_device([&](Context& context) {
+    context.with_preferences(
+        [&](const Preferences& preferences) { out(config) = preferences.cache_config; });
+  });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
+  return call_device([&](Context& context) {
+    require(config <= cudaFuncCachePreferEqual);
+    context.with_preferences([&](Preferences& preferences) { preferences.cache_config = config; });
+  });
+}
+
+// Banks have been four bytes wide since Maxwell, whatever a program asks for.
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
+  return call_device([&](Context&) { out(config) = cudaSharedMemBankSizeFourByte; });
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
+  return call_device([&](Context&) { require(config <= cudaSharedMemBankSizeEightByte); });
+}
+
+// No line persists in a cache here, so there is none to reset.
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return call_device([](Context&) {});
+}
+
+// A device is no peer of itself.
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  return call([&](Context&) {
+    require_device(device);
+    require_device(peer);
+    out(can_access) = 0;
+  });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  return call_device([&](Context&) {
+    require_device(peer);
+    throw Refusal{cudaErrorPeerAccessUnsupported};
+  });
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return call_device([&](Context&) {
+    require_device(peer);
+    throw Refusal{cudaErrorPeerAccessNotEnabled};
+  });
+}
+
+// warpsim's own options choose the launches to observe.
+WARPSIM_EXPORT cudaError_t cudaProfilerStart() {
+  return call_device([](Context&) {});
+}
+
+WARPSIM_EXPORT cudaError_t cudaProfilerStop() {
+  return call_device([](Context&) {});
+}
+
+#if CUDART_VERSION < 13000
+cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+#endif

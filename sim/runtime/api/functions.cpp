@@ -1,0 +1,138 @@
+// A kernel's attributes, and the occupancy calls.
+#include <algorithm>
+
+#include "sim/runtime/call.h"
+#include "sim/runtime/registry.h"
+
+using namespace warpsim;
+using namespace warpsim::runtime;
+
+namespace {
+
+std::shared_ptr<device::Kernel> kernel_of(Context& context, const void* stub) {
+  return Registry::instance().kernel(context.device, stub);
+}
+
+int carve_out_percent_for(cudaFuncCache config) {
+  switch (config) {
+    case cudaFuncCachePreferNone:
+      return cudaSharedmemCarveoutDefault;
+    case cudaFuncCachePreferShared:
+      return cudaSharedmemCarveoutMaxShared;
+    case cudaFuncCachePreferL1:
+      return cudaSharedmemCarveoutMaxL1;
+    case cudaFuncCachePreferEqual:
+      return cudaSharedmemCarveoutMaxShared / 2;
+  }
+  throw Refusal{cudaErrorInvalidValue};
+}
+
+}  // namespace
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* stub) {
+  return call_device([&](Context& context) {
+    cudaFuncAttributes& result = out(attributes);
+    const auto kernel = kernel_of(context, stub);
+    const gpu::Architecture& architecture = kernel->architecture();
+    const binary::KernelResources& resources = kernel->resources();
+    result = {};
+    result.sharedSizeBytes = resources.static_shared_bytes;
+    result.constSizeBytes = resources.constant_bytes;
+    result.localSizeBytes = resources.local_bytes;
+    result.maxThreadsPerBlock = gpu::max_threads_per_block(architecture, kernel->demand());
+    result.numRegs = resources.registers_per_thread;
+    result.ptxVersion = kernel->ptx_architecture();
+    result.binaryVersion = architecture.number();
+    result.maxDynamicSharedSizeBytes =
+        gpu::max_dynamic_shared_bytes(architecture, kernel->demand());
+    result.preferredShmemCarveout = kernel->carve_out_percent();
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, int value) {
+  return call_device([&](Context& context) {
+    const auto kernel = kernel_of(context, stub);
+    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+      require(kernel->set_max_dynamic_shared_bytes(value));
+    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+      require(kernel->set_carve_out_percent(value));
+    } else {
+      require(attribute >= cudaFuncAttributeClusterDimMustBeSet &&
+              attribute < cudaFuncAttributeMax);
+      refuse_unsupported("thread block clusters (cudaFuncSetAttribute)");
+    }
+  });
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache config) {
+  return call_device([&](Context& context) {
+    require(kernel_of(context, stub)->set_carve_out_percent(carve_out_percent_for(config)));
+  });
+}
+
+// Banks have been four bytes wide since Maxwell, whatever a program asks for.
+cudaError_t cudaFuncSetSharedMemConfig(const void* stub, cudaSharedMemConfig config) {
+  return call_device([&](Context& context) {
+    kernel_of(context, stub);
+    require(config <= cudaSharedMemBankSizeEightByte);
+  });
+}
+
+#if CUDART_VERSION >= 12010
+cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* stub) {
+  return call([&](Context&) {
+    require(Registry::instance().has_kernel(stub), cudaErrorInvalidDeviceFunction);
+    out(handle) = static_cast<cudaKernel_t>(const_cast<void*>(stub));
+  });
+}
+#endif
+
+#if CUDART_VERSION >= 12030
+cudaError_t cudaFuncGetName(const char** name, const void* stub) {
+  return call_device(
+      [&](Context& context) { out(name) = kernel_of(context, stub)->mangled_name().c_str(); });
+}
+#endif
+
+#if CUDART_VERSION >= 12040
+cudaError_t cudaFuncGetParamInfo(const void* stub, size_t index, size_t* offset, size_t* bytes) {
+  return call_device([&](Context& context) {
+    const auto kernel = kernel_of(context, stub);
+    const std::vector<ptx::Variable>& parameters = kernel->declaration().parameters;
+    require(index < parameters.size());
+    out(offset) = parameters[index].offset;
+    if (bytes != nullptr) {
+      *bytes = parameters[index].bytes;
+    }
+  });
+}
+#endif
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned flags) {
+  return call_device([&](Context& context) {
+    require_flags(flags, cudaOccupancyDisableCachingOverride);
+    const auto kernel = kernel_of(context, stub);
+    require(threads > 0);
+    const bool fits =
+        shared_bytes <= gpu::max_dynamic_shared_bytes(kernel->architecture(), kernel->demand());
+    out(blocks) = fits ? kernel->occupancy(threads, shared_bytes).blocks_per_sm : 0;
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub,
+                                                          int threads, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, stub, threads, shared_bytes,
+                                                                cudaOccupancyDefault);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* stub,
+                                                      int blocks, int threads) {
+  return call_device([&](Context& context) {
+    const auto kernel = kernel_of(context, stub);
+    require(blocks > 0 && threads > 0 &&
+            static_cast<uint32_t>(blocks) <= kernel->occupancy(threads, 0).blocks_per_sm);
+    out(shared_bytes) = kernel->dynamic_shared_bytes_for(blocks);
+  });
+}

@@ -1,0 +1,206 @@
+// Allocating, registering and freeing memory, and asking what a pointer is.
+#include <string_view>
+
+#include "shared/bits.h"
+#include "sim/runtime/call.h"
+#include "sim/runtime/registry.h"
+
+using namespace warpsim;
+using namespace warpsim::runtime;
+using memory::MemoryKind;
+
+namespace {
+
+constexpr size_t kPitchUnitBytes = 512;
+
+void* allocate(Context& context, size_t bytes, MemoryKind kind, std::string_view origin,
+               unsigned flags = 0) {
+  if (bytes == 0) {
+    return nullptr;
+  }
+  const auto address = context.device.heap().allocate(bytes, kind, origin, flags);
+  require(address.has_value(), cudaErrorMemoryAllocation);
+  return reinterpret_cast<void*>(*address);
+}
+
+cudaPitchedPtr allocate_pitched(Context& context, cudaExtent extent, std::string_view origin) {
+  const size_t pitch = round_up(extent.width, kPitchUnitBytes);
+  size_t bytes = 0;
+  require(pitch >= extent.width && !__builtin_mul_overflow(pitch, extent.height, &bytes) &&
+              !__builtin_mul_overflow(bytes, extent.depth, &bytes),
+          cudaErrorMemoryAllocation);
+  return {allocate(context, bytes, MemoryKind::Device, origin), bytes == 0 ? 0 : pitch,
+          extent.width, extent.height};
+}
+
+/// Queued work may still use the memory, so this waits for it, as a GPU's driver does.
+void release(Context& context, const void* pointer) {
+  context.device.synchronize();
+  require_no_fault(context);
+  require(context.device.heap().free(address_of(pointer)));
+}
+
+memory::Allocation page_locked_at(const Context& context, const void* pointer) {
+  const auto allocation = context.device.memory().find(address_of(pointer));
+  require(allocation && allocation->kind != MemoryKind::Device);
+  return *allocation;
+}
+
+cudaMemoryType type_of(MemoryKind kind) {
+  switch (kind) {
+    case MemoryKind::Device:
+      return cudaMemoryTypeDevice;
+    case MemoryKind::Managed:
+      return cudaMemoryTypeManaged;
+    default:
+      return cudaMemoryTypeHost;
+  }
+}
+
+}  // namespace
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return call_device([&](Context& context) {
+    out(pointer) = nullptr;
+    *pointer = allocate(context, bytes, MemoryKind::Device, "cudaMalloc");
+  });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  return call_device([&](Context& context) {
+    require(pointer != nullptr && pitch != nullptr);
+    const cudaPitchedPtr made = allocate_pitched(context, {width, height, 1}, "cudaMallocPitch");
+    *pointer = made.ptr;
+    *pitch = made.pitch;
+  });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+  return call_device([&](Context& context) {
+    require(pointer != nullptr);
+    *pointer = allocate_pitched(context, extent, "cudaMalloc3D");
+  });
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return call_device([&](Context& context) {
+    require(pointer != nullptr && (flags == cudaMemAttachGlobal || flags == cudaMemAttachHost));
+    *pointer = allocate(context, bytes, MemoryKind::Managed, "cudaMallocManaged");
+  });
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return call_device([&](Context& context) {
+    require(pointer != nullptr);
+    *pointer = allocate(context, bytes, MemoryKind::Pinned, "cudaMallocHost");
+  });
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return call_device([&](Context& context) {
+    require(pointer != nullptr);
+    require_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+    *pointer = allocate(context, bytes, MemoryKind::Pinned, "cudaHostAlloc", flags);
+  });
+}
+
+cudaError_t cudaFree(void* pointer) {
+  return call_device([&](Context& context) {
+    if (pointer != nullptr) {
+      const auto kind = context.device.heap().kind_at(address_of(pointer));
+      require(kind == MemoryKind::Device || kind == MemoryKind::Managed);
+      release(context, pointer);
+    }
+  });
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+  return call_device([&](Context& context) {
+    if (pointer != nullptr) {
+      require(context.device.heap().kind_at(address_of(pointer)) == MemoryKind::Pinned);
+      release(context, pointer);
+    }
+  });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  return call_device([&](Context& context) {
+    require_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
+                             cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
+    const uint64_t address = address_of(pointer);
+    const auto known = context.device.memory().find(address);
+    require(pointer != nullptr && address + bytes > address &&
+            (!known || known->kind == MemoryKind::Registered));
+    require(context.device.heap().lend(static_cast<std::byte*>(pointer), bytes, "cudaHostRegister",
+                                       flags),
+            cudaErrorHostMemoryAlreadyRegistered);
+  });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  return call_device([&](Context& context) {
+    require(pointer != nullptr);
+    require(context.device.memory().find(address_of(pointer)).has_value(),
+            cudaErrorHostMemoryNotRegistered);
+    require(context.device.heap().kind_at(address_of(pointer)) == MemoryKind::Registered);
+    release(context, pointer);
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  return call_device([&](Context& context) {
+    require(flags == 0);
+    page_locked_at(context, on_host);
+    out(on_device) = on_host;
+  });
+}
+
+// With unified addressing, all page-locked memory is mapped.
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+  return call_device([&](Context& context) {
+    out(flags) =
+        context.device.heap().flags_of(page_locked_at(context, pointer)) | cudaHostAllocMapped;
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
+  return call_device([&](Context& context) {
+    if (free_bytes != nullptr) {
+      *free_bytes = context.device.memory().free_device_bytes();
+    }
+    if (total_bytes != nullptr) {
+      *total_bytes = context.device.gpu().memory_bytes;
+    }
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return call([&](Context& context) {
+    const auto allocation = context.device.memory().find(address_of(pointer));
+    const cudaMemoryType type = allocation ? type_of(allocation->kind) : cudaMemoryTypeUnregistered;
+    void* same = const_cast<void*>(pointer);
+    out(attributes) = {.type = type,
+                       .device = allocation ? 0 : cudaInvalidDeviceId,
+                       .devicePointer = allocation ? same : nullptr,
+                       .hostPointer = type == cudaMemoryTypeDevice ? nullptr : same};
+  });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return call_device([&](Context& context) {
+    out(pointer) =
+        reinterpret_cast<void*>(Registry::instance().variable(context.device, symbol).address);
+  });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return call_device([&](Context& context) {
+    out(bytes) = Registry::instance().variable(context.device, symbol).bytes;
+  });
+}
+
+// It only fills in a struct. As a stub it would return garbage, having no status to fail with.
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
+                                            cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}

@@ -1,0 +1,230 @@
+// What the device says of itself. Every number comes from its preset.
+#include <array>
+#include <cstdio>
+#include <optional>
+#include <string_view>
+
+#include "sim/runtime/call.h"
+
+using namespace warpsim;
+using namespace warpsim::runtime;
+
+namespace {
+
+struct AttributeName {
+  int attribute;
+  std::string_view name;
+};
+
+constexpr auto kAttributeNames = std::to_array<AttributeName>({
+#include "sim/runtime/attribute_names.inc"
+});
+
+class Attributes {
+ public:
+  explicit Attributes(const gpu::Gpu& gpu) : gpu_(gpu) {}
+
+  /// A feature that the preset does not mention is absent. One attribute may have several names.
+  int operator()(cudaDeviceAttr attribute) const {
+    bool exists = false;
+    for (const AttributeName& row : kAttributeNames) {
+      if (row.attribute == attribute) {
+        exists = true;
+        if (const std::optional<int64_t> value = gpu_.attribute(row.name)) {
+          return static_cast<int>(*value);
+        }
+      }
+    }
+    require(exists);
+    return 0;
+  }
+
+ private:
+  const gpu::Gpu& gpu_;
+};
+
+void describe_limits(cudaDeviceProp& p, const Attributes& get) {
+  p.major = get(cudaDevAttrComputeCapabilityMajor);
+  p.minor = get(cudaDevAttrComputeCapabilityMinor);
+  p.multiProcessorCount = get(cudaDevAttrMultiProcessorCount);
+  p.warpSize = get(cudaDevAttrWarpSize);
+  p.maxThreadsPerBlock = get(cudaDevAttrMaxThreadsPerBlock);
+  p.maxThreadsDim[0] = get(cudaDevAttrMaxBlockDimX);
+  p.maxThreadsDim[1] = get(cudaDevAttrMaxBlockDimY);
+  p.maxThreadsDim[2] = get(cudaDevAttrMaxBlockDimZ);
+  p.maxGridSize[0] = get(cudaDevAttrMaxGridDimX);
+  p.maxGridSize[1] = get(cudaDevAttrMaxGridDimY);
+  p.maxGridSize[2] = get(cudaDevAttrMaxGridDimZ);
+  p.maxThreadsPerMultiProcessor = get(cudaDevAttrMaxThreadsPerMultiProcessor);
+  p.maxBlocksPerMultiProcessor = get(cudaDevAttrMaxBlocksPerMultiprocessor);
+  p.regsPerBlock = get(cudaDevAttrMaxRegistersPerBlock);
+  p.regsPerMultiprocessor = get(cudaDevAttrMaxRegistersPerMultiprocessor);
+  p.sharedMemPerBlock = get(cudaDevAttrMaxSharedMemoryPerBlock);
+  p.sharedMemPerBlockOptin = get(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  p.sharedMemPerMultiprocessor = get(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+  p.reservedSharedMemPerBlock = get(cudaDevAttrReservedSharedMemoryPerBlock);
+  p.totalConstMem = get(cudaDevAttrTotalConstantMemory);
+  p.memPitch = get(cudaDevAttrMaxPitch);
+  p.memoryBusWidth = get(cudaDevAttrGlobalMemoryBusWidth);
+  p.l2CacheSize = get(cudaDevAttrL2CacheSize);
+  p.persistingL2CacheMaxSize = get(cudaDevAttrMaxPersistingL2CacheSize);
+  p.accessPolicyMaxWindowSize = get(cudaDevAttrMaxAccessPolicyWindowSize);
+  p.asyncEngineCount = get(cudaDevAttrAsyncEngineCount);
+  p.pciBusID = get(cudaDevAttrPciBusId);
+  p.pciDeviceID = get(cudaDevAttrPciDeviceId);
+  p.pciDomainID = get(cudaDevAttrPciDomainId);
+}
+
+void describe_textures(cudaDeviceProp& p, const Attributes& get) {
+  p.textureAlignment = get(cudaDevAttrTextureAlignment);
+  p.texturePitchAlignment = get(cudaDevAttrTexturePitchAlignment);
+  p.maxTexture1D = get(cudaDevAttrMaxTexture1DWidth);
+  p.maxTexture1DMipmap = get(cudaDevAttrMaxTexture1DMipmappedWidth);
+  p.maxTexture2D[0] = get(cudaDevAttrMaxTexture2DWidth);
+  p.maxTexture2D[1] = get(cudaDevAttrMaxTexture2DHeight);
+  p.maxTexture2DMipmap[0] = get(cudaDevAttrMaxTexture2DMipmappedWidth);
+  p.maxTexture2DMipmap[1] = get(cudaDevAttrMaxTexture2DMipmappedHeight);
+  p.maxTexture2DLinear[0] = get(cudaDevAttrMaxTexture2DLinearWidth);
+  p.maxTexture2DLinear[1] = get(cudaDevAttrMaxTexture2DLinearHeight);
+  p.maxTexture2DLinear[2] = get(cudaDevAttrMaxTexture2DLinearPitch);
+  p.maxTexture2DGather[0] = get(cudaDevAttrMaxTexture2DGatherWidth);
+  p.maxTexture2DGather[1] = get(cudaDevAttrMaxTexture2DGatherHeight);
+  p.maxTexture3D[0] = get(cudaDevAttrMaxTexture3DWidth);
+  p.maxTexture3D[1] = get(cudaDevAttrMaxTexture3DHeight);
+  p.maxTexture3D[2] = get(cudaDevAttrMaxTexture3DDepth);
+  p.maxTexture3DAlt[0] = get(cudaDevAttrMaxTexture3DWidthAlt);
+  p.maxTexture3DAlt[1] = get(cudaDevAttrMaxTexture3DHeightAlt);
+  p.maxTexture3DAlt[2] = get(cudaDevAttrMaxTexture3DDepthAlt);
+  p.maxTextureCubemap = get(cudaDevAttrMaxTextureCubemapWidth);
+  p.maxTexture1DLayered[0] = get(cudaDevAttrMaxTexture1DLayeredWidth);
+  p.maxTexture1DLayered[1] = get(cudaDevAttrMaxTexture1DLayeredLayers);
+  p.maxTexture2DLayered[0] = get(cudaDevAttrMaxTexture2DLayeredWidth);
+  p.maxTexture2DLayered[1] = get(cudaDevAttrMaxTexture2DLayeredHeight);
+  p.maxTexture2DLayered[2] = get(cudaDevAttrMaxTexture2DLayeredLayers);
+  p.maxTextureCubemapLayered[0] = get(cudaDevAttrMaxTextureCubemapLayeredWidth);
+  p.maxTextureCubemapLayered[1] = get(cudaDevAttrMaxTextureCubemapLayeredLayers);
+}
+
+void describe_surfaces(cudaDeviceProp& p, const Attributes& get) {
+  p.surfaceAlignment = get(cudaDevAttrSurfaceAlignment);
+  p.maxSurface1D = get(cudaDevAttrMaxSurface1DWidth);
+  p.maxSurface2D[0] = get(cudaDevAttrMaxSurface2DWidth);
+  p.maxSurface2D[1] = get(cudaDevAttrMaxSurface2DHeight);
+  p.maxSurface3D[0] = get(cudaDevAttrMaxSurface3DWidth);
+  p.maxSurface3D[1] = get(cudaDevAttrMaxSurface3DHeight);
+  p.maxSurface3D[2] = get(cudaDevAttrMaxSurface3DDepth);
+  p.maxSurface1DLayered[0] = get(cudaDevAttrMaxSurface1DLayeredWidth);
+  p.maxSurface1DLayered[1] = get(cudaDevAttrMaxSurface1DLayeredLayers);
+  p.maxSurface2DLayered[0] = get(cudaDevAttrMaxSurface2DLayeredWidth);
+  p.maxSurface2DLayered[1] = get(cudaDevAttrMaxSurface2DLayeredHeight);
+  p.maxSurface2DLayered[2] = get(cudaDevAttrMaxSurface2DLayeredLayers);
+  p.maxSurfaceCubemap = get(cudaDevAttrMaxSurfaceCubemapWidth);
+  p.maxSurfaceCubemapLayered[0] = get(cudaDevAttrMaxSurfaceCubemapLayeredWidth);
+  p.maxSurfaceCubemapLayered[1] = get(cudaDevAttrMaxSurfaceCubemapLayeredLayers);
+}
+
+void describe_features(cudaDeviceProp& p, const Attributes& get) {
+  p.integrated = get(cudaDevAttrIntegrated);
+  p.canMapHostMemory = get(cudaDevAttrCanMapHostMemory);
+  p.concurrentKernels = get(cudaDevAttrConcurrentKernels);
+  p.ECCEnabled = get(cudaDevAttrEccEnabled);
+  p.tccDriver = get(cudaDevAttrTccDriver);
+  p.unifiedAddressing = get(cudaDevAttrUnifiedAddressing);
+  p.streamPrioritiesSupported = get(cudaDevAttrStreamPrioritiesSupported);
+  p.globalL1CacheSupported = get(cudaDevAttrGlobalL1CacheSupported);
+  p.localL1CacheSupported = get(cudaDevAttrLocalL1CacheSupported);
+  p.managedMemory = get(cudaDevAttrManagedMemory);
+  p.isMultiGpuBoard = get(cudaDevAttrIsMultiGpuBoard);
+  p.multiGpuBoardGroupID = get(cudaDevAttrMultiGpuBoardGroupID);
+  p.hostNativeAtomicSupported = get(cudaDevAttrHostNativeAtomicSupported);
+  p.pageableMemoryAccess = get(cudaDevAttrPageableMemoryAccess);
+  p.concurrentManagedAccess = get(cudaDevAttrConcurrentManagedAccess);
+  p.computePreemptionSupported = get(cudaDevAttrComputePreemptionSupported);
+  p.canUseHostPointerForRegisteredMem = get(cudaDevAttrCanUseHostPointerForRegisteredMem);
+  p.cooperativeLaunch = get(cudaDevAttrCooperativeLaunch);
+  p.pageableMemoryAccessUsesHostPageTables = get(cudaDevAttrPageableMemoryAccessUsesHostPageTables);
+  p.directManagedMemAccessFromHost = get(cudaDevAttrDirectManagedMemAccessFromHost);
+  p.hostRegisterSupported = get(cudaDevAttrHostRegisterSupported);
+  p.sparseCudaArraySupported = get(cudaDevAttrSparseCudaArraySupported);
+  p.hostRegisterReadOnlySupported = get(cudaDevAttrHostRegisterReadOnlySupported);
+  p.timelineSemaphoreInteropSupported = get(cudaDevAttrTimelineSemaphoreInteropSupported);
+  p.memoryPoolsSupported = get(cudaDevAttrMemoryPoolsSupported);
+  p.gpuDirectRDMASupported = get(cudaDevAttrGPUDirectRDMASupported);
+  p.gpuDirectRDMAFlushWritesOptions = get(cudaDevAttrGPUDirectRDMAFlushWritesOptions);
+  p.gpuDirectRDMAWritesOrdering = get(cudaDevAttrGPUDirectRDMAWritesOrdering);
+  p.memoryPoolSupportedHandleTypes = get(cudaDevAttrMemoryPoolSupportedHandleTypes);
+  p.deferredMappingCudaArraySupported = get(cudaDevAttrDeferredMappingCudaArraySupported);
+  p.ipcEventSupported = get(cudaDevAttrIpcEventSupport);
+  p.clusterLaunch = get(cudaDevAttrClusterLaunch);
+}
+
+#if CUDART_VERSION < 13000
+void describe_for_cuda_12(cudaDeviceProp& p, const Attributes& get) {
+  p.clockRate = get(cudaDevAttrClockRate);
+  p.memoryClockRate = get(cudaDevAttrMemoryClockRate);
+  p.deviceOverlap = get(cudaDevAttrGpuOverlap);
+  p.kernelExecTimeoutEnabled = get(cudaDevAttrKernelExecTimeout);
+  p.computeMode = get(cudaDevAttrComputeMode);
+  p.maxTexture1DLinear = get(cudaDevAttrMaxTexture1DLinearWidth);
+  p.singleToDoublePrecisionPerfRatio = get(cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  p.cooperativeMultiDeviceLaunch = get(cudaDevAttrCooperativeMultiDeviceLaunch);
+}
+#endif
+
+}  // namespace
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  return call([&](Context& context) {
+    require_device(device);
+    out(value) = Attributes(context.device.gpu())(attribute);
+  });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return call([&](Context& context) {
+    cudaDeviceProp& p = out(properties);
+    require_device(device);
+    const gpu::Gpu& gpu = context.device.gpu();
+    p = {};
+    gpu.name.copy(p.name, sizeof p.name - 1);
+    ("warpsim " + gpu.id).copy(p.uuid.bytes, sizeof p.uuid.bytes);
+    p.totalGlobalMem = gpu.memory_bytes;
+    const Attributes get(gpu);
+    describe_limits(p, get);
+    describe_textures(p, get);
+    describe_surfaces(p, get);
+    describe_features(p, get);
+#if CUDART_VERSION < 13000
+    describe_for_cuda_12(p, get);
+#endif
+  });
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
+  return call([&](Context& context) {
+    require_device(device);
+    require(text != nullptr && length > 0);
+    const Attributes get(context.device.gpu());
+    std::snprintf(text, length, "%04X:%02X:%02X.0", get(cudaDevAttrPciDomainId),
+                  get(cudaDevAttrPciBusId), get(cudaDevAttrPciDeviceId));
+  });
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+  return call([&](Context& context) {
+    require(text != nullptr);
+    unsigned domain = 0;
+    unsigned bus = 0;
+    unsigned slot = 0;
+    if (std::sscanf(text, "%x:%x:%x", &domain, &bus, &slot) != 3) {
+      domain = 0;
+      require(std::sscanf(text, "%x:%x", &bus, &slot) == 2);
+    }
+    const Attributes get(context.device.gpu());
+    require(static_cast<int>(domain) == get(cudaDevAttrPciDomainId) &&
+                static_cast<int>(bus) == get(cudaDevAttrPciBusId) &&
+                static_cast<int>(slot) == get(cudaDevAttrPciDeviceId),
+            cudaErrorInvalidDevice);
+    out(device) = 0;
+  });
+}

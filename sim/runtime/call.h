@@ -1,0 +1,78 @@
+// What every call of the runtime has in common: no exception leaves it, and an error becomes the
+// calling thread's last one.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "sim/runtime/context.h"
+#include "sim/runtime/declarations.h"
+
+namespace warpsim::runtime {
+
+/// Thrown to end a call with one of CUDA's errors. An Error ends it too, and is also recorded.
+struct Refusal {
+  cudaError_t error;
+};
+
+inline void require(bool holds, cudaError_t error = cudaErrorInvalidValue) {
+  if (!holds) {
+    throw Refusal{error};
+  }
+}
+
+/// Where a call is to put its result.
+template <class T>
+T& out(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+inline void require_flags(unsigned flags, unsigned known) { require((flags & ~known) == 0); }
+/// There is one device.
+inline void require_device(int device) { require(device == 0, cudaErrorInvalidDevice); }
+inline uint64_t address_of(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+/// `what` is a call or a feature.
+[[noreturn]] void refuse_unsupported(std::string_view what);
+
+cudaError_t error_of(device::Fault fault);
+cudaError_t& last_error();
+/// Translates the exception that is being handled.
+cudaError_t fail_call() noexcept;
+
+/// Runs `body` with the context. It returns nothing, or else a status that is no error.
+template <class Body>
+cudaError_t call(const Body& body) noexcept {
+  try {
+    if constexpr (std::is_void_v<decltype(body(Context::current()))>) {
+      body(Context::current());
+      return cudaSuccess;
+    } else {
+      return body(Context::current());
+    }
+  } catch (...) {
+    return fail_call();
+  }
+}
+
+void require_no_fault(const Context& context);
+
+/// The same for a call that uses the device. Those keep failing once a kernel has faulted.
+template <class Body>
+cudaError_t call_device(const Body& body) noexcept {
+  return call([&](Context& context) {
+    require_no_fault(context);
+    cudaError_t status = cudaSuccess;
+    if constexpr (std::is_void_v<decltype(body(context))>) {
+      body(context);
+    } else {
+      status = body(context);
+    }
+    require_no_fault(context);
+    return status;
+  });
+}
+
+}  // namespace warpsim::runtime

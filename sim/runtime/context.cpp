@@ -1,0 +1,161 @@
+#include "sim/runtime/context.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "shared/gpu/presets.h"
+#include "sim/runtime/call.h"
+#include "sim/runtime/host_access.h"
+
+namespace warpsim::runtime {
+namespace {
+
+constexpr int kDeadlockStatus = 124;
+
+std::mutex starting;
+std::atomic<Context*> started = nullptr;
+std::atomic<bool> forked = false;
+
+thread_local bool in_host_function = false;
+thread_local bool default_is_per_thread = false;
+/// Only a handle: an object would be destroyed before the program's static ones.
+thread_local cudaStream_t per_thread_stream = nullptr;
+
+const RunSettings& settings() {
+  static const auto* const loaded = new RunSettings(settings_of_this_process());
+  return *loaded;
+}
+
+Recorder& recorder() {
+  static auto* const made = [] {
+    try {
+      return new Recorder(settings());
+    } catch (const Error&) {
+      // Starting the context fails for the same reason, and then standard error is told why.
+      return new Recorder({});
+    }
+  }();
+  return *made;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) {
+    return CPU_COUNT(&cores);
+  }
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+void print(std::string_view output, std::string_view error_output) {
+  std::fwrite(output.data(), 1, output.size(), stdout);
+  std::fflush(stdout);
+  std::fwrite(error_output.data(), 1, error_output.size(), stderr);
+}
+
+/// Runs at exit, and once more after the program's last static destructor.
+__attribute__((destructor)) void finish() {
+  Context* context = started;
+  if (context == nullptr || forked) {
+    return;
+  }
+  if (!in_host_function) {
+    context->device.finish();
+  }
+  recorder().flush();
+}
+
+__attribute__((constructor)) void follow_forks() {
+  pthread_atfork([] { starting.lock(); }, [] { starting.unlock(); },
+                 [] {
+                   forked = started != nullptr;
+                   starting.unlock();
+                 });
+}
+
+void refuse_in_forked_child() {
+  report({.kind = DiagnosticKind::Note,
+          .cause = "A forked child called CUDA after its parent had started it. That fails with a "
+                   "real GPU too.",
+          .remedy = "Fork before the first CUDA call, or exec in the child."});
+  throw Refusal{cudaErrorInitializationError};
+}
+
+}  // namespace
+
+Context::Context(const RunSettings& settings, Recorder& recorder)
+    : pool_(settings.jobs == 0 ? usable_cores() : settings.jobs),
+      device(gpu::preset_named(settings.gpu), settings, pool_, recorder,
+             {.print = print, .on_deadlock = [] { end_process(kDeadlockStatus); }}) {}
+
+Context& Context::current() {
+  if (forked) {
+    refuse_in_forked_child();
+  }
+  require(!in_host_function, cudaErrorNotPermitted);
+  if (started == nullptr) {
+    const std::lock_guard lock(starting);
+    if (started == nullptr) {
+      auto* context = new Context(settings(), recorder());
+      explain_host_accesses(context->device.memory());
+      std::atexit(finish);
+      started = context;
+    }
+  }
+  return *started;
+}
+
+device::StreamPtr Context::stream(cudaStream_t handle) {
+  if (handle == nullptr) {
+    handle = default_is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  }
+  if (handle == cudaStreamLegacy) {
+    return device.scheduler().legacy_stream();
+  }
+  if (handle == cudaStreamPerThread) {
+    if (!streams.find(per_thread_stream)) {
+      per_thread_stream =
+          streams.add(device.scheduler().create_stream(device::StreamKind::Blocking));
+    }
+    handle = per_thread_stream;
+  }
+  device::StreamPtr found = streams.find(handle).value_or(nullptr);
+  require(found != nullptr, cudaErrorInvalidResourceHandle);
+  return found;
+}
+
+void Context::call_back(cudaStream_t handle, std::function<void(device::Fault)> function) {
+  const auto marked = [function = std::move(function)](device::Fault fault) {
+    in_host_function = true;
+    function(fault);
+    in_host_function = false;
+  };
+  device.scheduler().submit(stream(handle), device::HostCall{marked});
+}
+
+void Context::reset() {
+  device.reset();
+  streams.clear();
+  events.clear();
+  with_preferences([](Preferences& preferences) { preferences = {}; });
+}
+
+PerThreadDefaultStream::PerThreadDefaultStream() { default_is_per_thread = true; }
+PerThreadDefaultStream::~PerThreadDefaultStream() { default_is_per_thread = false; }
+
+bool is_forked() { return forked; }
+
+void report(const Diagnostic& diagnostic) { recorder().add(diagnostic); }
+
+void end_process(int status) {
+  recorder().flush();
+  std::fflush(stdout);
+  _exit(status);
+}
+
+}  // namespace warpsim::runtime

@@ -1,0 +1,56 @@
+#include "sim/runtime/host_access.h"
+
+#include <atomic>
+#include <csignal>
+
+#include "sim/device/heap.h"
+#include "sim/runtime/context.h"
+
+namespace warpsim::runtime {
+namespace {
+
+const memory::GlobalMemory* watched = nullptr;
+struct sigaction previous;
+std::atomic<bool> explained = false;
+
+void pass_on(int signal, siginfo_t* info, void* machine_state) {
+  const bool is_fault = info->si_code > 0;
+  if (previous.sa_handler == SIG_IGN && !is_fault) {
+    return;
+  }
+  const bool handled = previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN;
+  if (!handled || (previous.sa_flags & SA_RESETHAND) != 0) {
+    std::signal(signal, SIG_DFL);
+  }
+  if (!handled) {
+    std::raise(signal);
+  } else if ((previous.sa_flags & SA_SIGINFO) != 0) {
+    previous.sa_sigaction(signal, info, machine_state);
+  } else {
+    previous.sa_handler(signal);
+  }
+}
+
+// Reporting allocates and locks. That is sound for this one fault: it interrupts the code that used
+// a device pointer, which the allocator and the simulator never do while they hold a lock.
+void on_fault(int signal, siginfo_t* info, void* machine_state) {
+  const auto address = reinterpret_cast<uint64_t>(info->si_addr);
+  if (info->si_code > 0 && watched->in_device_range(address) && !explained && !is_forked()) {
+    report(device::host_access_diagnostic(*watched, address));
+    explained = true;
+  }
+  pass_on(signal, info, machine_state);
+}
+
+}  // namespace
+
+void explain_host_accesses(const memory::GlobalMemory& memory) {
+  watched = &memory;
+  sigaction(SIGSEGV, nullptr, &previous);
+  struct sigaction action = previous;
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO | (previous.sa_flags & (SA_ONSTACK | SA_NODEFER | SA_RESTART));
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
+}  // namespace warpsim::runtime
