@@ -89,7 +89,8 @@ Child::Child(const Command& command, Streams streams) {
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     throw Error(DiagnosticKind::System,
-                fmt::format("Cannot start {}: {}.", words.front(), std::strerror(error)));
+                fmt::format("Cannot start {}: {}.", words.front(), std::strerror(error)),
+                error == ENOEXEC ? "A script must start with a line such as #!/bin/sh." : "");
   }
 }
 

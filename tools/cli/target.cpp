@@ -97,7 +97,9 @@ Operands add_target(OptionSet& set, Target& target) {
            .repeatable = true});
   return {.take = [&](Words& words) { take_target_words(words, target); },
           .flags = compile::nvcc_flag_names(),
-          .advice = "Other flags for nvcc go in --nvcc-flags, and the program's own after --."};
+          .advice =
+              "Other flags for nvcc go in --nvcc-flags, the host compiler's in -Xcompiler, and the "
+              "program's own after --."};
 }
 
 ReadyTarget prepare(const Target& target, uint32_t architecture) {
