@@ -34,7 +34,7 @@ std::vector<std::string> environment_of(const Command& command) {
   }
   for (const auto& [name, value] : command.environment) {
     if (value) {
-      entries.push_back(name + "=" + *value);
+      entries.push_back(fmt::format("{}={}", name, *value));
     }
   }
   return entries;
