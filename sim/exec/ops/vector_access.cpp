@@ -169,7 +169,8 @@ template <class Address>
 Handler handler_with(const Code& code, Step& step) {
   const Instruction& instruction = *step.instruction;
   if (instruction.opcode == Opcode::Atomic || instruction.opcode == Opcode::Reduce) {
-    return access_by_lane<Address, update_by_lane>;
+    return instruction.combine == isa::Combine::None ? nullptr
+                                                     : access_by_lane<Address, update_by_lane>;
   }
   if (instruction.elements == 1 && instruction.order == isa::Order::Weak) {
     if (isa::bytes_of(instruction.type) == sizeof(uint32_t)) {

@@ -231,6 +231,10 @@ Handler comparison_handler(const Instruction& instruction) {
   if (instruction.sources.size() > 2 || instruction.results.size() > 1) {
     return nullptr;
   }
+  if (instruction.has(Flag::Ftz)) {
+    return instruction.type == Type::F32 ? float_comparison<float, op::OfFlushed>(comparison)
+                                         : nullptr;
+  }
   switch (instruction.type) {
     case Type::B16:
     case Type::U16: return integer_comparison<uint32_t, op::OfHalfWords>(comparison);
@@ -241,10 +245,8 @@ Handler comparison_handler(const Instruction& instruction) {
     case Type::B64:
     case Type::U64: return integer_comparison<uint64_t, Plain>(comparison);
     case Type::S64: return integer_comparison<int64_t, Plain>(comparison);
+    case Type::F32: return float_comparison<float, Plain>(comparison);
     case Type::F64: return float_comparison<double, Plain>(comparison);
-    case Type::F32: return instruction.has(Flag::Ftz)
-                               ? float_comparison<float, op::OfFlushed>(comparison)
-                               : float_comparison<float, Plain>(comparison);
     default:        return nullptr;
   }
 }

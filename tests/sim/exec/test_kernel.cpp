@@ -1,0 +1,74 @@
+#include "tests/sim/exec/test_kernel.h"
+
+#include <hwy/targets.h>
+
+#include "sim/lower/lower.h"
+
+namespace warpsim::exec::test {
+namespace {
+
+constexpr uint64_t kDeviceBytes = 1 << 26;
+
+isa::Program program_of(const std::string& body, const std::string& module_scope) {
+  const ptx::Module module("test.ptx",
+                           ".version 8.3\n.target sm_90\n.address_size 64\n" + module_scope + R"(
+    .visible .entry kernel(.param .u64 buffer) {
+      .reg .b32 %r<10>, %tid32, %block, %thread, %result;
+      .reg .b64 %d<10>, %data, %mine;
+      .reg .pred %p<10>;
+      ld.param.u64 %data, [buffer];
+      mov.u32 %tid32, %tid.x;
+      mov.u32 %block, %ctaid.x;
+      mov.u32 %thread, %ntid.x;
+      mad.lo.u32 %thread, %block, %thread, %tid32;
+      mad.wide.u32 %mine, %thread, 4, %data;
+    )" + body + R"(
+      st.global.u32 [%mine], %result;
+      ret;
+    })");
+  return lower::lower_kernel(module, "kernel", {});
+}
+
+}  // namespace
+
+TestKernel::TestKernel(const std::string& body, const std::string& module_scope)
+    : memory_(kDeviceBytes),
+      buffer_(memory_.allocate(kWords * 4, memory::MemoryKind::Device, "the buffer").value()),
+      executable_(program_of(body, module_scope)) {}
+
+Outcome TestKernel::run(Dim3 grid, Dim3 block, unsigned jobs) {
+  WorkerPool pool(jobs);
+  return exec::run({.executable = executable_,
+                    .shape = {grid, block},
+                    .parameters = std::as_bytes(std::span(&buffer_.address, 1)),
+                    .memory = memory_,
+                    .machine = machine,
+                    .observers = observers},
+                   control, pool);
+}
+
+std::span<uint32_t> TestKernel::words() const {
+  return {reinterpret_cast<uint32_t*>(buffer_.host), kWords};
+}
+
+std::vector<uint32_t> TestKernel::first_words(size_t count) const {
+  return {words().data(), words().data() + count};
+}
+
+std::vector<uint32_t> each(uint32_t count, const std::function<uint32_t(uint32_t)>& rule) {
+  std::vector<uint32_t> values(count);
+  for (uint32_t index = 0; index < count; ++index) {
+    values[index] = rule(index);
+  }
+  return values;
+}
+
+void on_each_target(const std::function<void(const std::string&)>& test) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    test(hwy::TargetName(target));
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace warpsim::exec::test
