@@ -55,15 +55,19 @@ using Excesses = std::map<std::pair<AccessPattern, uint32_t>, uint64_t>;
 void note_patterns(AccessEvidence& evidence, const Excesses& excesses) {
   uint64_t most_excess = 0;
   std::set<uint64_t> range;
+  std::set<uint32_t> lane_counts;
   for (const auto& [key, excess] : excesses) {
     if (excess > most_excess) {
       most_excess = excess;
       std::tie(evidence.pattern, evidence.lane_bytes) = key;
     }
-    if (key.first.bytes != 0 && share_of(excess, evidence.traffic.excess()) >= kShareInRange) {
+    if (share_of(excess, evidence.traffic.excess()) >= kShareInRange) {
       range.insert(key.first.bytes);
+      lane_counts.insert(key.first.lanes);
     }
   }
+  evidence.lanes_agree = lane_counts.size() <= 1;
+  range.erase(0);
   if (!range.empty()) {
     evidence.least_bytes = *range.begin();
     evidence.most_bytes = *range.rbegin();
@@ -152,7 +156,8 @@ class AccessAdviser {
       const AccessEvidence evidence = evidence_of(accesses, costliest_kind(accesses));
       const double excess =
           share_of(evidence.traffic.excess(), total_of(accesses).ideal_transactions);
-      if (excess >= kShareOfNeed && !is_stencil(evidence.pattern.kind, operation)) {
+      if (excess >= kShareOfNeed && !is_stencil(evidence.pattern.kind, operation) &&
+          !is_shared_histogram(evidence)) {
         Accesses& alike = by_pattern[evidence.pattern];
         alike.insert(alike.end(), accesses.begin(), accesses.end());
       }
@@ -170,6 +175,11 @@ class AccessAdviser {
                        .access = evidence});
       }
     }
+  }
+
+  /// Atomics at data-dependent places in shared memory are the cure for those in global memory.
+  static bool is_shared_histogram(const AccessEvidence& evidence) {
+    return evidence.atomics && evidence.pattern == AccessPattern{PatternKind::BankConflict};
   }
 
   /// Neighbours at several distances cannot all be aligned, so that is nothing to mend.

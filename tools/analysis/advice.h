@@ -34,6 +34,7 @@ enum class Remedy : uint8_t {
   WidenBlock,       // The block's rows are not whole sectors.
   PadTile,          // The lanes go down a column of shared memory.
   CloseRanks,       // The lanes skip elements of shared memory.
+  ShareOut,         // One lane works alone.
 };
 
 /// The requests of one source line that share a kind of pattern.
@@ -47,6 +48,8 @@ struct AccessEvidence {
   /// The range of AccessPattern::bytes among the patterns that matter.
   uint64_t least_bytes = 0;
   uint64_t most_bytes = 0;
+  /// Whether all of those have the same AccessPattern::lanes.
+  bool lanes_agree = true;
   Traffic traffic;
   /// All requests of the same instructions, whatever their pattern.
   uint64_t all_requests = 0;

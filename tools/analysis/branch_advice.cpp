@@ -78,24 +78,23 @@ std::vector<Region> divergent_regions(const KernelSummary& summary) {
   return regions;
 }
 
-/// Charges the regions around `place` for the lanes that `counts` lacks. Returns whether any does
-/// lie around it.
-bool charge(std::vector<Region>& regions, uint32_t place, const InstructionCounts& counts) {
-  double lanes = mean_lanes(counts);
-  bool inside = false;
+void charge(Region& region, double idle_lanes, const InstructionCounts& counts) {
+  region.idle_lanes += idle_lanes * static_cast<double>(counts.executions);
+  region.executions += counts.executions;
+  region.active_lanes += counts.active_lanes;
+}
+
+/// Charges the regions around `place` for the lanes that `counts` lacks, and returns how many lanes
+/// are then accounted for.
+double charge_around(std::vector<Region>& regions, uint32_t place, double lanes,
+                     const InstructionCounts& counts) {
   for (Region& region : regions) {
-    if (!region.holds(place)) {
-      continue;
-    }
-    inside = true;
-    if (region.lanes_at_entry > lanes) {
-      region.idle_lanes += (region.lanes_at_entry - lanes) * static_cast<double>(counts.executions);
-      region.executions += counts.executions;
-      region.active_lanes += counts.active_lanes;
+    if (region.holds(place) && region.lanes_at_entry > lanes) {
+      charge(region, region.lanes_at_entry - lanes, counts);
       lanes = region.lanes_at_entry;
     }
   }
-  return inside;
+  return lanes;
 }
 
 /// The call that most often ran with idle lanes, or null.
@@ -113,12 +112,23 @@ const InstructionCounts* idlest_call(const KernelSummary& summary) {
 }
 
 void charge_all(std::vector<Region>& regions, const KernelSummary& summary) {
-  // Lanes that are idle outside every region are so in a function that was called inside one.
+  const double launched_lanes = mean_lanes(summary.counts.instructions.front());
   const InstructionCounts* call = idlest_call(summary);
+  const auto around_call = std::ranges::find_if(regions, [&](const Region& region) {
+    return call != nullptr && region.holds(call->instruction);
+  });
   for (const InstructionCounts& counts : summary.counts.instructions) {
-    if (mean_lanes(counts) < kWarpSize && !charge(regions, counts.instruction, counts) &&
-        call != nullptr) {
-      charge(regions, call->instruction, counts);
+    double lanes = mean_lanes(counts);
+    if (lanes < kWarpSize) {
+      lanes = charge_around(regions, counts.instruction, lanes, counts);
+    }
+    // Lanes that no region answers for were lost before the function was called. In a recursion
+    // that is at the same branch, on each level above.
+    if (lanes < launched_lanes && around_call != regions.end()) {
+      lanes = charge_around(regions, call->instruction, lanes, counts);
+      if (lanes < launched_lanes) {
+        charge(*around_call, launched_lanes - lanes, counts);
+      }
     }
   }
 }
@@ -161,6 +171,9 @@ bool is_finding(const BranchEvidence& evidence, const Region& costliest, uint64_
 
 std::vector<Advice> advise_on_branches(const KernelSummary& summary) {
   std::vector<Region> regions = divergent_regions(summary);
+  if (regions.empty()) {
+    return {};
+  }
   charge_all(regions, summary);
 
   std::map<std::pair<uint32_t, uint32_t>, LineRegions> lines;
@@ -179,10 +192,12 @@ std::vector<Advice> advise_on_branches(const KernelSummary& summary) {
     line.evidence.idle_share = share_of(line.idle_lanes, all_lanes);
     const Region& region = *line.costliest;
     if (is_finding(line.evidence, region, summary.counts.launches)) {
-      all.push_back({.problem = region.is_loop ? Problem::DivergentLoop : Problem::DivergentBranch,
-                     .location = summary.code->location_of(region.branch->instruction),
-                     .waste = kInstructionWork * line.idle_lanes / kWarpSize,
-                     .branch = line.evidence});
+      all.push_back(
+          {.problem = region.is_loop ? Problem::DivergentLoop : Problem::DivergentBranch,
+           .remedy = line.evidence.lanes_inside <= kAboutOneLane ? Remedy::ShareOut : Remedy::Usual,
+           .location = summary.code->location_of(region.branch->instruction),
+           .waste = kInstructionWork * line.idle_lanes / kWarpSize,
+           .branch = line.evidence});
     }
   }
   return all;

@@ -1,5 +1,8 @@
 #include "tools/analysis/kernel_summary.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 #include <set>
 #include <string_view>
@@ -46,7 +49,21 @@ double threads_of(const LaunchShape& shape) {
   return static_cast<double>(shape.grid.volume()) * static_cast<double>(shape.block.volume());
 }
 
+/// Whether a launch is far from the mean of those before it.
+bool stands_apart(const LaunchRecord& launch, const KernelSummary& before) {
+  constexpr double kFar = 0.2;
+  constexpr std::array kTelling = {Metric::GlobalLoadSectors, Metric::GlobalStoreSectors,
+                                   Metric::GlobalAtomicSectors, Metric::SharedConflictWavefronts,
+                                   Metric::DivergentBranches};
+  return before.launches != 0 && std::ranges::any_of(kTelling, [&](Metric metric) {
+           const double mean =
+               before.metrics.get(metric).value_or(0) / static_cast<double>(before.launches);
+           return std::abs(launch.metrics.get(metric).value_or(0) - mean) > kFar * mean;
+         });
+}
+
 void add_launch(KernelSummary& summary, const LaunchRecord& launch) {
+  summary.launches_differ |= stands_apart(launch, summary);
   summary.grids_vary |= launch.shape.grid != summary.shape.grid;
   summary.blocks_vary |= launch.shape.block != summary.shape.block;
   if (threads_of(launch.shape) > threads_of(summary.shape)) {

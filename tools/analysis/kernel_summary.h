@@ -17,6 +17,8 @@ struct KernelSummary {
   LaunchShape shape;
   bool grids_vary = false;
   bool blocks_vary = false;
+  /// The launches took clearly different numbers of transactions, or split differently.
+  bool launches_differ = false;
   uint64_t launches = 0;
   uint64_t unfinished_launches = 0;
   Metrics metrics;

@@ -103,9 +103,13 @@ std::string alignment_remedy(const Advice& advice, const KernelSummary& summary)
     return fmt::format("The block is {} wide. Make blockDim.x a multiple of 32.",
                        counted(summary.shape.block.x, "thread"));
   }
+  if (advice.problem == Problem::ShortRows) {
+    return "Make the runs longer, with a wider block or tile, and start each at a multiple of 32 "
+           "bytes.";
+  }
   return fmt::format(
-      "Start each warp at an index that is a multiple of {}: shift or pad the array, or its rows "
-      "(cudaMallocPitch does that).",
+      "If that one sector matters, start each warp at an index that is a multiple of {}: shift "
+      "the array, or pad its rows as cudaMallocPitch does.",
       kSectorBytes / std::max(advice.access.lane_bytes, 1U));
 }
 
@@ -131,27 +135,30 @@ AdviceText rows_text(const Advice& advice, const KernelSummary& summary) {
 }
 
 AdviceText idle_lanes_text(const AccessEvidence& access) {
-  const std::string who = access.pattern.lanes > 1
-                              ? fmt::format("only one lane in {} takes part", access.pattern.lanes)
+  const uint32_t period = access.pattern.lanes;
+  const std::string who = period > 1 && access.lanes_agree
+                              ? fmt::format("only one lane in {} takes part", period)
                               : "idle lanes lie between the active ones";
   return {
-      fmt::format("{}, and the elements of the others are moved too. {}", who,
-                  cost_of(access, "sectors")),
+      fmt::format("{}, but whole sectors are moved. {}", who, cost_of(access, "sectors")),
       "Give the work to neighbouring threads, and keep the elements that they need side by side."};
 }
 
 AdviceText scatter_text(const AccessEvidence& access) {
   return {fmt::format("the lanes {} addresses that follow no pattern. {}", verb_of(access),
                       cost_of(access, "sectors")),
-          "Sort or group the indices so that a warp's lie close together, or stage the part that a "
-          "block needs in shared memory."};
+          access.atomics
+              ? "If the targets are few, let each block update its own copy in shared memory, "
+                "and add that to the global one at the end."
+              : "Sort or group the indices so that a warp's lie close together, or stage "
+                "the part that a block needs in shared memory."};
 }
 
 AdviceText contention_text(const AccessEvidence& access) {
   return {
       "lanes of a warp update the same address, and must take turns. " + cost_of(access, "sectors"),
-      "Combine the values first, in shared memory or with warp shuffles, and let one thread add "
-      "each result."};
+      "Let one thread act for its warp or block. For a sum, combine the values first, with warp "
+      "shuffles or in shared memory."};
 }
 
 std::string bank_remedy(const Advice& advice) {
@@ -204,17 +211,23 @@ AdviceText local_text(const AccessEvidence& access) {
 }
 
 std::string idleness_of(const analysis::BranchEvidence& branch) {
-  return fmt::format("{} of 32 lanes work on average, which idles {}{} of the kernel's lanes.",
-                     ratio(branch.lanes_inside), percent(100 * branch.idle_share), kPtxMark);
+  return fmt::format(
+      "{} of 32 lanes work on average, which leaves {}{} of the kernel's lanes idle.",
+      ratio(branch.lanes_inside), percent(100 * branch.idle_share), kPtxMark);
 }
 
-AdviceText branch_text(const analysis::BranchEvidence& branch) {
-  return {fmt::format("the lanes of a warp disagree here {} of {}, and each side runs while the "
-                      "other waits. Inside, {}",
-                      with_separators(branch.splits), counted(branch.executions, "time"),
-                      idleness_of(branch)),
-          "Arrange the work so that 32 neighbouring threads take the same side: test a range "
-          "(i < half) rather than a remainder (i % 2), or sort the data by case."};
+AdviceText branch_text(const Advice& advice) {
+  const analysis::BranchEvidence& branch = advice.branch;
+  return {
+      fmt::format("the lanes of a warp disagree here {} of {}, so some wait while the others "
+                  "run. Inside, {}",
+                  with_separators(branch.splits), counted(branch.executions, "time"),
+                  idleness_of(branch)),
+      advice.remedy == Remedy::ShareOut
+          ? "One lane does most of the kernel's work alone. If that matters, share it out."
+          : "Arrange the work so that the 32 neighbouring threads of a warp take the same side: "
+            "for "
+            "example, test a range of indices rather than a remainder, or sort the data by case."};
 }
 
 AdviceText loop_text(const analysis::BranchEvidence& branch) {
@@ -227,8 +240,8 @@ AdviceText loop_text(const analysis::BranchEvidence& branch) {
 AdviceText partial_warp_text(const LaunchShape& shape) {
   const uint64_t threads = shape.block.volume();
   const uint64_t lanes = round_up(threads, kWarpSize);
-  return {fmt::format("a block of {} takes {} of 32 lanes, so {} of its {} lanes never work.",
-                      counted(threads, "thread"), counted(shape.warps_per_block(), "warp"),
+  return {fmt::format("a block of {} takes {}, so {} of its {} lanes never work.",
+                      counted(threads, "thread"), counted(shape.warps_per_block(), "whole warp"),
                       lanes - threads, lanes),
           "Make the block's size a multiple of 32, such as 128 or 256."};
 }
@@ -288,7 +301,7 @@ AdviceText text_of(const Advice& advice, const KernelSummary& summary) {
     case Problem::LocalMemory:
       return local_text(advice.access);
     case Problem::DivergentBranch:
-      return branch_text(advice.branch);
+      return branch_text(advice);
     case Problem::DivergentLoop:
       return loop_text(advice.branch);
     case Problem::PartialWarp:

@@ -50,6 +50,9 @@ void put_title(Page& page, const KernelSummary& summary) {
   if (summary.launches > 1) {
     rest += fmt::format(", {} together", counted_as(summary.launches, "launch", "launches"));
   }
+  if (summary.launches_differ) {
+    rest += ", not all alike";
+  }
   if (summary.unfinished_launches != 0) {
     rest += summary.launches == 1 ? ", did not finish"
                                   : fmt::format(", of which {} did not finish",
@@ -193,6 +196,9 @@ void put_occupancy(Page& page, const KernelSummary& summary, uint32_t sm_count) 
 }
 
 void put_place(Page& page, const SourceLocation& location, const Profile& profile) {
+  if (!location.known()) {
+    return;
+  }
   const std::string place = place_of(location);
   const std::string source = source_line(profile, location);
   const std::string_view space = "   ";
@@ -205,14 +211,15 @@ void put_place(Page& page, const SourceLocation& location, const Profile& profil
 
 void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
   std::vector<std::string> remedies;
+  std::optional<SourceLocation> shown;
   for (const Advice& advice :
        std::span(kernel.advice).first(std::min(kMostAdvice, kernel.advice.size()))) {
-    page.gap();
-    size_t indent = kIndent;
-    if (advice.location.known()) {
+    if (advice.location != shown) {
+      page.gap();
       put_place(page, advice.location, profile);
-      indent += kIndent;
     }
+    shown = advice.location;
+    const size_t indent = advice.location.known() ? 2 * kIndent : kIndent;
     const AdviceText text = text_of(advice, kernel.summary);
     std::string name(name_of(advice.problem));
     name[0] = static_cast<char>(name[0] - 'a' + 'A');

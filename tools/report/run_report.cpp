@@ -16,7 +16,7 @@ namespace {
 
 /// Up to this many entries are all shown in full. Of more, only those with advice are.
 constexpr size_t kFewKernels = 6;
-constexpr size_t kMostFullEntries = 12;
+constexpr size_t kMostFullEntries = 15;
 constexpr size_t kMostTableRows = 30;
 constexpr size_t kMostDiagnostics = 20;
 
@@ -58,7 +58,8 @@ void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Pr
     return;
   }
   page.gap();
-  page.prose(0, advised > full ? "The others, in short" : "Nothing stands out in these", Ink::Bold);
+  page.prose(0, advised > full ? "The others, in short" : "Nothing costly stands out in these",
+             Ink::Bold);
   put_kernel_table(page, take(ranked, kMostTableRows));
   if (!ranked.empty()) {
     page.prose(2, fmt::format("And {} more that cost less.", with_separators(ranked.size())));
@@ -116,18 +117,33 @@ bool lacks_lines(const AdvisedKernel& kernel) {
   return !kernel.advice.empty() && code != nullptr && code->files.empty();
 }
 
+bool uses_shared_memory(const AdvisedKernel& kernel) {
+  return kernel.summary.metrics.get(Metric::SharedWavefronts).value_or(0) > 0;
+}
+
+bool has_unlike_launches(const AdvisedKernel& kernel) {
+  return kernel.summary.launches_differ && !kernel.advice.empty();
+}
+
 void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const Profile& profile) {
   if (profile.details.empty()) {
     return;
   }
   page.gap();
+  const std::string_view wavefront = std::ranges::any_of(kernels, uses_shared_memory)
+                                         ? "; a wavefront is one pass over shared memory's banks"
+                                         : "";
   page.prose(
       0,
-      fmt::format("A warp is 32 threads, its lanes. A request is one memory instruction of a "
-                  "warp, and a sector is 32 bytes. Numbers with {} are PTX-level: the "
-                  "machine code's differ somewhat. `warpsim metrics` explains all.",
-                  kPtxMark),
+      fmt::format(
+          "The 32 threads of a warp are its lanes. A request is one memory instruction of "
+          "a warp; a sector is 32 bytes{}. Numbers with {} are PTX-level, and differ somewhat "
+          "on a GPU. `warpsim metrics` explains more.",
+          wavefront, kPtxMark),
       Ink::Faint);
+  if (std::ranges::any_of(kernels, has_unlike_launches)) {
+    page.prose(0, "--launch-skip N --launch-count 1 shows one launch by itself.", Ink::Faint);
+  }
   if (std::ranges::any_of(kernels, lacks_lines)) {
     page.prose(0, "Build with -lineinfo to see which source lines are to blame.");
   }

@@ -197,8 +197,8 @@ TEST_CASE("Of many kernels the costliest are shown, and the rest are counted") {
   }
   const std::string text = render_report(profile, {});
   CHECK_THAT(text, has_text("\nkernel77 <<<"));
-  CHECK_THAT(text, has_text("And 58 more"));
-  CHECK(lines_of(text).size() < 200);
+  CHECK_THAT(text, has_text("And 55 more"));
+  CHECK(lines_of(text).size() < 250);
 }
 
 TEST_CASE("Prose is wrapped, and colour comes only when asked for") {

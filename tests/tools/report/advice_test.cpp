@@ -1,0 +1,154 @@
+// What the report says of the reference programs' kernels: the pattern, the line, or nothing.
+#include <algorithm>
+
+#include "shared/text.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+
+namespace warpsim {
+namespace {
+
+constexpr const char* kPrograms = WARPSIM_SOURCE_DIR "/tests/hardware/programs/";
+
+struct Expectation {
+  unsigned launch;
+  std::string kernel;
+  /// A piece of the line to blame, which is the first such after the kernel's name.
+  std::string source;
+  /// How the finding starts, and further words in the report.
+  std::string finding;
+  std::string more;
+};
+
+test::Result report_on(const std::string& program, unsigned launch) {
+  test::Result result = test::run(
+      {"--launch-skip", std::to_string(launch), "--launch-count", "1", kPrograms + program});
+  INFO(result.errors);
+  REQUIRE(result.status == 0);
+  REQUIRE(result.profile.launches.size() == 1);
+  return result;
+}
+
+/// The place and the source, as they stand before a finding.
+std::string quotation_for(const std::string& file, const Expectation& expected) {
+  const std::string text = read_file(kPrograms + file);
+  const size_t at = text.find(expected.source, text.find("void " + expected.kernel + "("));
+  REQUIRE(at != std::string::npos);
+  const size_t start = text.rfind('\n', at) + 1;
+  const auto line = std::count(text.begin(), text.begin() + start, '\n') + 1;
+  return file + ":" + std::to_string(line) + " " +
+         std::string(trimmed(text.substr(start, text.find('\n', at) - start))) + " ";
+}
+
+void check_findings(const std::string& program, const std::string& file,
+                    const std::vector<Expectation>& expectations) {
+  for (const Expectation& expected : expectations) {
+    CAPTURE(expected.launch, expected.kernel);
+    const test::Result result = report_on(program, expected.launch);
+    CHECK(result.profile.launches[0].kernel.starts_with(expected.kernel));
+    const std::string quotation = expected.source.empty() ? "" : quotation_for(file, expected);
+    CHECK_THAT(result.prose(), has_text(quotation + expected.finding));
+    CHECK_THAT(result.prose(), has_text(expected.more));
+  }
+}
+
+/// A kernel's entry ends with its occupancy unless there is advice.
+void check_silence(const std::string& program, const std::vector<unsigned>& launches) {
+  for (const unsigned launch : launches) {
+    const std::string report = report_on(program, launch).errors;
+    CAPTURE(launch, report);
+    const size_t entry_end = report.find("\n\n", report.find("  occupancy"));
+    REQUIRE(entry_end != std::string::npos);
+    CHECK(report[entry_end + 2] != ' ');
+  }
+}
+
+TEST_CASE("Each wasteful kernel of coalescing.cu gets its pattern and its line") {
+  const std::string stride = "Strided access: neighbouring lanes ";
+  const std::string misaligned = "Misaligned access: the lanes read side by side, but start ";
+  check_findings(
+      "coalescing.cu", "coalescing.cu",
+      {
+          {2, "strided", "in[i * stride]", stride + "read 8 bytes apart", "8 sectors where 4"},
+          {3, "strided", "in[i * stride]", stride + "read 12 bytes apart", "12 sectors where 4"},
+          {8, "strided", "in[i * stride]", stride + "read 132 bytes apart", "32 sectors where 4"},
+          {10, "scattered", "out[i * stride]", stride + "write 32 bytes apart",
+           "32 sectors where 4"},
+          {12, "shifted", "in[i + offset]", misaligned + "4 bytes", "5 sectors where 4"},
+          {14, "shifted", "in[i + offset]", misaligned + "28 bytes", "multiple of 8"},
+          {15, "every_nth", "out[i]", "Sparse access: only one lane in 2", "4 sectors where 2"},
+          {16, "every_nth", "out[i]", "Sparse access: only one lane in 8", "4 sectors where 1"},
+          {19, "gathered", "in[index[i]]", "Scattered access", "where 4 would do"},
+          {20, "gathered", "in[index[i]]", "Scattered access", "32 sectors where 4"},
+          {24, "wide", "out[i]", misaligned + "8 bytes", "9 sectors where 8"},
+          {25, "wide", "out[i]", stride + "read 16 bytes apart", "16 sectors where 8"},
+          {27, "wide", "out[i]", stride + "read and write 12 bytes apart", "12 sectors where 4"},
+          {30, "wide", "out[i]", stride + "read 32 bytes apart", "32 sectors where 16"},
+          {34, "read_aos", "c[i].u", stride + "read 80 bytes apart", "an array of its own"},
+          {38, "by_rows", "out[y", "Short rows: the lanes read and write separate runs of 4",
+           "Partial warp"},
+          {39, "by_columns", "out[x", stride + "read and write 512 bytes apart", "Swap the roles"},
+          {40, "volume", "out[(z", "Short rows", "runs of 5"},
+          {41, "hadamard", "", "Partial warp: a block of 100 threads", "28 of its 128 lanes"},
+          {43, "hadamard", "", "Partial warp: a block of 1 thread", "31 of its 32 lanes"},
+      });
+}
+
+TEST_CASE("The good kernels of coalescing.cu get no advice") {
+  check_silence("coalescing.cu",
+                {0, 1, 13, 17, 18, 21, 22, 23, 26, 28, 31, 32, 33, 35, 36, 37, 42});
+}
+
+TEST_CASE("Each wasteful kernel of banks.cu gets its pattern and its line") {
+  const std::string read = "Bank conflict: neighbouring lanes read shared memory ";
+  check_findings(
+      "banks.cu", "banks.cu",
+      {
+          {4, "read_at", "tile[index", read + "16 bytes apart", "4-way"},
+          {7, "read_at", "tile[index", read + "128 bytes apart", "32 wavefronts where 1"},
+          {10, "read_at", "tile[index", "Bank conflict: the lanes read shared memory irregularly",
+           "8-way"},
+          {17, "read_at", "tile[index", read + "128 bytes apart", "16-way"},
+          {25, "read_at", "tile[index", read + "128 bytes apart", "32 wavefronts where 4"},
+          {31, "write_at", "tile[index", "Bank conflict: neighbouring lanes write", "32-way"},
+          {35, "transpose_naive", "out[x",
+           "Strided access: neighbouring lanes write 512 bytes apart", "through shared memory"},
+          {36, "transpose_tiled", "= tile[threadIdx.x]", read + "128 bytes apart", "pad each row"},
+      });
+}
+
+TEST_CASE("The good kernels of banks.cu get no advice") {
+  check_silence("banks.cu", {0, 1, 3, 8, 11, 12, 14, 15, 18, 19, 22, 23, 26, 27, 37, 38});
+}
+
+TEST_CASE("Divergence is blamed on the branch or the loop that causes it") {
+  check_findings("divergence.cu", "divergence.cu",
+                 {
+                     {3, "two_way", "if ((i / run)", "Divergent branch", "16 of 32 lanes"},
+                     {6, "ragged_loop", "for (", "Divergent loop", "similar amounts of work"},
+                     {9, "nested", "if (i & 1)", "Divergent branch", "same side"},
+                     {11, "collatz", "while (", "Divergent loop", "similar amounts of work"},
+                 });
+  CHECK_THAT(report_on("divergence.cu", 14).prose(),
+             has_text("fibonacci(k - 2); Divergent branch"));
+  check_silence("divergence.cu", {0, 1, 4});
+}
+
+TEST_CASE("The classics get the advice of a first course, and their good forms none") {
+  check_findings("classics.cu", "classics.h",
+                 {
+                     {4, "reduce", "t % (2 * s)", "Divergent branch", "remainder"},
+                     {5, "reduce", "part[2 * s * t]", "Bank conflict", "neighbouring elements"},
+                     {11, "sgemm_naive", "sum +=", "Strided access", "Swap the roles"},
+                 });
+  check_findings("classics.cu", "classics.cu",
+                 {
+                     {16, "filter_constant", "weights[i % 16]", "Serialized constant read",
+                      "16 turns where 1"},
+                     {18, "local_array", "= table[", "Local memory", "Registers cannot be indexed"},
+                 });
+  check_silence("classics.cu", {0, 1, 3, 6, 7, 8, 10, 12, 13, 15, 19});
+}
+
+}  // namespace
+}  // namespace warpsim
