@@ -195,7 +195,8 @@ void Device::reset() {
 }
 
 void Device::finish() {
-  scheduler_.drain();
+  finishing_ = true;
+  scheduler_.wait_for_all();
   const std::lock_guard lock(mutex_);
   if (!std::exchange(output_, {}).empty()) {
     recorder_.add(Diagnostic{
@@ -286,14 +287,13 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
 }
 
 void Device::conclude(const Kernel& kernel, exec::Outcome outcome) {
-  if (outcome.ending == exec::Ending::Cancelled && !as_fault(fault_)) {
-    outcome.diagnostics.push_back(
-        {.kind = DiagnosticKind::Note,
-         .cause = "The kernel was still waiting for memory to change when the program ended.",
-         .remedy = "To see where it waits, call cudaDeviceSynchronize() after the launch."});
-  }
   for (Diagnostic& diagnostic : outcome.diagnostics) {
     diagnostic.kernel = kernel.name();
+    if (finishing_ && diagnostic.kind == DiagnosticKind::Deadlock) {
+      // A program may end while a kernel waits for it, and nothing hangs then.
+      diagnostic.kind = DiagnosticKind::Note;
+      diagnostic.cause = "The program ended while this kernel was stuck. " + diagnostic.cause;
+    }
     recorder_.add(diagnostic);
   }
   if (!outcome.output.empty() || !outcome.error_output.empty()) {
@@ -301,7 +301,7 @@ void Device::conclude(const Kernel& kernel, exec::Outcome outcome) {
     output_ += outcome.output;
     error_output_ += outcome.error_output;
   }
-  if (outcome.ending == exec::Ending::Deadlock) {
+  if (outcome.ending == exec::Ending::Deadlock && !finishing_) {
     flush_output();
     hooks_.on_deadlock();
   }

@@ -72,7 +72,7 @@ class Device {
 
   /// Waits, frees the program's memory, starts the modules anew and forgets the fault.
   void reset();
-  /// For the program's end: lets queued work finish, unless it waits for the host.
+  /// For the program's end: lets queued work finish, unless it is stuck.
   void finish();
 
  private:
@@ -96,6 +96,7 @@ class Device {
   Heap heap_;
   std::atomic<uint32_t> stack_bytes_ = kDefaultStackBytes;
   std::atomic<uint64_t> launches_ = 0;
+  std::atomic<bool> finishing_ = false;
   /// Completed while there is no fault. The host's copy lags, so that the call which first returns
   /// the error does not depend on how fast the simulator is.
   std::atomic<exec::Ending> fault_ = exec::Ending::Completed;

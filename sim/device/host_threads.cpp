@@ -1,14 +1,10 @@
 #include "sim/device/host_threads.h"
 
-#include <dirent.h>
 #include <pthread.h>
 
 #include <cfenv>
 #include <csignal>
-#include <memory>
-#include <string>
-
-#include "shared/files.h"
+#include <utility>
 
 namespace warpsim::device {
 namespace {
@@ -32,10 +28,6 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
-struct CloseFolder {
-  void operator()(DIR* folder) const { closedir(folder); }
-};
-
 }  // namespace
 
 std::thread start_guest_thread(std::function<void()> work) {
@@ -45,22 +37,6 @@ std::thread start_guest_thread(std::function<void()> work) {
     std::fesetenv(FE_DFL_ENV);
     work();
   });
-}
-
-size_t count_program_threads() {
-  const std::string tasks = "/proc/self/task/";
-  const std::unique_ptr<DIR, CloseFolder> folder(opendir(tasks.c_str()));
-  if (!folder) {
-    return 1;
-  }
-  size_t count = 0;
-  while (const dirent* task = readdir(folder.get())) {
-    if (task->d_name[0] != '.') {
-      const std::optional<std::string> name = try_read_file(tasks + task->d_name + "/comm");
-      count += name && !name->starts_with(kThreadName) ? 1 : 0;
-    }
-  }
-  return count;
 }
 
 }  // namespace warpsim::device

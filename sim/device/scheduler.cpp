@@ -20,9 +20,8 @@ constexpr size_t kQueueDepth = 4096;
 /// After this long a command lets others start. It may be waiting in a way that cannot be told
 /// from work, such as a host function that sleeps.
 constexpr auto kTimeSlice = 200ms;
-/// Whether a second host thread or a second waiting kernel will ever act cannot be known. They are
-/// given this long.
-constexpr auto kPatience = 5s;
+/// A second kernel that waits may still have blocks that work. It is given this long.
+constexpr auto kPatience = 3s;
 
 bool is_done(const Ticket& ticket) { return !ticket || ticket->done; }
 bool all_done(const std::vector<Ticket>& tickets) {
@@ -35,7 +34,7 @@ Scheduler::Scheduler(Executor executor)
     : executor_(std::move(executor)), legacy_(std::make_shared<Stream>(0, StreamKind::Legacy, 0)) {}
 
 Scheduler::~Scheduler() {
-  drain();
+  wait_for_all();
   {
     const Lock lock(mutex_);
     closing_ = true;
@@ -136,14 +135,6 @@ void Scheduler::wait_for_all() {
   }
   wait_for_each(lock, tickets);
   host_ns_ = latest_ns_;
-}
-
-void Scheduler::drain() {
-  {
-    const Lock lock(mutex_);
-    draining_ = true;
-  }
-  wait_for_all();
 }
 
 bool Scheduler::poll(const Ticket& ticket) { return !ticket || end_ns(ticket).has_value(); }
@@ -286,13 +277,7 @@ bool Scheduler::others_can_act(Running& asker) {
     asker.still_since = asker.asked;
     return true;
   }
-  if (!is_hopeless(asker)) {
-    return true;
-  }
-  if (draining_) {
-    asker.turn.control.cancelled = true;
-  }
-  return draining_;
+  return !is_hopeless(asker);
 }
 
 bool Scheduler::is_hopeless(const Running& asker) const {
@@ -304,8 +289,7 @@ bool Scheduler::is_hopeless(const Running& asker) const {
   if (!host_is_blocked || !all_wait || oldest_runnable()) {
     return false;
   }
-  return asker.asked - asker.still_since >= kPatience ||
-         (running_.size() == 1 && (draining_ || count_program_threads() <= awaited_.size()));
+  return running_.size() == 1 || asker.asked - asker.still_since >= kPatience;
 }
 
 }  // namespace warpsim::device

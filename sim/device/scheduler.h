@@ -78,7 +78,7 @@ using Executor = std::function<Cost(const Command&, Turn&)>;
 class Scheduler {
  public:
   explicit Scheduler(Executor executor);
-  /// Drains first.
+  /// Waits for all first.
   ~Scheduler();
 
   const StreamPtr& legacy_stream() const { return legacy_; }
@@ -91,8 +91,6 @@ class Scheduler {
   void wait(const Ticket& ticket);
   void wait(const Stream& stream);
   void wait_for_all();
-  /// Waits for all when the host will never act again: kernels that wait for it are cancelled.
-  void drain();
   /// These two do not block.
   bool poll(const Ticket& ticket);
   bool poll(const Stream& stream);
@@ -146,7 +144,6 @@ class Scheduler {
   uint64_t submitted_ = 0;
   /// Rises whenever something happens that could end a kernel's wait.
   uint64_t changes_ = 1;
-  bool draining_ = false;
   bool closing_ = false;
 
   /// The latest moments that the host has seen pass, that a blocking stream has reached, and that

@@ -1,0 +1,1 @@
+warpsim_tests(device SOURCES device_test.cpp LINK warpsim::device)

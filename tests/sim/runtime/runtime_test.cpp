@@ -1,0 +1,173 @@
+// Plays the scenes of scenes.cu on the replacement runtime, and reads what it recorded. What the
+// calls answer is held against a real GPU in tests/hardware.
+#include <csignal>
+#include <set>
+#include <sstream>
+
+#include "shared/files.h"
+#include "shared/process.h"
+#include "shared/run/folder.h"
+#include "shared/run/merge.h"
+#include "shared/run/settings.h"
+#include "tests/support/catch.h"
+
+using namespace warpsim;
+
+namespace {
+
+struct Played : Captured {
+  Profile profile;
+
+  const Diagnostic& finding() const {
+    REQUIRE(profile.findings.size() == 1);
+    return profile.findings.front();
+  }
+};
+
+Command scene(const std::string& name, const std::optional<std::string>& folder) {
+  return {.words = {SCENES, name},
+          .environment = {{"LD_LIBRARY_PATH", RUNTIME_DIR}, {run_folder::kFolderVariable, folder}}};
+}
+
+Played play(const std::string& name, RunSettings settings = {.ptxas = PTXAS}) {
+  const TemporaryFolder folder;
+  settings.folder = folder.path();
+  save_settings(settings);
+  Played played{run_captured(scene(name, folder.path()))};
+  played.profile = merge_records(folder.path()).profile;
+  return played;
+}
+
+std::set<std::string> exports_of(const std::string& library) {
+  std::istringstream lines(run_captured({{NM, "--dynamic", "--defined-only", library}}).output);
+  std::set<std::string> names;
+  for (std::string line; std::getline(lines, line);) {
+    names.insert(line.substr(line.rfind(' ') + 1));
+  }
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("the library exports what NVIDIA's does, with its versions, and only CUDA's names") {
+  const std::set<std::string> ours = exports_of(RUNTIME);
+  REQUIRE(ours.size() > 300);
+  for (const std::string& name : exports_of(NVIDIA_RUNTIME)) {
+    CAPTURE(name);
+    CHECK(ours.contains(name));
+  }
+  for (const std::string& name : ours) {
+    CAPTURE(name);
+    CHECK(
+        (name.starts_with("cuda") || name.starts_with("__cuda") || name.starts_with("libcudart")));
+  }
+}
+
+TEST_CASE("launches and copies are recorded, with resources from ptxas") {
+  const Played played = play("record");
+  CHECK(played.output == "time passed: 1\n");
+  REQUIRE(played.profile.launches.size() == 1);
+  const LaunchRecord& launch = played.profile.launches[0];
+  CHECK(launch.kernel == "reverse");
+  CHECK(launch.metrics.get(Metric::Warps) == 2);
+  CHECK(launch.metrics.get(Metric::GlobalLoadSectors) == 64 * 4 / kSectorBytes);
+  CHECK(launch.metrics.get(Metric::StaticSharedBytes) == 64 * 4);
+  CHECK(launch.metrics.get(Metric::RegistersPerThread) == 16);
+  CHECK(launch.metrics.get(Metric::TheoreticalOccupancyPct) == 100);
+
+  const std::vector<CopyRecord>& copies = played.profile.copies;
+  REQUIRE(copies.size() == 2);
+  CHECK(copies[0].direction == CopyDirection::HostToDevice);
+  CHECK(copies[0].bytes == 256);
+  CHECK_FALSE(copies[0].pinned);
+  CHECK(copies[1].direction == CopyDirection::DeviceToHost);
+  CHECK(copies[1].pinned);
+}
+
+TEST_CASE("without counters, events still see time pass") {
+  const Played played = play("record", {.profile = ProfileLevel::Off, .ptxas = PTXAS});
+  CHECK(played.output == "time passed: 1\n");
+  CHECK_FALSE(played.profile.launches.at(0).metrics.get(Metric::GlobalLoadSectors));
+}
+
+TEST_CASE("without ptxas a kernel runs, and its registers are not guessed") {
+  const Played played = play("record", {.ptxas = "/nonexistent/ptxas"});
+  CHECK_FALSE(played.profile.launches.at(0).metrics.get(Metric::RegistersPerThread));
+  CHECK_THAT(played.finding().remedy, has_text("-arch=sm_90"));
+}
+
+TEST_CASE("host threads can launch side by side") {
+  const Played played = play("threads");
+  CHECK(played.output == "10000\n");
+  CHECK(played.profile.launches.size() == 10000);
+  CHECK(played.profile.details.at(0).counts.launches == 10000);
+}
+
+TEST_CASE("a per-thread default stream does not wait for other streams") {
+  CHECK(play("per_thread").output == "cudaErrorNotReady\ncudaSuccess\ncudaSuccess\n");
+}
+
+TEST_CASE("a kernel may wait for one host thread while another waits for it") {
+  CHECK(play("host_releases").output == "cudaSuccess\n");
+}
+
+TEST_CASE("a deadlock ends the process, and keeps its output") {
+  const Played played = play("deadlock");
+  CHECK(played.exit.code == 124);
+  CHECK(played.output == "before\n");
+  CHECK(played.finding().kind == DiagnosticKind::Deadlock);
+  CHECK(played.finding().kernel == "wait_for");
+}
+
+TEST_CASE("work that is queued at exit is finished, and text that a GPU would lose is noted") {
+  const Played played = play("left_queued");
+  CHECK(played.output.empty());
+  CHECK(played.profile.launches.at(0).finished);
+  CHECK_THAT(played.finding().remedy, has_text("cudaDeviceSynchronize"));
+}
+
+TEST_CASE("a kernel that is stuck at exit is no failure") {
+  const Played played = play("left_stuck");
+  CHECK(played.exit.succeeded());
+  CHECK_FALSE(played.profile.launches.at(0).finished);
+  CHECK(played.finding().kind == DiagnosticKind::Note);
+}
+
+TEST_CASE("a static destructor can still call the runtime") {
+  CHECK(play("destructor").output == "cudaSuccess\n");
+}
+
+TEST_CASE("a forked child can use CUDA only if its parent had not") {
+  const Played played = play("forks");
+  CHECK(played.output == "cudaSuccess\ncudaErrorInitializationError\n2\n");
+  CHECK(played.profile.launches.size() == 3);
+}
+
+TEST_CASE("the host's rounding mode and the device's leave each other alone") {
+  CHECK(play("rounding").output == "0x1.555556p-2 1\n");
+}
+
+TEST_CASE("a host function cannot call CUDA, and after a fault only callbacks run") {
+  CHECK(play("callbacks").output == "cudaErrorNotPermitted\ncudaErrorIllegalAddress\n");
+}
+
+TEST_CASE("a stale handle is an error") {
+  CHECK(play("stale_handles").output ==
+        "cudaErrorInvalidResourceHandle\ncudaErrorInvalidResourceHandle\n");
+}
+
+TEST_CASE("a host that reads device memory is told where, before its own handler runs") {
+  const Played crashed = play("host_reads");
+  CHECK(crashed.exit.signal == SIGSEGV);
+  CHECK_THAT(crashed.finding().cause, has_text("byte 8 of allocation 1 (cudaMalloc)"));
+
+  const Played handled = play("own_handler");
+  CHECK(handled.exit.code == 7);
+  CHECK(handled.finding().kind == DiagnosticKind::HostAccess);
+}
+
+TEST_CASE("outside a run, a call that is not built is named on standard error") {
+  const Captured captured = run_captured(scene("unsupported", std::nullopt));
+  CHECK(captured.output == "cudaErrorNotSupported\ncudaErrorNotSupported\n");
+  CHECK_THAT(captured.errors, has_text("cudaGraphCreate"));
+}
