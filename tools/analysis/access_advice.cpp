@@ -94,17 +94,20 @@ AccessEvidence evidence_of(const Accesses& accesses, PatternKind kind) {
   return evidence;
 }
 
-Problem problem_of(MemorySpace space, PatternKind kind) {
+Problem problem_of(MemorySpace space, const AccessEvidence& evidence) {
   if (space == MemorySpace::Constant) {
     return Problem::ConstantScatter;
   }
-  switch (kind) {
+  const uint32_t run_bytes = evidence.pattern.lanes * evidence.lane_bytes;
+  switch (evidence.pattern.kind) {
     case PatternKind::Misaligned:
       return Problem::Misalignment;
     case PatternKind::Strided:
       return Problem::Stride;
     case PatternKind::Rows:
-      return Problem::ShortRows;
+      // Runs as long as whole sectors waste some only by where they start.
+      return run_bytes != 0 && run_bytes % kSectorBytes == 0 ? Problem::Misalignment
+                                                             : Problem::ShortRows;
     case PatternKind::IdleLanes:
       return Problem::IdleLanes;
     case PatternKind::BankConflict:
@@ -168,7 +171,7 @@ class AccessAdviser {
       const uint64_t excess = evidence.traffic.excess();
       if (share_of(excess, total_of(by_space_[space]).transactions) >= kShareOfSpace &&
           share_of(excess, work_) >= kShareOfWork) {
-        all.push_back({.problem = problem_of(space, pattern.kind),
+        all.push_back({.problem = problem_of(space, evidence),
                        .remedy = remedy_for(evidence),
                        .location = summary_.code->location_of(line.front()->instruction),
                        .waste = static_cast<double>(excess),

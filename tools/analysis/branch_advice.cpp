@@ -13,8 +13,9 @@ namespace {
 /// A line is a finding from this share of the kernel's lanes on.
 constexpr double kIdleShare = 0.15;
 /// Work left to one lane, as under `if (tid == 0)`, is mostly meant. It is a finding only where it
-/// takes this share.
+/// takes this share, and this many instructions each time.
 constexpr double kIdleShareOfOneLane = 0.5;
+constexpr double kLongWorkOfOneLane = 64;
 constexpr double kAboutOneLane = 1.01;
 /// A bounds check splits only the warps at an edge, which are fewer than this share.
 constexpr double kSplitShare = 1.0 / 3;
@@ -162,9 +163,11 @@ bool is_finding(const BranchEvidence& evidence, const Region& costliest, uint64_
   if (costliest.is_loop) {
     return true;
   }
-  return evidence.lanes_inside <= kAboutOneLane
-             ? evidence.idle_share >= kIdleShareOfOneLane
-             : share_of(branch.splits, branch.executions) >= kSplitShare;
+  if (evidence.lanes_inside <= kAboutOneLane) {
+    return evidence.idle_share >= kIdleShareOfOneLane &&
+           share_of(costliest.executions, branch.splits) >= kLongWorkOfOneLane;
+  }
+  return share_of(branch.splits, branch.executions) >= kSplitShare;
 }
 
 }  // namespace

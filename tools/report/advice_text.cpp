@@ -68,7 +68,8 @@ std::string stride_remedy(Remedy remedy) {
   switch (remedy) {
     case Remedy::SplitStructs:
       return "Let neighbouring threads use neighbouring elements. If these are fields of a struct, "
-             "give each field an array of its own.";
+             "give each field an array of its own; if each thread loops over a chunk, use a "
+             "grid-stride loop.";
     case Remedy::SwapXAndY:
       return "The lanes of a warp differ in threadIdx.x, and here they walk down a column. Swap "
              "the "
@@ -108,13 +109,20 @@ std::string alignment_remedy(const Advice& advice, const KernelSummary& summary)
            "bytes.";
   }
   return fmt::format(
-      "If that one sector matters, start each warp at an index that is a multiple of {}: shift "
+      "If that matters, start at an index that is a multiple of {}: shift "
       "the array, or pad its rows as cudaMallocPitch does.",
       kSectorBytes / std::max(advice.access.lane_bytes, 1U));
 }
 
 AdviceText misalignment_text(const Advice& advice, const KernelSummary& summary) {
   const AccessEvidence& access = advice.access;
+  if (access.pattern.kind == PatternKind::Rows) {
+    return {fmt::format("the lanes {} runs of {} that start inside 32-byte sectors, and spill into "
+                        "further ones. {}",
+                        verb_of(access), counted(access.pattern.lanes, "element"),
+                        cost_of(access, "sectors")),
+            alignment_remedy(advice, summary)};
+  }
   return {
       fmt::format("the lanes {} side by side, but start {} into a 32-byte sector, and spill into "
                   "one more. {}",

@@ -129,6 +129,13 @@ TEST_CASE("Broadcasts, stencils and small shares are no findings") {
   CHECK(shifted.load(2, {PatternKind::Misaligned, 0, 28}, 5).problems().empty());
 }
 
+TEST_CASE("Rows that could fill their sectors are misaligned, and not short") {
+  CHECK(Kernel().load(1, {PatternKind::Rows, 16, 400}, 6).problems() ==
+        Problems{Problem::Misalignment});
+  CHECK(Kernel().load(1, {PatternKind::Rows, 4, 400}, 8).problems() ==
+        Problems{Problem::ShortRows});
+}
+
 TEST_CASE("A branch answers for the lanes that idle inside it") {
   const auto advice = Kernel().run(1, 9).branch(2, 31, 100).run(3, 30, 8).run(4, 10).advice();
   REQUIRE(advice.size() == 1);
@@ -154,6 +161,7 @@ TEST_CASE("A ragged loop is blamed, and not the bounds check around it") {
 TEST_CASE("A bounds check, or a little work for one lane, is no finding") {
   CHECK(Kernel().branch(1, 51, 25).run(2, 50, 25).problems().empty());
   CHECK(Kernel().run(1, 20).branch(2, 11, 100).run(3, 10, 1).problems().empty());
+  CHECK(Kernel().branch(2, 11, 100).run(3, 10, 1).problems().empty());
   CHECK(Kernel().branch(2, 91, 100).run(3, 90, 1).problems() == Problems{Problem::DivergentBranch});
 }
 
