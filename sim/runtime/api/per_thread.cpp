@@ -13,11 +13,13 @@ cudaError_t with_per_thread_default(Arguments... arguments) {
 }  // namespace
 
 // An indirect function gives the template's instance a C name, without repeating its parameters.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define PER_THREAD(name, suffix)                                                \
   extern "C" __attribute__((used)) decltype(&(name)) warpsim_resolve_##name() { \
     return with_per_thread_default<name>;                                       \
   }                                                                             \
   WARPSIM_EXPORT decltype(name) name##suffix __attribute__((ifunc("warpsim_resolve_" #name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 PER_THREAD(cudaMemcpy, _ptds);
