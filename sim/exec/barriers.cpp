@@ -1,6 +1,7 @@
 #include "sim/exec/barriers.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "shared/bits.h"
 
@@ -15,13 +16,12 @@ const Instruction& instruction_of(const Context& context, const Path& path) {
 }
 
 uint32_t source_of(const Context& context, const Path& path, size_t index) {
-  const isa::Operand source = instruction_of(context, path).sources[index];
+  const isa::Operand source = context.code.steps[path.pc].sources[index];
   return context.registers_of(*path.frame).read<uint32_t>(source)[path.lanes.first()];
 }
 
 uint32_t expected_warps(const Context& context, const Path& path) {
-  const std::vector<isa::Operand>& sources = instruction_of(context, path).sources;
-  const bool given = sources.size() > 1 && sources[1].storage == isa::Storage::Word;
+  const bool given = context.code.steps[path.pc].sources[1].storage == isa::Storage::Word;
   return given ? divide_up(source_of(context, path, 1), kWarpSize) : 0;
 }
 
@@ -53,9 +53,6 @@ void reduce(const Context& context, std::span<Warp> warps, LaneMask waiting) {
     threads += path.lanes.count();
     votes += (holds & path.lanes).count();
   });
-  if (threads == 0) {
-    return;
-  }
   each_reducing(context, warps, waiting, [&](const Path& path, const Instruction& instruction) {
     uint32_t result = votes;
     if (instruction.combine != isa::Combine::Popc) {
@@ -70,7 +67,9 @@ void reduce(const Context& context, std::span<Warp> warps, LaneMask waiting) {
 }  // namespace
 
 void Barriers::reset(uint32_t warps) {
-  barriers_ = {};
+  for (const unsigned number : LaneMask(std::exchange(used_, 0))) {
+    barriers_[number] = {};
+  }
   live_warps_ = LaneMask::below(warps).bits();
 }
 
@@ -83,10 +82,8 @@ void Barriers::update(Context& context, std::span<Warp> warps) {
     return;
   }
   live_warps_ &= ~(1U << warp.index);
-  for (Barrier& barrier : barriers_) {
-    if (barrier.waiting_warps != 0) {
-      open_if_complete(barrier, context, warps);
-    }
+  for (const unsigned number : LaneMask(used_)) {
+    open_if_complete(barriers_[number], context, warps);
   }
 }
 
@@ -100,7 +97,9 @@ void Barriers::arrive(Context& context, std::span<Warp> warps) {
     }
   }
   Barrier& barrier = barriers_[number];
+  used_ |= 1U << number;
   ++barrier.arrivals;
+  barrier.reduces |= instruction_of(context, first).opcode == Opcode::BarrierReduce;
   barrier.expected_warps = expected_warps(context, first);
   if (instruction_of(context, first).opcode == Opcode::BarrierArrive) {
     release(warp);
@@ -117,7 +116,9 @@ void Barriers::open_if_complete(Barrier& barrier, const Context& context,
     return;
   }
   const LaneMask waiting(barrier.waiting_warps);
-  reduce(context, warps, waiting);
+  if (barrier.reduces) {
+    reduce(context, warps, waiting);
+  }
   uint64_t cycle = 0;
   for (const unsigned warp : waiting) {
     cycle = std::max(cycle, warps[warp].cycle);

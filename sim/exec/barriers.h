@@ -26,12 +26,15 @@ class Barriers {
     uint32_t waiting_warps = 0;
     /// 0 stands for all that are live.
     uint32_t expected_warps = 0;
+    bool reduces = false;
   };
 
   void arrive(Context& context, std::span<Warp> warps);
   void open_if_complete(Barrier& barrier, const Context& context, std::span<Warp> warps) const;
 
   std::array<Barrier, kCount> barriers_;
+  /// One bit for each barrier that the block has used.
+  uint32_t used_ = 0;
   uint32_t live_warps_ = 0;
 };
 

@@ -101,7 +101,7 @@ class Turn {
   }
 
   /// `path` stands at an instruction that ends a stretch and is no plain branch.
-  void carry_out(const Path& path) {
+  void carry_out(Path path) {
     const Instruction& instruction = context_.code.program.code[path.pc];
     switch (instruction.opcode) {
       case Opcode::Exit:
@@ -119,7 +119,7 @@ class Turn {
                              "It comes from __trap(), or from a library's check that failed."));
       default:
         if (instruction.unit() == isa::Unit::Barrier) {
-          warp_.at_barrier.push_back(path);
+          path.append_to(warp_.at_barrier);
         } else {
           arrive_at_collective(context_, path);
         }

@@ -9,7 +9,7 @@ bool runs_before(const Path& a, const Path& b) {
 
 }  // namespace
 
-void ReadyPaths::insert(const Path& path) {
+void ReadyPaths::insert(Path path) {
   auto place = paths_.end();
   while (place != paths_.begin() && !runs_before(path, *(place - 1))) {
     --place;

@@ -13,6 +13,14 @@ struct Path {
   isa::Pc pc = 0;
   LaneMask lanes;
   Frame* frame = nullptr;
+
+  /// Field by field: the host stalls on a wide copy of what it has just stored in parts.
+  void append_to(std::vector<Path>& paths) const {
+    Path& added = paths.emplace_back();
+    added.pc = pc;
+    added.lanes = lanes;
+    added.frame = frame;
+  }
 };
 
 /// The paths that could run. The one in the deepest call runs first, and of those the one with the
@@ -24,9 +32,9 @@ class ReadyPaths {
   bool empty() const { return paths_.empty(); }
   void clear() { paths_.clear(); }
 
-  void add(const Path& path) {
+  void add(Path path) {
     if (paths_.empty()) {
-      paths_.push_back(path);
+      path.append_to(paths_);
     } else {
       insert(path);
     }
@@ -45,7 +53,7 @@ class ReadyPaths {
   }
 
  private:
-  void insert(const Path& path);
+  void insert(Path path);
 
   /// The next to run is last.
   std::vector<Path> paths_;
