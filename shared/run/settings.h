@@ -37,7 +37,7 @@ struct RunSettings {
   /// Host threads that run blocks; 0 for one a core.
   uint32_t jobs = 0;
   ProfileLevel profile = ProfileLevel::Full;
-  CacheState caches = CacheState::Cold;
+  CacheState caches = CacheState::Warm;
   LaunchSelection selection;
   /// The path of ptxas; empty if there is none.
   std::string ptxas;
