@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ constexpr uint64_t kNullPointerReach = uint64_t{1} << 32;
 /// A GPU hands out shared memory in pieces of this size.
 constexpr uint64_t kSharedGranule = 128;
 
+constexpr const char* kCheckIndex =
+    "Check the index against the size, for the first and the last threads above all.";
+
 /// The piece of memory that an access was most likely meant for.
 struct Neighbour {
   std::string label;
@@ -29,8 +33,7 @@ struct Neighbour {
   bool freed = false;
   /// Whether a GPU lets the access pass.
   bool survivable = false;
-  std::string remedy =
-      "Check the index against the size, for the first and the last threads above all.";
+  std::string remedy = kCheckIndex;
 
   int64_t offset_of(const BadAccess& access) const {
     return static_cast<int64_t>(access.address - address);
@@ -66,9 +69,11 @@ Neighbour shared_neighbour(const Context& context, const BadAccess& access) {
   };
   const uint64_t dynamic_bytes = context.launch.shape.dynamic_shared_bytes;
   Neighbour nearest = neighbour_of(layout.dynamic, "the dynamic shared memory", dynamic_bytes);
-  nearest.remedy =
-      "Check the index, and that the launch asks for enough: the third value in <<<...>>> is the "
-      "size in bytes.";
+  nearest.remedy = dynamic_bytes == 0
+                       ? "An extern __shared__ array gets its size from the launch. Give it in "
+                         "bytes as the third value: <<<blocks, threads, n * sizeof(float)>>>."
+                       : "Check the index, and that the launch asks for enough: the third value in "
+                         "<<<...>>> is the size in bytes, such as n * sizeof(float).";
   bool is_candidate = !layout.dynamic.name.empty();
   for (const isa::SharedArray& array : layout.arrays) {
     Neighbour other = neighbour_of(array, "the shared array " + array.name, array.bytes);
@@ -91,8 +96,11 @@ std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& a
     const Frame& frame = *context.frame;
     // A GPU's stack grows downward from its limit, so a little on either side is still mapped.
     const uint64_t slack = context.launch.machine.stack_bytes;
-    return Neighbour{"the thread's local variables", 0, frame.base + frame.function->local_bytes,
-                     false, access.address + slack < frame.top() + 2 * slack};
+    return Neighbour{
+        .label = "the thread's local memory",
+        .bytes = frame.base + frame.function->local_bytes,
+        .survivable = access.address + slack < frame.top() + 2 * slack,
+        .remedy = "Check the indices of the arrays that this function or its callers declare."};
   }
   if (access.space == Space::KernelParameter) {
     return Neighbour{"the kernel's read-only parameters", 0, context.launch.parameters.size()};
@@ -104,8 +112,14 @@ std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& a
   if (!allocation) {
     return std::nullopt;
   }
-  return Neighbour{allocation->label, allocation->address, allocation->bytes, allocation->freed,
-                   true};
+  Neighbour neighbour{allocation->label, allocation->address, allocation->bytes, allocation->freed,
+                      true};
+  if (neighbour.freed) {
+    neighbour.remedy = "Free the memory only after the last launch that uses it.";
+  } else if (neighbour.offset_of(access) >= 0 && access.space != Space::Constant) {
+    neighbour.remedy += " Check too that the size was given in bytes: n * sizeof(float), not n.";
+  }
+  return neighbour;
 }
 
 std::string relation(const BadAccess& access, const Neighbour& neighbour) {
@@ -126,17 +140,44 @@ std::string relation(const BadAccess& access, const Neighbour& neighbour) {
                        : fmt::format("{} past the end of {}", count_of_bytes(distance), whole);
 }
 
+/// The same place as the source code counts it. Empty where an index would mislead: local memory
+/// and the parameters hold several variables.
+std::string as_index(const BadAccess& access, const Neighbour& neighbour) {
+  const int64_t offset = neighbour.offset_of(access);
+  const int64_t size = access.bytes;
+  const bool inside = static_cast<uint64_t>(offset) < neighbour.bytes;
+  if (inside || neighbour.freed || is_stack(access.space) ||
+      access.space == Space::KernelParameter || neighbour.bytes == 0 ||
+      neighbour.bytes % size != 0 || offset % size != 0) {
+    return {};
+  }
+  return fmt::format(
+      " In elements of that size, this is index {}{}, and the valid ones are 0 to {}.",
+      offset < 0 ? "-" : "", with_separators(std::abs(offset) / size),
+      with_separators(neighbour.bytes / size - 1));
+}
+
+const char* invalid_pointer_remedy(const Context& context, const BadAccess& access) {
+  if (access.address < kNullPointerReach) {
+    return "The pointer is probably null. Check that it was allocated, and that cudaMalloc "
+           "returned cudaSuccess.";
+  }
+  if (context.launch.memory.in_device_range(access.address)) {
+    return "The pointer seems to be the device's, so the index is probably far too large, or "
+           "negative.";
+  }
+  return "This is probably a pointer of the host's, to a variable or from malloc or new. A kernel "
+         "needs one from cudaMalloc or cudaMallocManaged, also inside a struct, and for a "
+         "__device__ variable one from cudaGetSymbolAddress. If it has one, the index is far too "
+         "large, or negative.";
+}
+
 Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {
-  const bool null = access.address < kNullPointerReach;
   return {Ending::IllegalAddress,
           diagnose(context, access.pc, access.lane, DiagnosticKind::InvalidPointer,
                    fmt::format("{} went to address {:#x}, which is near no allocation.",
                                action_of(access), access.address),
-                   null ? "The pointer is probably null. Check that it was allocated, and that "
-                          "cudaMalloc returned cudaSuccess."
-                        : "A kernel cannot use memory from malloc, new or the host's stack: pass "
-                          "it a pointer from cudaMalloc or cudaMallocManaged. If this is one, the "
-                          "index is far too large, or negative.")};
+                   invalid_pointer_remedy(context, access))};
 }
 
 }  // namespace
@@ -164,11 +205,11 @@ void report_stray_access(Context& context, const BadAccess& access) {
   const DiagnosticKind kind =
       neighbour->freed ? DiagnosticKind::UseAfterFree : DiagnosticKind::OutOfBounds;
   const auto describe = [&] {
-    return diagnose(context, access.pc, access.lane, kind,
-                    fmt::format("{} lies {}{}.", action_of(access), relation(access, *neighbour),
-                                neighbour->freed ? " and was already freed" : ""),
-                    neighbour->freed ? "Free the memory only after the last launch that uses it."
-                                     : neighbour->remedy);
+    return diagnose(
+        context, access.pc, access.lane, kind,
+        fmt::format("{} lies {}{}.{}", action_of(access), relation(access, *neighbour),
+                    neighbour->freed ? " and was already freed" : "", as_index(access, *neighbour)),
+        neighbour->remedy);
   };
   if (!neighbour->survivable) {
     throw Fault(Ending::IllegalAddress, describe());

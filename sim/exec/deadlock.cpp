@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <string>
+#include <vector>
 
 #include "shared/text.h"
 
@@ -21,14 +23,33 @@ struct Wording {
 
 /// In the order of WaitingPlaces::Wait.
 constexpr std::array<Wording, 3> kWordings = {{
-    {"in a loop that only a write by another thread can end",
-     "Check that some thread makes that write, and that the loop reads through a volatile pointer "
-     "or an atomic: otherwise the compiler reads the value only once."},
+    {"in a loop whose condition never changes",
+     "If the loop waits for another thread's write, check that some thread makes it, and that the "
+     "loop reads through a volatile pointer or an atomic: otherwise the compiler reads the value "
+     "only once. If it counts, check that the counter changes."},
     {"for other lanes that the member mask names",
      "Every lane in the mask must reach the same kind of _sync call with the same mask. Name only "
      "those that do, or move the call out of the branch."},
     {"at a barrier", "Every thread that a barrier counts must reach a barrier of the same number."},
 }};
+
+/// "lane 3", "lanes 0-15", "lanes 0-3 and 8".
+std::string lanes_text(LaneMask lanes) {
+  constexpr size_t kMostRuns = 4;
+  std::vector<std::string> runs;
+  for (LaneMask left = lanes; left.any();) {
+    const unsigned first = left.first();
+    unsigned end = first;
+    for (; left.any() && left.first() == end; ++end) {
+      left -= LaneMask::only(end);
+    }
+    runs.push_back(end == first + 1 ? std::to_string(first) : fmt::format("{}-{}", first, end - 1));
+  }
+  if (runs.size() > kMostRuns) {
+    return fmt::format("the lanes of mask {:#010x}", lanes.bits());
+  }
+  return (lanes.first() == lanes.last() ? "lane " : "lanes ") + listed(runs, "and");
+}
 
 }  // namespace
 
@@ -98,8 +119,8 @@ Diagnostic WaitingPlaces::diagnostic(const Launch& launch, uint64_t blocks_not_s
                          : fmt::format("and {} more wait", with_separators(place.warps - 1));
     diagnostic.related.push_back(
         {place.location,
-         fmt::format("Warp {} of block {} (lanes {:#010x}) {} {}.", place.warp.warp,
-                     place.warp.block, place.lanes.bits(), others, wording_of(key).doing)});
+         fmt::format("Warp {} of block {} ({}) {} {}.", place.warp.warp, place.warp.block,
+                     lanes_text(place.lanes), others, wording_of(key).doing)});
   }
   return diagnostic;
 }

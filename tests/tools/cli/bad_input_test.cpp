@@ -31,6 +31,13 @@ __global__ void deep(int* v) { v[1] = descend(v, 0); }
 __global__ void exotic(int* v, bool reached) {
   if (reached) asm volatile("suq.width.b32 %0, [%1];" : "=r"(v[0]) : "l"(0ull));
 }
+__global__ void put(int* v, long index) { v[index] = 4; }
+__global__ void stage(int* v) {
+  extern __shared__ int staged[];
+  staged[threadIdx.x] = *v;
+  __syncthreads();
+  *v = staged[0];
+}
 int main(int, char** argv) {
   const std::string fault = argv[1];
   int* v;
@@ -39,6 +46,11 @@ int main(int, char** argv) {
   cudaDeviceSynchronize();
   if (fault == "shape") fine<<<1, 1100>>>(v);
   if (fault == "bounds") overrun<<<2, 32>>>(v);
+  if (fault == "before") put<<<1, 1>>>(v, -1);
+  if (fault == "far") put<<<1, 1>>>(v, 1 << 24);
+  if (fault == "malloc") put<<<1, 1>>>((int*)malloc(4), 0);
+  if (fault == "no shared") stage<<<1, 32>>>(v);
+  if (fault == "little shared") stage<<<1, 32, 32>>>(v);
   if (fault == "misaligned") askew<<<1, 1>>>((char*)v);
   if (fault == "host") printf("%d\n", *v);
   if (fault == "deadlock") stuck<<<1, 32>>>(v);
@@ -191,7 +203,19 @@ TEST_CASE("an access out of bounds gives its line, its thread and the allocation
   CHECK(overrun.thread == ThreadId{.block = {1, 0, 0}, .thread = {28, 0, 0}});
   CHECK(overrun.count == 4);
   CHECK_THAT(overrun.cause, has_text("240"));
+  CHECK_THAT(overrun.cause, has_text("index 60, and the valid ones are 0 to 59"));
   CHECK(result.profile.findings.size() == 1);
+  CHECK_THAT(run_fault("before").prose(), has_text("index -1, and the valid ones are 0 to 59"));
+}
+
+TEST_CASE("a host pointer is told from a wild index") {
+  CHECK_THAT(run_fault("malloc").prose(), has_text("probably a pointer of the host's"));
+  CHECK_THAT(run_fault("far").prose(), has_text("so the index is probably far too large"));
+}
+
+TEST_CASE("too little dynamic shared memory points at the launch") {
+  CHECK_THAT(run_fault("no shared").prose(), has_text("gets its size from the launch"));
+  CHECK_THAT(run_fault("little shared").prose(), has_text("the valid ones are 0 to 7"));
 }
 
 TEST_CASE("a misaligned access gives its line and its thread") {
@@ -212,6 +236,7 @@ TEST_CASE("a deadlock ends the run, and says where the warps wait") {
   const Result result = run_fault("deadlock");
   CHECK(result.status == kStuck);
   CHECK(result.diagnostic(DiagnosticKind::Deadlock).kernel == "stuck");
+  CHECK_THAT(result.prose(), has_text("Warp 0 of block 0 (lanes 0-31) waits in a loop"));
   CHECK_THAT(result.errors, has_text("faults.cu:" + std::to_string(line_with(kFaults, "while"))));
 }
 
