@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "shared/text.h"
 #include "tools/cli/commands.h"
 #include "tools/report/terminal.h"
@@ -14,11 +17,47 @@ constexpr const char* kIntroduction =
 
 Usage: warpsim metrics [NAME...]
 
-A NAME may be part of one, such as "shared", or Nsight Compute's.
+A NAME may be part of one, such as "shared", a label of the report, such as "lanes busy", or
+Nsight Compute's.
 )";
 
+/// What the report or a course calls a thing, and the part of a metric's name that stands for it.
+struct Synonym {
+  std::string_view word;
+  std::string_view part;
+};
+
+constexpr auto kSynonyms = std::to_array<Synonym>({
+    {"lanes_busy", "lane_utilization"},
+    {"busy", "lane_utilization"},
+    {"divergence", "divergent"},
+    {"coalescing", "sectors"},
+    {"bank", "conflict"},
+    {"bank_conflict", "conflict"},
+    {"arithmetic", "flops"},
+});
+
+std::string as_part_of_name(const std::string& word) {
+  std::string part = lower_case(word);
+  std::replace(part.begin(), part.end(), ' ', '_');
+  for (const Synonym& synonym : kSynonyms) {
+    if (part == synonym.word || part == std::string(synonym.word) + 's') {
+      return std::string(synonym.part);
+    }
+  }
+  return part;
+}
+
+/// "global_loads" is a part of "global_load_sectors".
+bool has_part(std::string_view name, std::string_view part) {
+  if (part.size() > 1 && part.ends_with('s')) {
+    part.remove_suffix(1);
+  }
+  return name.find(part) != std::string_view::npos;
+}
+
 std::vector<Metric> metrics_called(const std::string& word) {
-  const std::string name = lower_case(word);
+  const std::string name = as_part_of_name(word);
   if (const std::optional<Metric> metric = metric_named(name)) {
     return {*metric};
   }
@@ -26,7 +65,7 @@ std::vector<Metric> metrics_called(const std::string& word) {
   std::vector<std::string> names;
   for (const MetricInfo& info : kMetrics) {
     names.emplace_back(info.name);
-    if (info.name.find(name) != std::string_view::npos || info.nsight == word) {
+    if (has_part(info.name, name) || info.nsight == word) {
       found.push_back(info.metric);
     }
   }

@@ -154,9 +154,21 @@ class Compilation {
                   fmt::format("nvcc could not {}:\n{}", task,
                               words.empty() ? "It ended without a word." : trimmed(words)));
     }
-    // A warning about a flag comes again from every step.
-    if (warnings_.find(words) == std::string::npos) {
-      warnings_ += words;
+    add_warnings(words);
+  }
+
+  /// A warning about a flag comes again from every step, and one about the source from the host's
+  /// pass and the device's. Each of those ends with a blank line.
+  void add_warnings(std::string_view text) {
+    constexpr std::string_view kGap = "\n\n";
+    while (!text.empty()) {
+      const size_t gap = text.find(kGap);
+      const std::string_view warning =
+          gap == std::string_view::npos ? text : text.substr(0, gap + kGap.size());
+      if (warnings_.find(warning) == std::string::npos) {
+        warnings_ += warning;
+      }
+      text.remove_prefix(warning.size());
     }
   }
 

@@ -196,5 +196,25 @@ TEST_CASE("help and the glossary go to standard output") {
   CHECK(glossary.output.size() < invoke({"metrics"}).output.size());
 }
 
+TEST_CASE("a metric is found by the report's word for it") {
+  for (const auto& [word, metric] : {std::pair{"lanes busy", "lane_utilization_pct"},
+                                     {"global loads", "global_load_sectors"},
+                                     {"coalescing", "global_sectors_ideal"},
+                                     {"divergence", "divergent_branches"},
+                                     {"bank conflicts", "shared_conflict_wavefronts"},
+                                     {"arithmetic", "flops_fp32"}}) {
+    CHECK_THAT(invoke({"metrics", word}).output, has_text(metric));
+  }
+}
+
+TEST_CASE("a warning that both of nvcc's passes give is shown once") {
+  const std::string errors =
+      run({source_file("warns.cu",
+                       "__global__ void k(unsigned* v) { *v = *v >= 0; }\nint main() {}\n")})
+          .errors;
+  CHECK_THAT(errors, has_text("pointless comparison"));
+  CHECK(errors.find("pointless comparison") == errors.rfind("pointless comparison"));
+}
+
 }  // namespace
 }  // namespace warpsim::test
