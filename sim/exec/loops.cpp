@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 
 namespace warpsim::exec {
@@ -17,8 +19,17 @@ using Taint = uint8_t;
 constexpr Taint kEarlierRound = 1;
 constexpr Taint kMemory = 2;
 
-bool is_plain_store(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Store && instruction.space != isa::Space::CallParameter;
+/// Whether it changes memory without a result in which execution would see the change.
+bool writes_unseen(const Instruction& instruction) {
+  return (instruction.opcode == Opcode::Store && instruction.space != isa::Space::CallParameter) ||
+         (instruction.opcode == Opcode::Atomic && instruction.results.empty());
+}
+
+/// An access's address, as the code spells it.
+using Address = std::tuple<isa::Bank, uint32_t, int64_t>;
+
+Address address_of(const Instruction& access) {
+  return {access.sources[0].bank, access.sources[0].offset, access.displacement};
 }
 
 bool reads_time(const Instruction& instruction) {
@@ -46,7 +57,7 @@ class HiddenState {
   bool between(Pc first, Pc end) const {
     const auto code = std::span(program_.code).subspan(first, end - first);
     return std::any_of(code.begin(), code.end(), [&](const Instruction& instruction) {
-      return is_plain_store(instruction) || reads_time(instruction) || in_callee(instruction);
+      return writes_unseen(instruction) || reads_time(instruction) || in_callee(instruction);
     });
   }
 
@@ -126,7 +137,8 @@ class RoundAnalysis {
     // Execution watches strong reads for a change. A weak one may see the loop's own stores unseen.
     const bool watched =
         instruction.order != isa::Order::Weak && instruction.space != isa::Space::Local;
-    const Taint own_stores = hidden_state_ && !watched ? kEarlierRound : 0;
+    const bool carries = watched ? carriers_.contains(address_of(instruction)) : hidden_state_;
+    const Taint own_stores = carries ? kEarlierRound : 0;
     const Taint arguments = instruction.space == isa::Space::CallParameter ? arguments_ : 0;
     return kMemory | own_stores | arguments;
   }
@@ -143,6 +155,9 @@ class RoundAnalysis {
     }
     if (instruction.opcode == Opcode::Store && instruction.space == isa::Space::CallParameter) {
       arguments_ |= taint;
+    }
+    if (writes_unseen(instruction) && (taint & kEarlierRound) != 0) {
+      grew_ |= carriers_.insert(address_of(instruction)).second;
     }
     if (instruction.unit() == isa::Unit::Control) {
       guards_ |= taint;
@@ -168,6 +183,9 @@ class RoundAnalysis {
   const bool hidden_state_;
   std::unordered_map<uint32_t, size_t> changed_;
   std::map<Pc, State> at_target_;
+  /// Where the loop stores what it has from earlier rounds. Such a value may stay the same for
+  /// long, as does a flag that says "converged".
+  std::set<Address> carriers_;
   Taint arguments_ = 0;
   Taint guards_ = 0;
   bool grew_ = false;

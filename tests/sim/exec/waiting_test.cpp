@@ -48,6 +48,27 @@ TEST_CASE("a loop waits only if nothing of its own can end it") {
                  "@%p0 bra l;") == Kinds{LoopKind::InsideWaiting, LoopKind::Waiting});
 }
 
+TEST_CASE("a loop that ends itself through memory is no deadlock") {
+  const std::string round = GENERATE(
+      "red.global.add.u32 [%data + 4], 1; ld.global.u32 %result, [%data + 4];",
+      "add.u32 %r0, %r0, 1; setp.eq.u32 %p1, %r0, 100000; selp.u32 %r1, %r0, 0, %p1;"
+      "st.volatile.global.u32 [%data + 4], %r1; ld.volatile.global.u32 %result, [%data + 4];");
+  CAPTURE(round);
+  TestKernel kernel("l:" + round + "setp.lt.u32 %p0, %result, 100000; @%p0 bra l;");
+  CHECK(kernel.run({1}, {1}).ending == Ending::Completed);
+  CHECK(kernel.words()[0] == 100000);
+}
+
+TEST_CASE("a loop still waits if it only tells others how long it has") {
+  CHECK(loops_of(R"(
+    l:
+      add.u32 %r1, %r1, 1;
+      st.volatile.global.u32 [%data + 4], %r1;
+      ld.volatile.global.u32 %r0, [%data];
+      setp.eq.u32 %p0, %r0, 0;
+      @%p0 bra l;)") == std::vector{LoopKind::Waiting});
+}
+
 TEST_CASE("lanes of one warp, and blocks on several jobs, share one spin lock") {
   TestKernel kernel(R"(
     take:
