@@ -21,7 +21,6 @@ struct LaunchSelection {
   uint64_t skip = 0;
   std::optional<uint64_t> count;
 
-  bool is_everything() const { return kernel.empty() && skip == 0 && !count; }
   bool matches(std::string_view name, std::string_view mangled_name) const;
   /// Whether the launch is chosen that has `earlier` matching ones before it.
   bool covers(uint64_t earlier) const;
