@@ -83,6 +83,16 @@ std::optional<std::string> try_read_file(const std::string& path) {
   return file.is_open() ? file.read_rest() : std::nullopt;
 }
 
+std::string read_file(const std::string& path) {
+  std::optional<std::string> contents = try_read_file(path);
+  if (!contents) {
+    throw Error(DiagnosticKind::BadInput,
+                fmt::format("Cannot read {}: {}.", path, std::strerror(errno)),
+                "Check that the path names a file that you may read.");
+  }
+  return std::move(*contents);
+}
+
 void write_file(const std::string& path, std::string_view contents) {
   const bool in_place = is_special(path);
   const std::string draft = in_place ? path : draft_beside(path);

@@ -30,6 +30,8 @@ class Descriptor {
   int number_;
 };
 
+/// The whole content of a file. Throws an Error that names the file and the system's reason.
+std::string read_file(const std::string& path);
 /// Nothing, with the reason in errno, if the file cannot be read.
 std::optional<std::string> try_read_file(const std::string& path);
 

@@ -5,16 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
-#include <system_error>
 #include <utility>
-
-#include "shared/diagnostic.h"
 
 namespace warpsim {
 namespace {
@@ -90,16 +85,6 @@ std::string_view without_static_prefix(std::string_view symbol) {
 struct FreeMemory {
   void operator()(char* memory) const { std::free(memory); }
 };
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-
-Error unreadable(const std::string& path, int error) {
-  return {DiagnosticKind::BadInput,
-          fmt::format("Cannot read {}: {}.", path, std::generic_category().message(error)),
-          "Check that the path names a file that you may read."};
-}
 
 }  // namespace
 
@@ -218,22 +203,6 @@ std::string readable_kernel_name(std::string_view mangled) {
   name = name.substr(0, last_outside_brackets(name, '('));
   const size_t return_type_end = last_outside_brackets(name, ' ');
   return return_type_end == std::string::npos ? name : name.substr(return_type_end + 1);
-}
-
-std::string read_file(const std::string& path) {
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rbe"));
-  if (!file) {
-    throw unreadable(path, errno);
-  }
-  std::string content;
-  std::array<char, BUFSIZ> buffer{};
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
-    content.append(buffer.data(), count);
-  }
-  if (std::ferror(file.get()) != 0) {
-    throw unreadable(path, errno);
-  }
-  return content;
 }
 
 }  // namespace warpsim

@@ -44,7 +44,4 @@ std::string_view trimmed(std::string_view text);
 /// "_Z5scaleIfEvPT_" gives "scale<float>". A name that is not mangled is returned as it is.
 std::string readable_kernel_name(std::string_view mangled);
 
-/// The whole content of a file. Throws an Error that names the file and the system's reason.
-std::string read_file(const std::string& path);
-
 }  // namespace warpsim

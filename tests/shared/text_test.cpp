@@ -68,12 +68,5 @@ TEST_CASE("a name that is not mangled stays as it is") {
   CHECK(readable_kernel_name(name) == name);
 }
 
-TEST_CASE("a file is read whole, or the error says why not") {
-  CHECK_THAT(read_file(WARPSIM_SOURCE_DIR "/shared/text.cpp"),
-             has_text("#include \"shared/text.h\"") && has_text("}  // namespace warpsim\n"));
-  CHECK_THROWS_WITH(read_file(WARPSIM_SOURCE_DIR "/absent"), has_text("absent: No such file"));
-  CHECK_THROWS_WITH(read_file(WARPSIM_SOURCE_DIR), has_text("Is a directory"));
-}
-
 }  // namespace
 }  // namespace warpsim

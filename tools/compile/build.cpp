@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "shared/diagnostic.h"
+#include "shared/files.h"
 #include "shared/process.h"
 #include "shared/text.h"
 #include "tools/compile/dependencies.h"

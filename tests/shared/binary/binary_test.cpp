@@ -8,7 +8,7 @@
 #include "shared/binary/cubin.h"
 #include "shared/binary/fat_binary.h"
 #include "shared/diagnostic.h"
-#include "shared/text.h"
+#include "shared/files.h"
 #include "tests/support/catch.h"
 
 namespace warpsim::binary {

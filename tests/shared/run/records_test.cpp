@@ -12,7 +12,6 @@
 #include "shared/run/progress.h"
 #include "shared/run/record_writer.h"
 #include "shared/run/recorder.h"
-#include "shared/text.h"
 #include "tests/support/catch.h"
 
 namespace warpsim {
@@ -204,6 +203,15 @@ TEST_CASE("a child gets its words, input and environment untouched by any shell"
   CHECK(echo.errors == "$x; *|none");
   CHECK(echo.exit.code == 3);
   CHECK_THROWS_WITH(run_captured({.words = {"/no/such/tool"}}), has_text("/no/such/tool"));
+}
+
+TEST_CASE("a file is read whole, or the error says why not") {
+  const TemporaryFolder folder;
+  const std::string contents(100'000, 'x');
+  write_file(folder.file("long"), contents);
+  CHECK(read_file(folder.file("long")) == contents);
+  CHECK_THROWS_WITH(read_file(folder.file("absent")), has_text("absent: No such file"));
+  CHECK_THROWS_WITH(read_file(folder.path()), has_text("Is a directory"));
 }
 
 TEST_CASE("writing through a link keeps the link") {

@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "shared/files.h"
-#include "shared/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/end_to_end.h"
 
