@@ -22,7 +22,7 @@ constexpr Taint kMemory = 2;
 /// Whether it changes memory without a result in which execution would see the change.
 bool writes_unseen(const Instruction& instruction) {
   return (instruction.opcode == Opcode::Store && instruction.space != isa::Space::CallParameter) ||
-         (instruction.opcode == Opcode::Atomic && instruction.results.empty());
+         instruction.opcode == Opcode::Reduce;
 }
 
 /// An access's address, as the code spells it.
