@@ -84,7 +84,7 @@ void add_simulation_options(OptionSet& set, RunOptions& options) {
                                                       {"counters", ProfileLevel::Counters},
                                                       {"full", ProfileLevel::Full}});
            }});
-  set.add({"caches", "STATE", "the GPU's caches as a launch starts: cold (default) or warm",
+  set.add({"caches", "STATE", "the GPU's caches as a launch starts: cold or warm (default)",
            [&](const std::string& text) {
              settings.caches = choice<CacheState>(
                  "caches", text, {{"cold", CacheState::Cold}, {"warm", CacheState::Warm}});
