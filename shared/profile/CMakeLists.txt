@@ -4,4 +4,4 @@ warpsim_part(profile
     json.cpp
     metrics.cpp
     profile.cpp
-  PUBLIC warpsim::shared nlohmann_json::nlohmann_json)
+  PUBLIC warpsim::shared warpsim::gpu nlohmann_json::nlohmann_json)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "shared/diagnostic.h"
+#include "shared/gpu/occupancy.h"
 #include "shared/launch_shape.h"
 #include "shared/profile/detail.h"
 #include "shared/profile/metrics.h"
@@ -29,10 +30,8 @@ struct ProfiledDevice {
 
 /// How many blocks of a launch fit on an SM, and why no more do.
 struct Residency {
-  enum class Limit : uint8_t { Threads, Blocks, Registers, SharedMemory };
-
   uint32_t blocks_per_sm = 0;
-  Limit limit = Limit::Threads;
+  gpu::OccupancyLimit limit = gpu::OccupancyLimit::Threads;
 
   bool operator==(const Residency&) const = default;
 };

@@ -15,20 +15,6 @@ Fault as_fault(exec::Ending ending) {
   return ending == exec::Ending::Completed ? std::nullopt : Fault(ending);
 }
 
-Residency::Limit residency_limit(gpu::OccupancyLimit limit) {
-  switch (limit) {
-    case gpu::OccupancyLimit::Threads:
-      return Residency::Limit::Threads;
-    case gpu::OccupancyLimit::Blocks:
-      return Residency::Limit::Blocks;
-    case gpu::OccupancyLimit::Registers:
-      return Residency::Limit::Registers;
-    case gpu::OccupancyLimit::SharedMemory:
-      break;
-  }
-  return Residency::Limit::SharedMemory;
-}
-
 /// Adds to the counted metrics those that need no execution.
 LaunchRecord record_of(const KernelLaunch& launch, const Turn& turn, const Metrics& counted) {
   const Kernel& kernel = *launch.kernel;
@@ -46,8 +32,7 @@ LaunchRecord record_of(const KernelLaunch& launch, const Turn& turn, const Metri
                        std::max(kernel.resources().registers_per_thread,
                                 kernel.architecture().min_registers_per_thread));
     record.metrics.set(Metric::TheoreticalOccupancyPct, launch.occupancy.percent);
-    record.residency = {launch.occupancy.blocks_per_sm,
-                        residency_limit(launch.occupancy.limited_by)};
+    record.residency = {launch.occupancy.blocks_per_sm, launch.occupancy.limited_by};
   }
   return record;
 }

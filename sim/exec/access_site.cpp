@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <optional>
 
 namespace warpsim::exec {
@@ -40,9 +39,11 @@ uint32_t group_size(const Lanes<uint64_t>& offsets, uint64_t step) {
 template <class Address>
 void AccessSites::learn(AccessSite& site, const Address* addresses, LaneMask lanes,
                         uint32_t bytes) {
-  Address lowest = std::numeric_limits<Address>::max();
+  unsigned lowest_lane = lanes.first();
+  Address lowest = addresses[lowest_lane];
   Address highest = 0;
   for (const unsigned lane : lanes) {
+    lowest_lane = addresses[lane] < lowest ? lane : lowest_lane;
     lowest = std::min(lowest, addresses[lane]);
     highest = std::max(highest, addresses[lane]);
   }
@@ -58,6 +59,7 @@ void AccessSites::learn(AccessSite& site, const Address* addresses, LaneMask lan
   pattern.lanes = lanes;
   pattern.span = highest - lowest;
   pattern.stride = stride_of(pattern);
+  site.lowest_lane = lowest_lane;
   site.offset_bits = offset_bits;
   // Wild addresses must not wrap around into a small extent.
   site.extent = std::max(pattern.span, pattern.span + bytes);

@@ -31,6 +31,8 @@ struct AccessSite {
   events::AddressPattern pattern;
   /// The low halves of the pattern's offsets.
   alignas(isa::kRegisterAlignment) Lanes<uint32_t> short_offsets;
+  /// A lane that has the lowest address.
+  uint32_t lowest_lane = 0;
   /// The offsets, ORed together: their alignment shows in it.
   uint64_t offset_bits = 0;
   /// From the lowest address to the end of the highest access.

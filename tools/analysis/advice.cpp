@@ -34,8 +34,8 @@ std::optional<Advice> advise_on_occupancy(const KernelSummary& summary, uint32_t
   const auto [blocks_per_sm, limit] = *summary.residency;
   const bool blocks_wait = summary.shape.grid.volume() > uint64_t{blocks_per_sm} * sm_count;
   const double low =
-      limit == Residency::Limit::Blocks ? kLowOccupancyByBlocksPct : kLowOccupancyPct;
-  if (!blocks_wait || *percent > low || limit == Residency::Limit::Threads) {
+      limit == gpu::OccupancyLimit::Blocks ? kLowOccupancyByBlocksPct : kLowOccupancyPct;
+  if (!blocks_wait || *percent > low || limit == gpu::OccupancyLimit::Threads) {
     return std::nullopt;
   }
   return Advice{.problem = Problem::LowOccupancy};

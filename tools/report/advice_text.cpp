@@ -256,11 +256,11 @@ AdviceText partial_warp_text(const LaunchShape& shape) {
 
 std::string occupancy_remedy(const KernelSummary& summary) {
   switch (summary.residency.value_or(Residency{}).limit) {
-    case Residency::Limit::Registers:
+    case gpu::OccupancyLimit::Registers:
       return "Fewer registers would let more blocks in: try __launch_bounds__ or -maxrregcount, "
              "and "
              "measure, since spilled registers cost too.";
-    case Residency::Limit::SharedMemory:
+    case gpu::OccupancyLimit::SharedMemory:
       return "Use less shared memory in a block, or let more threads share it.";
     default:
       return "An SM holds only so many blocks, however small. Use 128 or 256 threads in each.";

@@ -162,15 +162,15 @@ void put_flops(Page& page, const KernelSummary& summary) {
   }
 }
 
-std::string limit_of(const KernelSummary& summary, Residency::Limit limit) {
+std::string limit_of(const KernelSummary& summary, gpu::OccupancyLimit limit) {
   switch (limit) {
-    case Residency::Limit::Registers:
+    case gpu::OccupancyLimit::Registers:
       return fmt::format("registers ({} a thread)", count_of(summary, Metric::RegistersPerThread));
-    case Residency::Limit::SharedMemory:
+    case gpu::OccupancyLimit::SharedMemory:
       return fmt::format("shared memory ({} a block)",
                          byte_size(count_of(summary, Metric::StaticSharedBytes) +
                                    summary.shape.dynamic_shared_bytes));
-    case Residency::Limit::Blocks:
+    case gpu::OccupancyLimit::Blocks:
       return "the number of blocks";
     default:
       return "threads";

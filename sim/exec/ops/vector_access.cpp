@@ -1,7 +1,6 @@
 // The fast path of memory: one vector comparison tells whether a request repeats its site's last
-// pattern, and a full warp that does so within the site's last region moves its data as vectors.
+// pattern, and one that does so within the site's last region needs no further check.
 #include <cstring>
-#include <limits>
 
 #include "sim/exec/ops/handlers.h"
 #include "sim/exec/ops/lane_access.h"
@@ -30,45 +29,44 @@ HWY_INLINE const T* offsets_of(const AccessSite& site) {
   }
 }
 
+/// The lowest address of a request whose pattern is the site's.
+template <class Address>
+HWY_INLINE Address lowest_of(const AccessSite& site, const Address* addresses) {
+  return addresses[site.lowest_lane];
+}
+
 template <class Address>
 HWY_INLINE bool repeats_pattern(const AccessSite& site, const Address* addresses, LaneMask lanes) {
-  if (site.pattern.lanes != lanes) {
-    return false;
-  }
   const Tag<Address> d;
   const Address* offsets = offsets_of<Address>(site);
-  const auto base = hn::Set(d, addresses[lanes.first()] - offsets[lanes.first()]);
-  LaneMask alike;
+  const auto base = hn::Set(d, lowest_of(site, addresses));
+  auto differences = hn::Zero(d);
   WARPSIM_UNROLL
   for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<Address>>) {
-    const auto expected = hn::Add(base, hn::Load(d, offsets + lane));
-    alike |= lanes_of(d, hn::Eq(hn::Load(d, addresses + lane), expected), lane);
+    const auto offset = hn::Sub(hn::Load(d, addresses + lane), base);
+    const auto difference = hn::Xor(offset, hn::Load(d, offsets + lane));
+    differences =
+        hn::Or(differences,
+               lanes.full() ? difference : hn::IfThenElseZero(mask_at(d, lanes, lane), difference));
   }
-  return alike.covers(lanes);
+  return site.pattern.lanes == lanes && hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
 }
 
-/// Brings the site's pattern up to date.
 template <class Address>
-HWY_INLINE Access begin_access(Context& context, const Step& step, LaneMask lanes, uint32_t bytes) {
-  AccessSite& site = context.sites[step.site];
-  const auto* addresses = context.registers.read<Address>(step.sources[0]);
-  if (HWY_UNLIKELY(!repeats_pattern(site, addresses, lanes))) {
-    context.sites.learn(site, addresses, lanes, bytes);
-  }
-  const Address lowest = addresses[lanes.first()] - offsets_of<Address>(site)[lanes.first()];
-  return {step, site, static_cast<Address>(lowest + step.displacement), bytes};
-}
-
-HWY_INLINE bool takes_fast_path(const Access& access) {
-  const AccessSite& site = access.site;
-  return site.pattern.lanes.full() && access.aligned() && access.within(site.region) &&
-         !is_stack(site.region.space);
+HWY_INLINE Access access_of(const Step& step, AccessSite& site, const Address* addresses,
+                            uint32_t bytes) {
+  return {step, site, static_cast<Address>(lowest_of(site, addresses) + step.displacement), bytes};
 }
 
 template <class Address, LaneAccess kCarryOut>
-void access_by_lane(Context& context, const Step& step, LaneMask lanes) {
+HWY_NOINLINE void access_by_lane(Context& context, const Step& step, LaneMask lanes) {
   const uint32_t bytes = isa::bytes_of(step.instruction->type) * step.instruction->elements;
-  kCarryOut(context, begin_access<Address>(context, step, lanes, bytes));
+  AccessSite& site = context.sites[step.site];
+  const auto* addresses = context.registers.read<Address>(step.sources[0]);
+  if (!repeats_pattern(site, addresses, lanes)) {
+    context.sites.learn(site, addresses, lanes, bytes);
+  }
+  kCarryOut(context, access_of(step, site, addresses, bytes));
 }
 
 template <class T>
@@ -76,59 +74,63 @@ HWY_INLINE T* at(std::byte* base, uint64_t offset) {
   return reinterpret_cast<T*>(base + offset);
 }
 
-template <class Address, class T>
-void load(Context& context, const Step& step, LaneMask lanes) {
-  const Access access = begin_access<Address>(context, step, lanes, sizeof(T));
-  if (HWY_UNLIKELY(!takes_fast_path(access))) {
-    return load_by_lane(context, access);
-  }
+template <class T>
+HWY_INLINE void gather(const AccessSite& site, LaneMask lanes, std::byte* base, T* values) {
   constexpr unsigned kStep = kWidth<Tag<T>>;
   const Tag<T> d;
-  const AccessSite& site = access.site;
   const Lanes<uint64_t>& offsets = site.pattern.offsets;
-  std::byte* const base = host_address(context, site.region, access.base);
-  T* const values = context.registers.write<T>(step.result);
-  if (site.adjacent_lanes >= kStep) {
+  if (site.adjacent_lanes >= kStep && lanes.full()) {
     WARPSIM_UNROLL
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::Store(hn::LoadU(d, at<T>(base, offsets[lane])), d, values + lane);
     }
-  } else if (site.agreeing_lanes >= kStep) {
+  } else if (site.agreeing_lanes >= kStep && lanes.full()) {
     WARPSIM_UNROLL
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::Store(hn::Set(d, *at<T>(base, offsets[lane])), d, values + lane);
     }
   } else {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    for (const unsigned lane : lanes) {
       values[lane] = *at<T>(base, offsets[lane]);
     }
   }
-  announce(context, access, AccessKind::Load);
 }
 
-template <class Address, class T>
-void store(Context& context, const Step& step, LaneMask lanes) {
-  const Access access = begin_access<Address>(context, step, lanes, sizeof(T));
-  if (HWY_UNLIKELY(!takes_fast_path(access))) {
-    return store_by_lane(context, access);
-  }
+template <class T>
+HWY_INLINE void scatter(const AccessSite& site, LaneMask lanes, const T* values, std::byte* base) {
   constexpr unsigned kStep = kWidth<Tag<T>>;
   const Tag<T> d;
-  const AccessSite& site = access.site;
   const Lanes<uint64_t>& offsets = site.pattern.offsets;
-  std::byte* const base = host_address(context, site.region, access.base);
-  const T* const values = context.registers.read<T>(step.sources[1]);
-  if (site.adjacent_lanes >= kStep) {
+  if (site.adjacent_lanes >= kStep && lanes.full()) {
     WARPSIM_UNROLL
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::StoreU(hn::Load(d, values + lane), d, at<T>(base, offsets[lane]));
     }
   } else {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    for (const unsigned lane : lanes) {
       *at<T>(base, offsets[lane]) = values[lane];
     }
   }
-  announce(context, access, AccessKind::Store);
+}
+
+/// A weak load or store of one word or double word for each lane.
+template <class Address, class T, AccessKind kKind>
+void transfer(Context& context, const Step& step, LaneMask lanes) {
+  constexpr bool kLoads = kKind == AccessKind::Load;
+  AccessSite& site = context.sites[step.site];
+  const auto* addresses = context.registers.read<Address>(step.sources[0]);
+  const Access access = access_of(step, site, addresses, sizeof(T));
+  if (HWY_UNLIKELY(!repeats_pattern(site, addresses, lanes) || !access.aligned() ||
+                   !access.within(site.region) || is_stack(site.region.space))) {
+    return access_by_lane<Address, (kLoads ? load_by_lane : store_by_lane)>(context, step, lanes);
+  }
+  std::byte* const base = host_address(context, site.region, access.base);
+  if constexpr (kLoads) {
+    gather(site, lanes, base, context.registers.write<T>(step.result));
+  } else {
+    scatter(site, lanes, context.registers.read<T>(step.sources[1]), base);
+  }
+  announce(context, access, kKind);
 }
 
 /// The step's displacement is the parameter's offset.
@@ -160,9 +162,10 @@ bool fold_parameter_address(const Code& code, Step& step) {
 template <class Address, class T>
 Handler scalar_handler(const Code& code, Step& step) {
   if (step.instruction->opcode == Opcode::Store) {
-    return store<Address, T>;
+    return transfer<Address, T, AccessKind::Store>;
   }
-  return fold_parameter_address(code, step) ? load_parameter<T> : load<Address, T>;
+  return fold_parameter_address(code, step) ? load_parameter<T>
+                                            : transfer<Address, T, AccessKind::Load>;
 }
 
 template <class Address>

@@ -35,7 +35,7 @@ LaunchRecord some_launch() {
   const KernelDetail detail = some_detail();
   LaunchRecord launch{detail.kernel, detail.mangled_name, detail.shape, 77, 1, 5, false};
   launch.metrics = metrics_of(detail.counts);
-  launch.residency = Residency{3, Residency::Limit::SharedMemory};
+  launch.residency = Residency{3, gpu::OccupancyLimit::SharedMemory};
   return launch;
 }
 

@@ -33,7 +33,7 @@ LaunchRecord launch_of(const std::string& kernel, double warps = 1) {
                       .shape = {{4}, {64, 2}, 128},
                       .process = static_cast<uint32_t>(getpid()),
                       .stream = 7,
-                      .residency = Residency{16, Residency::Limit::Registers}};
+                      .residency = Residency{16, gpu::OccupancyLimit::Registers}};
   launch.metrics.set(metric_named("warps").value(), warps);
   return launch;
 }

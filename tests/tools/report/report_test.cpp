@@ -175,7 +175,7 @@ TEST_CASE("Low occupancy is a finding only where blocks have to wait") {
     Profile profile = Kernel().shape({blocks}, {128}).run(1, 5).profile();
     profile.launches[0].metrics.set(Metric::TheoreticalOccupancyPct, 12.5);
     profile.launches[0].metrics.set(Metric::RegistersPerThread, 255);
-    profile.launches[0].residency = Residency{2, Residency::Limit::Registers};
+    profile.launches[0].residency = Residency{2, gpu::OccupancyLimit::Registers};
     return render_report(profile, kEndless);
   };
   CHECK_THAT(report(21), has_text("2 blocks an SM, limited by registers (255 a thread)"));
