@@ -160,7 +160,7 @@ class AccessAdviser {
       const double excess =
           share_of(evidence.traffic.excess(), total_of(accesses).ideal_transactions);
       if (excess >= kShareOfNeed && !is_stencil(evidence.pattern.kind, operation) &&
-          !is_shared_histogram(evidence)) {
+          !is_stencil_in_rows(evidence) && !is_shared_histogram(evidence)) {
         Accesses& alike = by_pattern[evidence.pattern];
         alike.insert(alike.end(), accesses.begin(), accesses.end());
       }
@@ -196,6 +196,27 @@ class AccessAdviser {
     }
     offsets.erase(0);
     return offsets.size() > 1;
+  }
+
+  /// The same in a block narrower than a warp, whose rows do not tell where they start. There,
+  /// several loads spill over while another as large does not, so the array itself is aligned.
+  bool is_stencil_in_rows(const AccessEvidence& evidence) {
+    if (!evidence.loads || evidence.pattern.kind != PatternKind::Rows ||
+        problem_of(MemorySpace::Global, evidence) != Problem::Misalignment) {
+      return false;
+    }
+    std::map<uint64_t, unsigned> spilling;
+    std::set<uint64_t> aligned;
+    for (const AccessCounts* load :
+         with_operation(by_space_[MemorySpace::Global], MemoryOperation::Load)) {
+      const Traffic traffic = load->total();
+      if (share_of(traffic.excess(), traffic.ideal_transactions) < kShareOfNeed) {
+        aligned.insert(traffic.ideal_transactions);
+      } else {
+        ++spilling[traffic.ideal_transactions];
+      }
+    }
+    return std::ranges::any_of(aligned, [&](uint64_t need) { return spilling[need] > 1; });
   }
 
   /// Whether the kernel reads by rows what it writes by columns, or the other way round.

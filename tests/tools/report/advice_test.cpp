@@ -122,6 +122,29 @@ TEST_CASE("The good kernels of banks.cu get no advice") {
   check_silence("banks.cu", {0, 1, 3, 8, 11, 12, 14, 15, 18, 19, 22, 23, 26, 27, 37, 38});
 }
 
+TEST_CASE("A stencil in 16 by 16 blocks is blamed only where its rows are misaligned") {
+  const std::string source = test::source_file("stencil.cu", R"(
+#include <cstdlib>
+__global__ void smooth(const float* in, float* out, int pitch) {
+  const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+  const int i = y * pitch + x;
+  if (x > 0 && y > 0 && x < 127 && y < 127)
+    out[y * 128 + x] = in[i - 1] + in[i + 1] + in[i - pitch] + in[i + pitch];
+}
+int main(int, char** argv) {
+  float *in, *out;
+  cudaMalloc(&in, 1 << 17);
+  cudaMalloc(&out, 1 << 17);
+  smooth<<<dim3(8, 8), dim3(16, 16)>>>(in, out, atoi(argv[1]));
+  return cudaDeviceSynchronize();
+}
+)");
+  const test::Result aligned = test::run({source, "--", "128"});
+  CHECK(aligned.launch("smooth").metrics.get(Metric::Warps) == 8 * 8 * 8);
+  CHECK_THAT(aligned.prose(), !has_text("Misaligned access"));
+  CHECK_THAT(test::run({source, "--", "131"}).prose(), has_text("Misaligned access"));
+}
+
 TEST_CASE("Divergence is blamed on the branch or the loop that causes it") {
   check_findings("divergence.cu", "divergence.cu",
                  {
