@@ -8,6 +8,7 @@ add_library(warpsim_cudart SHARED
   call.cpp
   context.cpp
   host_access.cpp
+  mistakes.cpp
   registry.cpp
   unsupported.cpp
   api/devices.cpp

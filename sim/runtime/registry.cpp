@@ -6,6 +6,7 @@
 
 #include "shared/text.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 
 namespace warpsim::runtime {
 namespace {
@@ -104,7 +105,9 @@ std::shared_ptr<device::Kernel> Registry::kernel(device::Device& device, const v
 memory::Allocation Registry::variable(device::Device& device, const void* symbol) {
   const std::lock_guard lock(mutex_);
   const auto found = variables_.find(symbol);
-  require(found != variables_.end(), cudaErrorInvalidSymbol);
+  if (found == variables_.end()) {
+    refuse_symbol();
+  }
   const Symbol& variable = found->second;
   const auto allocation = module_of(device, *variable.binary).variable(variable.name);
   require(allocation.has_value(), cudaErrorInvalidSymbol);

@@ -3,6 +3,7 @@
 
 #include "shared/bits.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 #include "sim/runtime/registry.h"
 
 using namespace warpsim;
@@ -19,7 +20,9 @@ void* allocate(Context& context, size_t bytes, MemoryKind kind, std::string_view
     return nullptr;
   }
   const auto address = context.device.heap().allocate(bytes, kind, origin, flags);
-  require(address.has_value(), cudaErrorMemoryAllocation);
+  if (!address) {
+    refuse_allocation(origin, bytes);
+  }
   return reinterpret_cast<void*>(*address);
 }
 
@@ -108,7 +111,9 @@ cudaError_t cudaFree(void* pointer) {
   return call_device([&](Context& context) {
     if (pointer != nullptr) {
       const auto kind = context.device.heap().kind_at(address_of(pointer));
-      require(kind == MemoryKind::Device || kind == MemoryKind::Managed);
+      if (kind != MemoryKind::Device && kind != MemoryKind::Managed) {
+        refuse_free(context.device.memory(), address_of(pointer));
+      }
       release(context, pointer);
     }
   });

@@ -1,5 +1,6 @@
 // Every form of cudaMemcpy and cudaMemset on linear memory.
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 #include "sim/runtime/registry.h"
 
 using namespace warpsim;
@@ -19,9 +20,21 @@ struct Queue {
 constexpr Queue kAtOnce{nullptr, Blocking::Yes};
 constexpr Queue in(cudaStream_t stream) { return {stream, Blocking::No}; }
 
-device::Region region_at(const Context& context, Place place, Extent extent) {
+constexpr Side kCopySource{"cudaMemcpy", "source"};
+constexpr Side kCopyDestination{"cudaMemcpy", "destination"};
+constexpr Side kFillDestination{"cudaMemset", "destination"};
+
+device::Region region_at(const Context& context, Side side, Place place, Extent extent,
+                         bool for_device) {
   const auto region = device::locate(context.device.memory(), place, extent);
-  require(region.has_value());
+  if (!region) {
+    const uint64_t last_row =
+        (extent.rows - 1) * place.row_pitch + (extent.slices - 1) * place.slice_pitch;
+    refuse_range(context.device.memory(), side, place.address, last_row + extent.row_bytes);
+  }
+  if (for_device && region->pageable()) {
+    refuse_host_side(side);
+  }
   return *region;
 }
 
@@ -33,13 +46,10 @@ void copy(Context& context, Place to, Place from, Extent extent, cudaMemcpyKind 
   if (extent.empty()) {
     return;
   }
-  device::Copy command{region_at(context, to, extent), region_at(context, from, extent), extent};
-  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice) {
-    require(!command.to.pageable());
-  }
-  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice) {
-    require(!command.from.pageable());
-  }
+  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  device::Copy command{region_at(context, kCopyDestination, to, extent, to_device),
+                       region_at(context, kCopySource, from, extent, from_device), extent};
   context.device.copy(stream, std::move(command), queue.blocking);
 }
 
@@ -100,16 +110,20 @@ cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device
   });
 }
 
-Place place_in_symbol(Context& context, const void* symbol, size_t offset, size_t bytes) {
+Place place_in_symbol(Context& context, Side side, const void* symbol, size_t offset,
+                      size_t bytes) {
   const memory::Allocation variable = Registry::instance().variable(context.device, symbol);
-  require(variable.holds(variable.address + offset, bytes));
+  if (!variable.holds(variable.address + offset, bytes)) {
+    refuse_overrun(side, variable, offset, bytes);
+  }
   return {variable.address + offset};
 }
 
 cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                            cudaMemcpyKind kind, Queue queue) {
   return call_device([&](Context& context) {
-    const Place to = place_in_symbol(context, symbol, offset, bytes);
+    const Place to =
+        place_in_symbol(context, {"cudaMemcpyToSymbol", "destination"}, symbol, offset, bytes);
     require(kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyHostToHost,
             cudaErrorInvalidMemcpyDirection);
     copy(context, to, {address_of(from)}, {bytes}, kind, queue);
@@ -119,7 +133,8 @@ cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, s
 cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
                              cudaMemcpyKind kind, Queue queue) {
   return call_device([&](Context& context) {
-    const Place from = place_in_symbol(context, symbol, offset, bytes);
+    const Place from =
+        place_in_symbol(context, {"cudaMemcpyFromSymbol", "source"}, symbol, offset, bytes);
     require(kind != cudaMemcpyHostToDevice && kind != cudaMemcpyHostToHost,
             cudaErrorInvalidMemcpyDirection);
     copy(context, {address_of(to)}, from, {bytes}, kind, queue);
@@ -131,9 +146,8 @@ cudaError_t fill(cudaPitchedPtr box, int value, cudaExtent size, Queue queue) {
     const device::StreamPtr stream = context.stream(queue.stream);
     const Extent extent{size.width, size.height, size.depth};
     if (!extent.empty()) {
-      const device::Region to =
-          region_at(context, place_in(box, {}, size, cudaErrorInvalidValue), extent);
-      require(!to.pageable());
+      const device::Region to = region_at(
+          context, kFillDestination, place_in(box, {}, size, cudaErrorInvalidValue), extent, true);
       context.device.fill(stream, {to, extent, static_cast<uint8_t>(value)}, queue.blocking);
     }
   });

@@ -30,6 +30,7 @@ __global__ void deep(int* v) { v[1] = descend(v, 0); }
 __global__ void exotic(int* v, bool reached) {
   if (reached) asm volatile("suq.width.b32 %0, [%1];" : "=r"(v[0]) : "l"(0ull));
 }
+__device__ int table[4];
 __global__ void put(int* v, long index) { v[index] = 4; }
 __global__ void stage(int* v) {
   extern __shared__ int staged[];
@@ -56,6 +57,18 @@ int main(int, char** argv) {
   if (fault == "stack") deep<<<1, 1>>>(v);
   if (fault == "instruction" || fault == "unreached") exotic<<<1, 1>>>(v, fault == "instruction");
   if (fault == "call") cudaGraphicsUnregisterResource(nullptr);
+  int host[100] = {};
+  if (fault == "swapped") cudaMemcpy(host, v, 240, cudaMemcpyHostToDevice);
+  if (fault == "long copy") cudaMemcpy(v + 1, host, 240, cudaMemcpyHostToDevice);
+  if (fault == "null copy") cudaMemcpy(host, nullptr, 4, cudaMemcpyDeviceToHost);
+  if (fault == "late copy") cudaFree(v), cudaMemcpy(host, v, 4, cudaMemcpyDeviceToHost);
+  if (fault == "host fill") cudaMemset(host, 0, 4);
+  if (fault == "second free") cudaFree(v), cudaFree(v);
+  if (fault == "inner free") cudaFree(v + 1);
+  if (fault == "host free") cudaFree(host);
+  if (fault == "no room") cudaMalloc(&v, 1ull << 40);
+  if (fault == "no symbol") cudaMemcpyToSymbol(&table, host, 4);
+  if (fault == "long symbol") cudaMemcpyToSymbol(table, host, 20);
   if (fault == "crash") abort();
   cudaDeviceSynchronize();
 }
@@ -215,6 +228,27 @@ TEST_CASE("a host pointer is told from a wild index") {
 TEST_CASE("too little dynamic shared memory points at the launch") {
   CHECK_THAT(run_fault("no shared").prose(), has_text("gets its size from the launch"));
   CHECK_THAT(run_fault("little shared").prose(), has_text("the valid ones are 0 to 7"));
+}
+
+TEST_CASE("a refused copy, fill, allocation or free is explained, though the program never asks") {
+  for (const auto& [fault, reason] :
+       {std::pair{"swapped", "its destination has to be device memory"},
+        {"long copy", "has 240 bytes, too few for 240 bytes from byte 4 on"},
+        {"null copy", "its source is a null pointer"},
+        {"late copy", "its source is allocation 1 (cudaMalloc), which was already freed"},
+        {"host fill", "use memset"},
+        {"second free", "allocation 1 (cudaMalloc) was already freed"},
+        {"inner free", "byte 4 of allocation 1"},
+        {"host free", "no memory that CUDA allocated"},
+        {"no room", "no room for 1 TiB"},
+        {"no symbol", "without an &"},
+        {"long symbol", "table, which has 16 bytes, too few for 20"}}) {
+    CAPTURE(fault);
+    const Result result = run_fault(fault);
+    CHECK(result.status == 0);
+    CHECK(result.profile.findings.size() == 1);
+    CHECK_THAT(result.prose(), has_text(reason));
+  }
 }
 
 TEST_CASE("a misaligned access gives its line and its thread") {

@@ -1,0 +1,32 @@
+// Refuses calls as a GPU does, and also records why. Many programs never look at the error, and
+// would only see wrong results.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "sim/memory/global_memory.h"
+#include "sim/runtime/declarations.h"
+
+namespace warpsim::runtime {
+
+/// One end of a copy or a fill.
+struct Side {
+  /// The family of calls, such as "cudaMemcpy".
+  std::string_view call;
+  /// "source" or "destination".
+  std::string_view role;
+};
+
+/// For `bytes` from `address` that are not all in one live allocation.
+[[noreturn]] void refuse_range(const memory::GlobalMemory& memory, Side side, uint64_t address,
+                               uint64_t bytes);
+[[noreturn]] void refuse_overrun(Side side, const memory::Allocation& allocation, uint64_t offset,
+                                 uint64_t bytes);
+/// For a side that has to be on the device, and is the program's own memory.
+[[noreturn]] void refuse_host_side(Side side);
+[[noreturn]] void refuse_free(const memory::GlobalMemory& memory, uint64_t address);
+[[noreturn]] void refuse_allocation(std::string_view call, uint64_t bytes);
+[[noreturn]] void refuse_symbol();
+
+}  // namespace warpsim::runtime
