@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "shared/text.h"
@@ -53,10 +54,21 @@ std::string lanes_text(LaneMask lanes) {
 
 }  // namespace
 
+void Watchdog::hope() {
+  last_hope_ = Clock::now();
+  given_up_.clear();
+}
+
+void Watchdog::count_worker(int change) {
+  const std::lock_guard lock(mutex_);
+  workers_ += change;
+  hope();
+}
+
 void Watchdog::count_busy(int change) {
   const std::lock_guard lock(mutex_);
   busy_workers_ += change;
-  last_hope_ = Clock::now();
+  hope();
 }
 
 bool Watchdog::is_deadlock(bool polled_host_memory) {
@@ -64,9 +76,11 @@ bool Watchdog::is_deadlock(bool polled_host_memory) {
   const std::lock_guard lock(mutex_);
   polled_host_memory_ |= polled_host_memory;
   if (busy_workers_ > 0 || others_can_act) {
-    last_hope_ = Clock::now();
+    hope();
+  } else if (Clock::now() - last_hope_ > (polled_host_memory_ ? kPatienceWithHost : kPatience)) {
+    given_up_.insert(std::this_thread::get_id());
   }
-  return Clock::now() - last_hope_ > (polled_host_memory_ ? kPatienceWithHost : kPatience);
+  return std::cmp_equal(given_up_.size(), workers_);
 }
 
 void WaitingPlaces::add(const Launch& launch, const Block& block) {

@@ -6,7 +6,9 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
+#include <thread>
 #include <tuple>
 
 #include "sim/exec/block.h"
@@ -20,18 +22,25 @@ class Watchdog {
   explicit Watchdog(const std::function<bool()>& others_can_act)
       : others_can_act_(others_can_act) {}
 
+  /// Called as a worker starts and as it ends.
+  void count_worker(int change);
   /// A worker is busy from its start to its end, but for the times when it is stuck.
   void count_busy(int change);
 
-  /// Asked by a stuck worker, again and again.
+  /// Asked by a stuck worker, again and again. Each of them has to give up: one that counts as
+  /// stuck may just have been released, and be at work.
   bool is_deadlock(bool polled_host_memory);
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  void hope();
+
   const std::function<bool()>& others_can_act_;
   std::mutex mutex_;
+  int workers_ = 0;
   int busy_workers_ = 0;
+  std::set<std::thread::id> given_up_;
   bool polled_host_memory_ = false;
   Clock::time_point last_hope_;
 };

@@ -33,6 +33,7 @@ class Worker {
   explicit Worker(Grid& grid) : grid_(grid), context_(grid.add_worker()) {}
 
   void run() {
+    grid_.watchdog().count_worker(1);
     set_busy(true);
     try {
       while (!residents_.empty() ? !grid_.stopped() : admit()) {
@@ -49,6 +50,7 @@ class Worker {
     }
     grid_.collect(context_);
     set_busy(false);
+    grid_.watchdog().count_worker(-1);
   }
 
  private:

@@ -91,6 +91,38 @@ TEST_CASE("blocks can wait for each other as long as the GPU holds them all") {
   CHECK(kernel.first_words(1024) == std::vector<uint32_t>(1024, 16));
 }
 
+TEST_CASE("a block that was released and then works for long is no deadlock") {
+  std::string work;
+  for (int line = 0; line < 600; ++line) {
+    work += "mad.lo.u32 %result, %result, %tid32, %r2;";
+  }
+  TestKernel kernel(R"(
+      setp.eq.u32 %p0, %block, 1;
+      @%p0 bra second;
+    delay:
+      add.u32 %r2, %r2, 1;
+      setp.lt.u32 %p1, %r2, 300000;
+      @%p1 bra delay;
+      bar.sync 0;
+      st.volatile.global.u32 [%data + 65536], 1;
+    answer:
+      ld.volatile.global.u32 %r0, [%data + 65540];
+      setp.eq.u32 %p1, %r0, 0;
+      @%p1 bra answer;
+      exit;
+    second:
+      ld.volatile.global.u32 %r0, [%data + 65536];
+      setp.eq.u32 %p1, %r0, 0;
+      @%p1 bra second;
+    work:)" + work + R"(
+      add.u32 %r2, %r2, 1;
+      setp.lt.u32 %p1, %r2, 30000;
+      @%p1 bra work;
+      bar.sync 0;
+      st.volatile.global.u32 [%data + 65540], 1;)");
+  CHECK(kernel.run({2}, {1024}, 2).ending == Ending::Completed);
+}
+
 TEST_CASE("one block more than the GPU holds is a deadlock, with each place of waiting") {
   const Outcome outcome = TestKernel(kGridBarrier).run({17}, {64}, 3);
   REQUIRE(outcome.ending == Ending::Deadlock);
