@@ -5,6 +5,9 @@
 
 namespace warpsim {
 
+/// A product with this has high bits that depend on all of the other factor, and make a good hash.
+inline constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
 constexpr uint64_t divide_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
 constexpr uint64_t round_up(uint64_t value, uint64_t unit) { return divide_up(value, unit) * unit; }
 

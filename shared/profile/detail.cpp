@@ -64,10 +64,6 @@ class MetricSums {
   }
 
  private:
-  static constexpr size_t kRoles = 5;
-  static constexpr size_t kSpaces = 4;
-  static constexpr size_t kOperations = 3;
-
   const InstructionCounts& counts(InstructionRole role) const {
     return by_role_[static_cast<size_t>(role)];
   }

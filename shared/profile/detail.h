@@ -17,6 +17,8 @@ namespace warpsim {
 
 enum class MemorySpace : uint8_t { Global, Shared, Local, Constant };
 enum class MemoryOperation : uint8_t { Load, Store, Atomic };
+inline constexpr size_t kSpaces = static_cast<size_t>(MemorySpace::Constant) + 1;
+inline constexpr size_t kOperations = static_cast<size_t>(MemoryOperation::Atomic) + 1;
 
 enum class PatternKind : uint8_t {
   // These cost no more than they must.
@@ -82,6 +84,7 @@ struct AccessCounts {
 
 /// What an instruction counts as, beyond being one.
 enum class InstructionRole : uint8_t { Other, Branch, Fp16, Fp32, Fp64 };
+inline constexpr size_t kRoles = static_cast<size_t>(InstructionRole::Fp64) + 1;
 
 struct InstructionCounts {
   uint32_t instruction = 0;  // An index into KernelCode::instructions.

@@ -20,7 +20,7 @@ namespace warpsim::device {
 class Kernel;
 
 /// How the kernel ended that broke the device. From then on it runs nothing, until it is reset.
-using Fault = std::optional<exec::Ending>;
+using Breakdown = std::optional<exec::Ending>;
 
 struct KernelLaunch {
   std::shared_ptr<const Kernel> kernel;
@@ -35,7 +35,7 @@ struct KernelLaunch {
 
 /// Is called even after a fault, and told of it.
 struct HostCall {
-  std::function<void(Fault)> function;
+  std::function<void(Breakdown)> function;
 };
 
 /// Does nothing. It gives an event its moment, or a stream something to wait with.

@@ -11,8 +11,8 @@ namespace {
 /// The driver's buffer for pageable memory. A larger copy keeps the host waiting.
 constexpr uint64_t kStagingBytes = 2 << 20;
 
-Fault as_fault(exec::Ending ending) {
-  return ending == exec::Ending::Completed ? std::nullopt : Fault(ending);
+Breakdown as_breakdown(exec::Ending ending) {
+  return ending == exec::Ending::Completed ? std::nullopt : Breakdown(ending);
 }
 
 /// Adds to the counted metrics those that need no execution.
@@ -152,7 +152,7 @@ bool Device::is_done(const Ticket& ticket) {
   return done;
 }
 
-Fault Device::fault() const { return as_fault(known_fault_); }
+Breakdown Device::fault() const { return as_breakdown(known_fault_); }
 
 void Device::catch_up() {
   known_fault_ = fault_.load();
@@ -193,7 +193,7 @@ void Device::finish() {
 }
 
 Cost Device::execute(const Command& command, Turn& turn) {
-  if (as_fault(fault_) && !std::holds_alternative<HostCall>(command)) {
+  if (as_breakdown(fault_) && !std::holds_alternative<HostCall>(command)) {
     return {};
   }
   try {
@@ -229,11 +229,12 @@ Cost Device::run(const Fill& fill, Turn& /*turn*/) {
 
 Cost Device::run(const HostCall& call, Turn& /*turn*/) {
   flush_output();
-  call.function(as_fault(fault_));
+  call.function(as_breakdown(fault_));
   return {};
 }
 
 Cost Device::run(const KernelLaunch& launch, Turn& turn) {
+  turn.may_wait = launch.kernel->executable().may_poll();
   const Kernel& kernel = *launch.kernel;
   const isa::Program& program = kernel.executable().program();
   exec::Launch request{.executable = kernel.executable(),

@@ -68,7 +68,7 @@ class Device {
   bool is_done(const Stream& stream);
   bool is_done(const Ticket& ticket);
   /// The fault that the host has learned of.
-  Fault fault() const;
+  Breakdown fault() const;
 
   /// Waits, frees the program's memory, starts the modules anew and forgets the fault.
   void reset();

@@ -3,23 +3,8 @@
 #include <iterator>
 
 #include "shared/bits.h"
-#include "shared/text.h"
 
 namespace warpsim::device {
-namespace {
-
-constexpr uint64_t kPageBytes = 4096;
-
-std::string place_in(const memory::Allocation& allocation, uint64_t address) {
-  const std::string what = allocation.label + " of " + byte_size(allocation.bytes) +
-                           (allocation.freed ? ", which was already freed" : "");
-  if (address < allocation.address) {
-    return counted(allocation.address - address, "byte") + " before " + what;
-  }
-  return "at byte " + with_separators(address - allocation.address) + " of " + what;
-}
-
-}  // namespace
 
 std::string Heap::next_label(std::string_view origin) const {
   return "allocation " + std::to_string(made_ + 1) + " (" + std::string(origin) + ")";
@@ -89,8 +74,8 @@ Heap::AdviceMap::iterator Heap::split_at(uint64_t address) {
 
 std::pair<Heap::AdviceMap::iterator, Heap::AdviceMap::iterator> Heap::pages_of(uint64_t address,
                                                                                uint64_t bytes) {
-  return {split_at(address - address % kPageBytes),
-          split_at(round_up(address + bytes, kPageBytes))};
+  return {split_at(address - address % memory::kHostPageBytes),
+          split_at(round_up(address + bytes, memory::kHostPageBytes))};
 }
 
 void Heap::advise(uint64_t address, uint64_t bytes, const std::function<void(Advice&)>& change) {
@@ -114,20 +99,6 @@ Advice Heap::advice_for(uint64_t address, uint64_t bytes) {
               agreed(common.last_prefetch, advice.last_prefetch)};
   }
   return common;
-}
-
-Diagnostic host_access_diagnostic(const memory::GlobalMemory& memory, uint64_t address) {
-  std::optional<memory::Allocation> allocation = memory.find(address);
-  if (!allocation) {
-    allocation = memory.nearest(address);
-  }
-  return {.kind = DiagnosticKind::HostAccess,
-          .cause = "Host code touched device memory" +
-                   (allocation ? ", " + place_in(*allocation, address) : "") +
-                   ". Only kernels can use such a pointer, so this crashes with a real GPU too.",
-          .remedy =
-              "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged. Release "
-              "device memory with cudaFree, not with free or delete."};
 }
 
 }  // namespace warpsim::device

@@ -70,7 +70,4 @@ class Heap {
   AdviceMap advice_{{0, Advice{}}};
 };
 
-/// Explains why the host faulted at an address in the device's range.
-Diagnostic host_access_diagnostic(const memory::GlobalMemory& memory, uint64_t address);
-
 }  // namespace warpsim::device

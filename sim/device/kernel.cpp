@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "shared/text.h"
-#include "sim/observe/counters.h"
+#include "sim/observe/listing.h"
 
 namespace warpsim::device {
 namespace {

@@ -50,10 +50,9 @@ std::string label_of(const ptx::Variable& variable) {
 
 /// Writes only to the pages that need it, so that a large array stays uncommitted.
 void zero(const memory::Allocation& allocation) {
-  constexpr uint64_t kPageBytes = 4096;
-  for (uint64_t offset = 0; offset < allocation.bytes; offset += kPageBytes) {
+  for (uint64_t offset = 0; offset < allocation.bytes; offset += memory::kHostPageBytes) {
     std::byte* first = allocation.host + offset;
-    std::byte* end = first + std::min(kPageBytes, allocation.bytes - offset);
+    std::byte* end = first + std::min(memory::kHostPageBytes, allocation.bytes - offset);
     if (std::any_of(first, end, [](std::byte value) { return value != std::byte{0}; })) {
       std::fill(first, end, std::byte{0});
     }

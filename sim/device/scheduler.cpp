@@ -221,6 +221,7 @@ void Scheduler::run_front(Lock& lock, const StreamPtr& stream) {
   running->started = Clock::now();
   running->turn.stream = stream->id_;
   running->turn.start_ns = start_ns;
+  running->turn.may_wait = std::holds_alternative<HostCall>(entry.command);
   running->turn.control.others_can_act = [this, running] { return others_can_act(*running); };
   stream->running_ = true;
 
@@ -260,7 +261,8 @@ void Scheduler::watch() {
   while (!closed_.wait_for(lock, kTimeSlice, [this] { return closing_; })) {
     const Clock::time_point now = Clock::now();
     for (Running& running : running_) {
-      running.yields = running.yields || now - running.started >= kTimeSlice;
+      running.yields =
+          running.yields || (running.turn.may_wait && now - running.started >= kTimeSlice);
     }
     call_runner();
   }

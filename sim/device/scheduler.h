@@ -70,6 +70,9 @@ struct Turn {
   uint64_t stream = 0;
   uint64_t start_ns = 0;
   exec::LaunchControl control;
+  /// Set by a command that might wait for another stream. Only such a one is overtaken when it
+  /// runs for long, so that the order of all others does not depend on the speed of the host.
+  std::atomic<bool> may_wait = false;
 };
 
 /// Runs a command to its end, and does not throw.

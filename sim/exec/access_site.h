@@ -3,6 +3,7 @@
 // comparison and one bounds check, whatever the pattern is.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -25,6 +26,23 @@ struct Region {
   bool holds(uint64_t address, uint64_t size) const {
     return size <= bytes && address - begin <= bytes - size;
   }
+};
+
+/// The allocations that a worker met last. It spares lanes that point into several the lock of
+/// global memory. Nothing is freed while a launch runs, so none goes stale.
+class RecentRegions {
+ public:
+  const Region* find(uint64_t address) const {
+    const auto found = std::find_if(regions_.begin(), regions_.end(),
+                                    [&](const Region& region) { return region.holds(address, 1); });
+    return found == regions_.end() ? nullptr : &*found;
+  }
+
+  const Region& add(const Region& region) { return regions_[added_++ % regions_.size()] = region; }
+
+ private:
+  std::array<Region, kWarpSize> regions_;
+  size_t added_ = 0;
 };
 
 struct AccessSite {

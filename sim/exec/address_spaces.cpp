@@ -27,13 +27,16 @@ Region shared_candidate(const Context& context, uint64_t address) {
 }
 
 Region global_candidate(const Context& context, uint64_t address) {
+  if (const Region* recent = context.allocations.find(address)) {
+    return *recent;
+  }
   const std::optional<memory::Allocation> allocation = context.launch.memory.find(address);
   if (!allocation) {
     return {};
   }
-  return {.begin = allocation->address,
-          .bytes = allocation->bytes,
-          .host = reinterpret_cast<uintptr_t>(allocation->host)};
+  return context.allocations.add({.begin = allocation->address,
+                                  .bytes = allocation->bytes,
+                                  .host = reinterpret_cast<uintptr_t>(allocation->host)});
 }
 
 Region candidate(const Context& context, Space space, uint64_t address) {

@@ -11,10 +11,6 @@ namespace {
 using isa::Instruction;
 using isa::Opcode;
 
-const Instruction& instruction_of(const Context& context, const Path& path) {
-  return context.code.program.code[path.pc];
-}
-
 uint32_t source_of(const Context& context, const Path& path, size_t index) {
   const isa::Operand source = context.code.steps[path.pc].sources[index];
   return context.registers_of(*path.frame).read<uint32_t>(source)[path.lanes.first()];
@@ -37,8 +33,8 @@ template <class Visit>
 void each_reducing(const Context& context, std::span<Warp> warps, LaneMask waiting, Visit visit) {
   for (const unsigned warp : waiting) {
     for (const Path& path : warps[warp].at_barrier) {
-      if (instruction_of(context, path).opcode == Opcode::BarrierReduce) {
-        visit(path, instruction_of(context, path));
+      if (context.instruction_at(path).opcode == Opcode::BarrierReduce) {
+        visit(path, context.instruction_at(path));
       }
     }
   }
@@ -99,9 +95,9 @@ void Barriers::arrive(Context& context, std::span<Warp> warps) {
   Barrier& barrier = barriers_[number];
   used_ |= 1U << number;
   ++barrier.arrivals;
-  barrier.reduces |= instruction_of(context, first).opcode == Opcode::BarrierReduce;
+  barrier.reduces |= context.instruction_at(first).opcode == Opcode::BarrierReduce;
   barrier.expected_warps = expected_warps(context, first);
-  if (instruction_of(context, first).opcode == Opcode::BarrierArrive) {
+  if (context.instruction_at(first).opcode == Opcode::BarrierArrive) {
     release(warp);
   } else {
     barrier.waiting_warps |= 1U << warp.index;

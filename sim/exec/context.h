@@ -38,7 +38,10 @@ struct Context {
   const std::vector<ThreadIndices>& thread_indices;
   std::vector<events::WarpObserver*> observers;
   AccessSites sites;
+  mutable RecentRegions allocations;
   SurvivedFaults survived;
+  /// How much printf has written in this launch, over all workers.
+  std::atomic<uint64_t>& printed_bytes;
 
   BlockState* block = nullptr;
   Warp* warp = nullptr;
@@ -50,6 +53,10 @@ struct Context {
   /// Set once a kernel has polled memory that a host thread could write at any time.
   bool polled_host_memory = false;
   uint64_t latest_cycle = 0;
+
+  const isa::Instruction& instruction_at(const Path& path) const {
+    return code.program.code[path.pc];
+  }
 
   Registers registers_of(Frame& of) const { return {of.registers(), code.constants()}; }
 

@@ -139,4 +139,6 @@ Executable::Executable(isa::Program program)
 
 Executable::~Executable() = default;
 
+bool Executable::may_poll() const { return code_->may_poll; }
+
 }  // namespace warpsim::exec

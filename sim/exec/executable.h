@@ -16,6 +16,8 @@ class Executable {
   ~Executable();
 
   const isa::Program& program() const { return program_; }
+  /// Whether it has a loop that might wait for a write from outside.
+  bool may_poll() const;
   const Code& code() const { return *code_; }
 
  private:

@@ -47,7 +47,8 @@ Context Grid::add_worker() {
   Context context{.launch = launch_,
                   .code = code,
                   .thread_indices = thread_indices_,
-                  .sites = AccessSites(code.site_count)};
+                  .sites = AccessSites(code.site_count),
+                  .printed_bytes = printed_bytes_};
   const std::lock_guard lock(mutex_);
   for (events::LaunchObserver* observer : launch_.observers) {
     context.observers.push_back(&observer->add_worker());
@@ -96,6 +97,10 @@ void Grid::add_to_deadlock(const Block& block, bool of_all) {
 Outcome Grid::outcome() {
   Outcome outcome{.diagnostics = survived_.diagnostics(), .latest_cycle = latest_cycle_};
   for (const auto& [block, printed] : printed_) {
+    // Whether a block after the faulting one ran at all depends on the workers' pace.
+    if (fault_ && block > faulting_block_) {
+      break;
+    }
     outcome.output += printed.output;
     outcome.error_output += printed.error_output;
   }

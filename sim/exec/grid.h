@@ -58,6 +58,7 @@ class Grid {
   Watchdog watchdog_;
   std::atomic<uint64_t> next_block_ = 0;
   std::atomic<uint64_t> seats_taken_ = 0;
+  std::atomic<uint64_t> printed_bytes_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> all_deadlocked_ = false;
 

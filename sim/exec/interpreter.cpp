@@ -102,7 +102,7 @@ class Turn {
 
   /// `path` stands at an instruction that ends a stretch and is no plain branch.
   void carry_out(Path path) {
-    const Instruction& instruction = context_.code.program.code[path.pc];
+    const Instruction& instruction = context_.instruction_at(path);
     switch (instruction.opcode) {
       case Opcode::Exit:
         return exit(path);

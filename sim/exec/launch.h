@@ -28,6 +28,8 @@ struct Machine {
   uint32_t clock_khz = 1'000'000;
   /// The stack of each thread, as cudaLimitStackSize sets it. Only recursion can exceed it.
   uint32_t stack_bytes = 1024;
+  /// The most that printf keeps of one launch. A GPU keeps far less, but drops it silently.
+  uint64_t output_bytes = uint64_t{256} << 20;
 };
 
 /// The line between a running launch and other threads.

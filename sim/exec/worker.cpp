@@ -146,11 +146,12 @@ void work_on(Grid& grid) {
   const DefaultFloatingPoint floating_point;
   try {
     Worker(grid).run();
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception& error) {
     grid.fail(0, Fault(Ending::Unsupported,
                        {.kind = DiagnosticKind::System,
-                        .cause = "The host ran out of memory while it simulated this launch.",
-                        .remedy = "Use fewer --jobs, or less local memory in each thread."}));
+                        .cause = std::string("The host could not go on simulating: ") +
+                                 error.what() + ".",
+                        .remedy = "If memory ran out, use fewer --jobs or less local memory."}));
   }
   grid.leave_seat();
 }

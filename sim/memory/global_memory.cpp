@@ -16,7 +16,6 @@ namespace {
 constexpr uint64_t kAlignment = 512;
 /// A GPU maps its memory in pages of 2 MB, so an access that misses by less mostly survives.
 constexpr uint64_t kDevicePageBytes = 2 << 20;
-constexpr uint64_t kHostPageBytes = 4 << 10;
 constexpr uint64_t kLargestGapBytes = 16 << 20;
 /// A freed address is used again after this many later frees, or when nothing else is left.
 constexpr size_t kRestingAllocations = 4096;

@@ -9,6 +9,8 @@
 
 namespace warpsim::memory {
 
+inline constexpr uint64_t kHostPageBytes = 4096;
+
 enum class MemoryKind : uint8_t {
   Device,  // The host cannot read it at its address.
   Pinned,  // These three have the same address on the host.

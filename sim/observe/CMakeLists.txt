@@ -2,5 +2,6 @@ warpsim_part(observe
   SOURCES
     access_rules.cpp
     counters.cpp
+    listing.cpp
     patterns.cpp
   PUBLIC warpsim::events warpsim::profile)

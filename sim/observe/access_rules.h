@@ -3,12 +3,10 @@
 
 #include <cstdint>
 
+#include "shared/bits.h"
 #include "shared/warp.h"
 
 namespace warpsim::observe {
-
-/// A product with this has high bits that depend on all of the other factor, and make a good hash.
-inline constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 /// The addresses of one request. There is at least one lane, `bytes` is a power of two up to a
 /// sector, and each address is a multiple of it.

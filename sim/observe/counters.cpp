@@ -72,9 +72,9 @@ Work work_of(const isa::Instruction& instruction) {
 
 /// The requests of one instruction in one space. Judging a request takes a pass over its lanes, so
 /// recent judgements are kept, and a request like one of them only raises its count.
-class AccessSite {
+class SiteCounter {
  public:
-  explicit AccessSite(const events::Request& request)
+  explicit SiteCounter(const events::Request& request)
       : space_(request.space),
         phase_mask_(period_of(space_of(request.space)) - 1),
         counts_{request.pc, space_of(request.space), operation_of(request.kind), request.bytes} {}
@@ -174,24 +174,6 @@ class AccessSite {
   AccessCounts counts_;
 };
 
-/// The farthest that the instruction at `pc` can jump, in a function that ends at `end`.
-std::optional<isa::Pc> target_of(const isa::Program& program, isa::Pc pc, isa::Pc end) {
-  const isa::Instruction& instruction = program.code[pc];
-  switch (instruction.opcode) {
-    case isa::Opcode::Branch:
-      return instruction.target;
-    case isa::Opcode::BranchTable: {
-      const std::vector<isa::Pc>& table = program.branch_tables[instruction.target];
-      return table.empty() ? end : std::ranges::max(table);
-    }
-    case isa::Opcode::Return:
-    case isa::Opcode::Exit:
-      return end;
-    default:
-      return std::nullopt;
-  }
-}
-
 }  // namespace
 
 /// One worker's counts. They are kept as the events come, for whole stretches and as differences
@@ -224,7 +206,7 @@ class WorkerCounters final : public events::WarpObserver {
   void on_scatter(isa::Pc pc, LaneMask /*active*/) override { ++tallies_[pc].disagreements; }
 
   void on_request(const events::Request& request) override {
-    AccessSite* site = tallies_[request.pc].last_site;
+    SiteCounter* site = tallies_[request.pc].last_site;
     if (site == nullptr || site->space() != request.space) [[unlikely]] {
       site = tallies_[request.pc].last_site = &site_for(request);
     }
@@ -257,10 +239,10 @@ class WorkerCounters final : public events::WarpObserver {
     // Of this instruction.
     uint64_t guarded_lanes = 0;
     uint64_t disagreements = 0;
-    AccessSite* last_site = nullptr;
+    SiteCounter* last_site = nullptr;
   };
 
-  [[gnu::noinline]] AccessSite& site_for(const events::Request& request) {
+  [[gnu::noinline]] SiteCounter& site_for(const events::Request& request) {
     return sites_.try_emplace({request.pc, space_of(request.space)}, request).first->second;
   }
 
@@ -280,7 +262,7 @@ class WorkerCounters final : public events::WarpObserver {
 
   const isa::Program& program_;
   std::vector<Tally> tallies_;  // By Pc.
-  std::map<std::pair<isa::Pc, MemorySpace>, AccessSite> sites_;
+  std::map<std::pair<isa::Pc, MemorySpace>, SiteCounter> sites_;
 };
 
 Counters::Counters(const isa::Program& program) : program_(program) {}
@@ -298,22 +280,6 @@ KernelCounts Counters::counts() const {
   }
   sum.launches = 1;
   return sum;
-}
-
-KernelCode code_of(const isa::Program& program) {
-  KernelCode code{program.files, std::vector<CodeInstruction>(program.code.size())};
-  for (const isa::Function& function : program.functions) {
-    for (isa::Pc pc = function.entry; pc < function.end; ++pc) {
-      CodeInstruction& listed = code.instructions[pc];
-      if (!program.code[pc].synthetic) {
-        const isa::Origin& origin = program.origin_at(pc);
-        listed = {origin.ptx, origin.ptx_line, origin.file, origin.line, origin.in_library};
-      }
-      listed.is_call = program.code[pc].opcode == isa::Opcode::Call;
-      listed.target = target_of(program, pc, function.end);
-    }
-  }
-  return code;
 }
 
 }  // namespace warpsim::observe

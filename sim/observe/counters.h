@@ -30,7 +30,4 @@ class Counters final : public events::LaunchObserver {
   std::vector<std::unique_ptr<WorkerCounters>> workers_;
 };
 
-/// The text that the counts of `program` refer to. It is the same for every launch.
-KernelCode code_of(const isa::Program& program);
-
 }  // namespace warpsim::observe

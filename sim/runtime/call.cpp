@@ -60,7 +60,7 @@ int fail_unsupported(std::string_view function) {
   }
 }
 
-cudaError_t error_of(device::Fault fault) {
+cudaError_t error_of(device::Breakdown fault) {
   switch (fault.value_or(exec::Ending::Completed)) {
     case exec::Ending::Completed:
       return cudaSuccess;
@@ -83,7 +83,7 @@ cudaError_t error_of(device::Fault fault) {
 }
 
 void require_no_fault(const Context& context) {
-  const device::Fault fault = context.device.fault();
+  const device::Breakdown fault = context.device.fault();
   require(!fault, error_of(fault));
 }
 

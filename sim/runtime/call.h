@@ -37,7 +37,7 @@ inline uint64_t address_of(const void* pointer) { return reinterpret_cast<uint64
 /// `what` is a call or a feature.
 [[noreturn]] void refuse_unsupported(std::string_view what);
 
-cudaError_t error_of(device::Fault fault);
+cudaError_t error_of(device::Breakdown fault);
 cudaError_t& last_error();
 /// Translates the exception that is being handled.
 cudaError_t fail_call() noexcept;

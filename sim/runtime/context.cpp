@@ -129,8 +129,8 @@ device::StreamPtr Context::stream(cudaStream_t handle) {
   return found;
 }
 
-void Context::call_back(cudaStream_t handle, std::function<void(device::Fault)> function) {
-  const auto marked = [function = std::move(function)](device::Fault fault) {
+void Context::call_back(cudaStream_t handle, std::function<void(device::Breakdown)> function) {
+  const auto marked = [function = std::move(function)](device::Breakdown fault) {
     in_host_function = true;
     function(fault);
     in_host_function = false;

@@ -40,7 +40,7 @@ class Context {
   /// The stream that a handle stands for, the default ones included. Throws for a stale one.
   device::StreamPtr stream(cudaStream_t handle);
   /// Queues a function of the program's.
-  void call_back(cudaStream_t handle, std::function<void(device::Fault)> function);
+  void call_back(cudaStream_t handle, std::function<void(device::Breakdown)> function);
 
   /// Calls `use` with the preferences, which no other thread touches meanwhile.
   template <class Use>

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "sim/device/heap.h"
+#include "shared/text.h"
 #include "sim/runtime/context.h"
 
 namespace warpsim::runtime {
@@ -12,6 +12,29 @@ namespace {
 const memory::GlobalMemory* watched = nullptr;
 struct sigaction previous;
 std::atomic<bool> explained = false;
+
+std::string place_in(const memory::Allocation& allocation, uint64_t address) {
+  const std::string what = allocation.label + " of " + byte_size(allocation.bytes) +
+                           (allocation.freed ? ", which was already freed" : "");
+  if (address < allocation.address) {
+    return counted(allocation.address - address, "byte") + " before " + what;
+  }
+  return "at byte " + with_separators(address - allocation.address) + " of " + what;
+}
+
+Diagnostic host_access_diagnostic(const memory::GlobalMemory& memory, uint64_t address) {
+  std::optional<memory::Allocation> allocation = memory.find(address);
+  if (!allocation) {
+    allocation = memory.nearest(address);
+  }
+  return {.kind = DiagnosticKind::HostAccess,
+          .cause = "Host code touched device memory" +
+                   (allocation ? ", " + place_in(*allocation, address) : "") +
+                   ". Only kernels can use such a pointer, so this crashes with a real GPU too.",
+          .remedy =
+              "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged. Release "
+              "device memory with cudaFree, not with free or delete."};
+}
 
 void pass_on(int signal, siginfo_t* info, void* machine_state) {
   const bool is_fault = info->si_code > 0;
@@ -36,7 +59,7 @@ void pass_on(int signal, siginfo_t* info, void* machine_state) {
 void on_fault(int signal, siginfo_t* info, void* machine_state) {
   const auto address = reinterpret_cast<uint64_t>(info->si_addr);
   if (info->si_code > 0 && watched->in_device_range(address) && !explained && !is_forked()) {
-    report(device::host_access_diagnostic(*watched, address));
+    report(host_access_diagnostic(*watched, address));
     explained = true;
   }
   pass_on(signal, info, machine_state);

@@ -26,12 +26,8 @@ struct Answer {
   bool holds = false;
 };
 
-const Instruction& instruction_of(const Context& context, const Path& path) {
-  return context.code.program.code[path.pc];
-}
-
 const uint32_t* masks_of(const Context& context, const Path& path) {
-  const isa::Operand masks = instruction_of(context, path).sources.back();
+  const isa::Operand masks = context.instruction_at(path).sources.back();
   return context.registers_of(*path.frame).read<uint32_t>(masks);
 }
 
@@ -47,7 +43,7 @@ void copy_lanes(const From* from, LaneMask lanes, Lanes<To>& to) {
 }
 
 void join(Meeting& meeting, const Context& context, const Path& path) {
-  const std::vector<isa::Operand>& sources = instruction_of(context, path).sources;
+  const std::vector<isa::Operand>& sources = context.instruction_at(path).sources;
   const Registers registers = context.registers_of(*path.frame);
   meeting.lanes |= path.lanes;
   copy_lanes(masks_of(context, path), path.lanes, meeting.masks);
@@ -145,7 +141,7 @@ Answer common_answer(const Meeting& meeting, const Instruction& instruction, Lan
 
 template <class Rule>
 void answer_by(const Context& context, const Path& path, Rule rule) {
-  const std::vector<isa::Operand>& results = instruction_of(context, path).results;
+  const std::vector<isa::Operand>& results = context.instruction_at(path).results;
   const Registers registers = context.registers_of(*path.frame);
   uint32_t holds = 0;
   registers.set_lanes(results[0], path.lanes, [&](unsigned lane) {
@@ -159,7 +155,7 @@ void answer_by(const Context& context, const Path& path, Rule rule) {
 }
 
 void answer(const Meeting& meeting, const Context& context, const Path& path) {
-  const Instruction& instruction = instruction_of(context, path);
+  const Instruction& instruction = context.instruction_at(path);
   const auto by = [&](auto rule) { answer_by(context, path, rule); };
   switch (instruction.opcode) {
     case Opcode::ShuffleIndex:
@@ -193,7 +189,7 @@ void answer(const Meeting& meeting, const Context& context, const Path& path) {
 
 /// Carries out the instruction for all of `paths` together, and lets them go on.
 void meet(Context& context, std::span<const Path> paths) {
-  if (instruction_of(context, paths.front()).opcode != Opcode::WarpSync) {
+  if (context.instruction_at(paths.front()).opcode != Opcode::WarpSync) {
     Meeting meeting;
     for (const Path& path : paths) {
       join(meeting, context, path);
@@ -211,7 +207,7 @@ void meet(Context& context, std::span<const Path> paths) {
 LaneMask waiting_with(const Context& context, Opcode opcode, uint32_t mask) {
   LaneMask waiting;
   for (const Path& path : context.warp->at_collective) {
-    if (instruction_of(context, path).opcode == opcode) {
+    if (context.instruction_at(path).opcode == opcode) {
       const uint32_t* masks = masks_of(context, path);
       for (const unsigned lane : path.lanes) {
         waiting |= LaneMask(static_cast<uint32_t>(masks[lane] == mask) << lane);
@@ -226,7 +222,7 @@ LaneMask complete_meeting(const Context& context) {
   for (const Path& path : context.warp->at_collective) {
     for (LaneMask left = path.lanes; left.any();) {
       const uint32_t mask = masks_of(context, path)[left.first()];
-      const LaneMask waiting = waiting_with(context, instruction_of(context, path).opcode, mask);
+      const LaneMask waiting = waiting_with(context, context.instruction_at(path).opcode, mask);
       if (waiting.covers(LaneMask(mask) & context.warp->live)) {
         return waiting;
       }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <type_traits>
 
+#include "shared/bits.h"
 #include "sim/exec/bad_access.h"
 
 namespace warpsim::exec {
@@ -164,13 +165,12 @@ void load_elements(const Context& context, const Access& access, const Targets& 
 
 /// Lets the warp know whether this read told it anything new.
 void watch_read(Context& context, const Access& access, const Targets& targets) {
-  constexpr uint64_t kMixer = 0x9E37'79B9'7F4A'7C15;
   uint64_t digest = access.step.pc;
   for (const unsigned lane : targets.lanes) {
     const auto pointer = reinterpret_cast<uintptr_t>(targets.pointers[lane]);
-    digest = (digest ^ pointer) * kMixer;
+    digest = (digest ^ pointer) * kGoldenRatio;
     for (const isa::Operand& result : access.step.instruction->results) {
-      digest = (std::rotl(digest, 32) ^ context.registers.lane(result, lane)) * kMixer;
+      digest = (std::rotl(digest, 32) ^ context.registers.lane(result, lane)) * kGoldenRatio;
     }
     context.polled_host_memory |= pointer == access.base + access.site.pattern.offsets[lane];
   }

@@ -93,7 +93,19 @@ void print(Context& context, const Path& path, const isa::Call& call) {
       continue;
     }
     caller.read_list_at(caller.argument(1));
-    caller.give_result(format_printf(caller.text_argument(0), caller, context.block->output));
+    std::string text;
+    caller.give_result(format_printf(caller.text_argument(0), caller, text));
+    const uint64_t limit = context.launch.machine.output_bytes;
+    if ((context.printed_bytes += text.size()) <= limit) {
+      context.block->output += text;
+      continue;
+    }
+    context.survived.add(DiagnosticKind::Note, path.pc, context.block->index, [&] {
+      return diagnose(
+          context, path.pc, lane, DiagnosticKind::Note,
+          "The launch printed more than " + byte_size(limit) + ", and the rest was dropped.",
+          "Let only a few threads print.");
+    });
   }
 }
 

@@ -134,14 +134,14 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return call_device([&](Context& context) {
     require(callback != nullptr && flags == 0);
     context.call_back(stream,
-                      [=](device::Fault fault) { callback(stream, error_of(fault), data); });
+                      [=](device::Breakdown fault) { callback(stream, error_of(fault), data); });
   });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return call_device([&](Context& context) {
     require(function != nullptr);
-    context.call_back(stream, [=](device::Fault fault) {
+    context.call_back(stream, [=](device::Breakdown fault) {
       if (!fault) {
         function(data);
       }

@@ -187,6 +187,24 @@ TEST_CASE("lanes meet by their member masks, each group by itself") {
   CHECK(kernel.first_words(32) == each(32, [](uint32_t lane) { return 4 + 4 * (lane & 24); }));
 }
 
+TEST_CASE("printf keeps the blocks' order, up to a limit and up to a block that faults") {
+  TestKernel kernel(R"(
+    .local .align 8 .b8 format[8];
+    mad.lo.u32 %r0, %block, 256, 0x3062;  // "b0", "b1" and so on
+    st.local.u32 [format], %r0;
+    cvta.local.u64 %d0, format;
+    { .param .b64 a; .param .b64 b; .param .b32 r; st.param.b64 [a], %d0; st.param.b64 [b], 0;
+      call (r), vprintf, (a, b); }
+    setp.eq.u32 %p0, %block, 4;
+    @%p0 trap;)",
+                    ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b);");
+  CHECK(kernel.run({9}, {1}, 4).output == "b0b1b2b3b4");
+  kernel.machine.output_bytes = 5;
+  const Outcome outcome = kernel.run({4}, {1});
+  CHECK(outcome.output == "b0b1");
+  CHECK_THAT(outcome.diagnostics.at(0).cause, has_text("more than 5 bytes"));
+}
+
 TEST_CASE("printf formats as C does") {
   const auto minus_three = static_cast<uint64_t>(-3);
   CHECK(printed("%d %u %lld %hhu", {minus_three, minus_three, minus_three, 0x1FF}) ==
