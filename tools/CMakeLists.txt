@@ -1,3 +1,4 @@
+add_subdirectory(import)
 add_subdirectory(analysis)
 add_subdirectory(report)
 add_subdirectory(audit)

@@ -1,0 +1,15 @@
+// Reads a profile's file back. docs/profile.md describes the format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "shared/profile/profile.h"
+
+namespace warpsim {
+
+/// The profile that `text` holds. Unknown keys and metrics are passed over, and only the format's
+/// fixed keys are required. Throws an Error that gives `name` and the place of the damage.
+Profile read_profile(std::string_view text, const std::string& name);
+
+}  // namespace warpsim
