@@ -18,6 +18,8 @@ constexpr std::array kDirections = {"host-to-device", "device-to-host", "device-
                                     "host-to-host"};
 constexpr std::array kSpaces = {"global", "shared", "local", "constant"};
 constexpr std::array kOperations = {"load", "store", "atomic"};
+constexpr std::array kReasons = {"polling", "recursion", "shared-atomics", "merged-atomics",
+                                 "unrolled-loop"};
 constexpr std::array kRoles = {"other", "branch", "fp16", "fp32", "fp64"};
 constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",    "misaligned",
                                   "strided",       "rows",         "idle-lanes", "scattered",
@@ -187,6 +189,13 @@ void keys(Io& io, Piece<Io, Residency>& residency) {
 }
 
 template <class Io>
+void keys(Io& io, Piece<Io, Caveat>& caveat) {
+  io.key("reason", caveat.reason, kReasons);
+  io.key("space", caveat.space, kSpaces);
+  io.key("operation", caveat.operation, kOperations);
+}
+
+template <class Io>
 void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
   io.key("kernel", launch.kernel);
   io.key("mangled_name", launch.mangled_name);
@@ -197,6 +206,7 @@ void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
   io.key("finished", launch.finished);
   io.key("metrics", launch.metrics);
   io.key("occupancy", launch.residency);
+  io.sparse_key("caveats", launch.caveats);
 }
 
 template <class Io>

@@ -36,6 +36,24 @@ struct Residency {
   bool operator==(const Residency&) const = default;
 };
 
+/// Why a GPU may count some accesses differently than the PTX spells them.
+enum class CaveatReason : uint8_t {
+  Polling,        // A loop waits for another thread, so its rounds depend on timing.
+  Recursion,      // Lanes at different depths of a call meet in ways that ptxas decides.
+  SharedAtomics,  // The machine code may retry them in a loop, or combine their lanes.
+  MergedAtomics,  // ptxas lets one lane do an atomic for the whole warp.
+  UnrolledLoop,   // ptxas unrolls a loop again, which regroups lanes that leave it apart.
+};
+
+/// A known reason for a simulated launch's counts of one kind of access to differ from a GPU's.
+struct Caveat {
+  CaveatReason reason = CaveatReason::Polling;
+  MemorySpace space = MemorySpace::Global;
+  MemoryOperation operation = MemoryOperation::Load;
+
+  auto operator<=>(const Caveat&) const = default;
+};
+
 struct LaunchRecord {
   std::string kernel;  // The readable name, without parameters: "scale<float>".
   std::string mangled_name;
@@ -47,6 +65,7 @@ struct LaunchRecord {
   bool finished = true;
   Metrics metrics;
   std::optional<Residency> residency;
+  std::vector<Caveat> caveats;  // In rising order.
 
   bool operator==(const LaunchRecord&) const = default;
 };
