@@ -11,6 +11,7 @@ include(Parts)
 
 add_subdirectory(shared)
 add_subdirectory(sim)
+add_subdirectory(cuda)
 add_subdirectory(tools)
 if(BUILD_TESTING)
   add_subdirectory(tests)

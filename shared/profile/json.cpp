@@ -180,6 +180,9 @@ template <class Io>
 void keys(Io& io, Piece<Io, ProfiledDevice>& device) {
   io.key("name", device.name);
   io.sparse_key("sm_count", device.sm_count);
+  io.sparse_key("compute_capability", device.compute_capability);
+  io.sparse_key("clock_khz", device.clock_khz);
+  io.sparse_key("driver_cuda_version", device.driver_cuda_version);
 }
 
 template <class Io>

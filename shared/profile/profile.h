@@ -24,6 +24,10 @@ enum class ProfileSource : uint8_t { Simulated, Measured };
 struct ProfiledDevice {
   std::string name;  // As the card calls itself.
   uint32_t sm_count = 0;
+  /// Known only of a real card: "9.0", its top clock, and the latest CUDA that its driver runs.
+  std::string compute_capability;
+  uint32_t clock_khz = 0;
+  std::string driver_cuda_version;
 
   bool operator==(const ProfiledDevice&) const = default;
 };

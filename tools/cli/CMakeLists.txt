@@ -1,23 +1,27 @@
 warpsim_part(cli
   SOURCES
     commands.cpp
+    measure.cpp
+    measure_command.cpp
     metrics_command.cpp
     option_groups.cpp
     option_set.cpp
     outcome.cpp
+    own_library.cpp
     progress_line.cpp
     refusals.cpp
     run_command.cpp
     simulate.cpp
     supervise.cpp
     target.cpp
-  PUBLIC warpsim::compile warpsim::gpu warpsim::run
+  PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::run
   PRIVATE warpsim::report Boost::program_options fmt::fmt)
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
 set(definitions
   WARPSIM_LIBRARY_FOLDER="${libraries_from_program}"
   WARPSIM_AUDIT_LIBRARY="$<TARGET_FILE_NAME:warpsim_audit>"
+  WARPSIM_MEASURE_LIBRARY="$<$<TARGET_EXISTS:warpsim_measure>:libwarpsim_measure.so>"
   WARPSIM_RUNTIME_LIBRARY="libcudart.so.${CUDAToolkit_VERSION_MAJOR}"
   WARPSIM_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(warpsim_cli PRIVATE ${definitions})

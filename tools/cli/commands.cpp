@@ -22,6 +22,7 @@ struct CommandInfo {
 
 constexpr std::array kCommands = {
     CommandInfo{"run", "simulate a CUDA program, and explain what its warps did", run_command},
+    CommandInfo{"measure", "run it on a real GPU, and read the counters", measure_command},
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
                 metrics_command},
 };

@@ -24,17 +24,6 @@ std::optional<Number> number_in(const std::string& text) {
                                                                   : std::nullopt;
 }
 
-uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
-                      std::optional<uint64_t> most = {}) {
-  const std::optional<uint64_t> number = number_in<uint64_t>(text);
-  if (!number || *number < least || (most && *number > *most)) {
-    throw Error(DiagnosticKind::Usage,
-                fmt::format("--{} takes a whole number from {} {}, not {}.", option, least,
-                            most ? fmt::format("to {}", *most) : "up", text));
-  }
-  return *number;
-}
-
 std::chrono::duration<double> seconds(const char* option, const std::string& text) {
   const std::optional<double> number = number_in<double>(text);
   if (!number || !(*number > 0)) {
@@ -68,6 +57,17 @@ std::string preset_list() {
 
 }  // namespace
 
+uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
+                      std::optional<uint64_t> most) {
+  const std::optional<uint64_t> number = number_in<uint64_t>(text);
+  if (!number || *number < least || (most && *number > *most)) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("--{} takes a whole number from {} {}, not {}.", option, least,
+                            most ? fmt::format("to {}", *most) : "up", text));
+  }
+  return *number;
+}
+
 void add_simulation_options(OptionSet& set, RunOptions& options) {
   RunSettings& settings = options.settings;
   settings.gpu = gpu::kDefaultPreset;
@@ -77,6 +77,11 @@ void add_simulation_options(OptionSet& set, RunOptions& options) {
   set.add(
       {"jobs", "N", "host threads that run blocks (default: one a core)",
        [&](const std::string& text) { settings.jobs = whole_number("jobs", text, 1, kMostJobs); }});
+  add_profile_options(set, options);
+}
+
+void add_profile_options(OptionSet& set, RunOptions& options) {
+  RunSettings& settings = options.settings;
   set.add({"profile", "LEVEL", "how much to observe: off, counters or full (default)",
            [&](const std::string& text) {
              settings.profile = choice<ProfileLevel>("profile", text,

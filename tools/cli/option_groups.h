@@ -11,6 +11,10 @@
 
 namespace warpsim::cli {
 
+/// The value of an option, which is named without its dashes. Throws a usage Error.
+uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
+                      std::optional<uint64_t> most = {});
+
 struct RunOptions {
   /// Those that the user chooses; the backend fills in the rest.
   RunSettings settings;
@@ -21,6 +25,9 @@ struct RunOptions {
 
 /// --gpu, --jobs, --profile and --caches.
 void add_simulation_options(OptionSet& set, RunOptions& options);
+
+/// Only --profile and --caches.
+void add_profile_options(OptionSet& set, RunOptions& options);
 
 /// --kernel, --launch-skip, --launch-count and --timeout.
 void add_launch_options(OptionSet& set, RunOptions& options);

@@ -1,0 +1,28 @@
+// The real GPU in this machine, as its driver describes it. Asking needs neither CUPTI nor a
+// context, and nothing is linked against the driver, so warpsim starts without one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "shared/gpu/gpu.h"
+#include "shared/profile/profile.h"
+
+namespace warpsim::cuda {
+
+struct Card {
+  ProfiledDevice device;
+  /// As in nvcc's sm_90: 90 for compute capability 9.0.
+  uint32_t architecture = 0;
+  /// As CUDA_VISIBLE_DEVICES takes it.
+  std::string uuid;
+};
+
+/// The card that CUDA numbers so. Throws an Error if there is no driver, no GPU, or not that one.
+Card find_card(uint32_t number);
+
+/// The preset that describes this card, or null.
+const gpu::Gpu* preset_for(const ProfiledDevice& device);
+
+}  // namespace warpsim::cuda

@@ -1,0 +1,54 @@
+// warpsim measure: runs a target on the real GPU, and reports what its counters read.
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/measure.h"
+#include "tools/report/terminal.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Runs a CUDA program on this machine's GPU, and reports what the hardware counted.
+
+Usage: warpsim measure [OPTIONS] SOURCE... [NVCC FLAGS] [-- ARGUMENTS]
+       warpsim measure [OPTIONS] COMMAND [ARGUMENTS]
+
+  warpsim measure saxpy.cu --json gpu.json    compiles, runs, and saves the profile
+  warpsim measure ./app 1000                  any CUDA program, however it was linked
+  warpsim measure --profile off ./app         no counters: durations, registers and occupancy
+
+To read all counters, the GPU runs each observed launch several times, by itself.
+
+The exit status is 125 if warpsim could not do its job, 124 after the timeout, 128 + n if the
+program died of signal n, and else the program's own.
+)";
+
+}  // namespace
+
+int measure_command(Words words) {
+  OptionSet set(kIntroduction);
+  DeviceOptions device;
+  RunOptions options;
+  OutputOptions output;
+  Target target;
+  add_device_options(set, device);
+  add_profile_options(set, options);
+  add_launch_options(set, options);
+  add_output_options(set, output);
+  if (!set.parse(words, add_target(set, target))) {
+    return 0;
+  }
+  options.output_is_taken = output.takes_standard_output();
+
+  const RealGpu gpu = real_gpu(device);
+  Outcome outcome = run_on(gpu.backend, prepare(target, gpu.card.architecture), options);
+  save_profile(outcome.profile, output);
+  std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
+             stderr);
+  return exit_status(outcome);
+}
+
+}  // namespace warpsim::cli
