@@ -4,4 +4,5 @@ warpsim_part(profile
     json.cpp
     metrics.cpp
     profile.cpp
+    read.cpp
   PUBLIC warpsim::shared warpsim::gpu nlohmann_json::nlohmann_json)

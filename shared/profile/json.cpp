@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <span>
+
+#include "shared/text.h"
 
 namespace warpsim {
 
@@ -27,8 +30,24 @@ constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",   
 
 using Names = std::span<const char* const>;
 
-[[noreturn]] void refuse(const std::string& what) {
-  throw Error(DiagnosticKind::BadInput, "The profile has " + what + ".");
+/// Runs `read`, and puts `step` before the place of any damage that it finds.
+template <class Read>
+void within(const std::string& step, Read read) {
+  try {
+    read();
+  } catch (DamagedJson& damage) {
+    damage.place.insert(0, step);
+    throw;
+  }
+}
+
+void expect(bool holds, const Json& json, const char* expected) {
+  constexpr size_t kQuotedBytes = 40;
+  if (!holds) {
+    const std::string found = json_line(json);
+    throw DamagedJson("should be " + std::string(expected) + ", but is " +
+                      found.substr(0, kQuotedBytes) + (found.size() > kQuotedBytes ? "..." : ""));
+  }
 }
 
 /// A piece's keys are listed once, in a function `keys` that takes either a Writer or a Reader.
@@ -42,6 +61,12 @@ class Writer {
   template <class T>
   void key(const char* name, const T& value) {
     json_[name] = encode(value);
+  }
+
+  /// One of the format's fixed keys. A reader does without any other.
+  template <class... Values>
+  void fixed_key(const char* name, const Values&... values) {
+    key(name, values...);
   }
 
   /// Left out where it has its type's default.
@@ -97,71 +122,116 @@ class Reader {
   template <class T>
   using Piece = T;
 
-  explicit Reader(const Json& json) : json_(json) {}
+  explicit Reader(const Json& json) : json_(json) { expect(json.is_object(), json, "an object"); }
 
-  template <class T>
-  void key(const char* name, T& value) {
-    decode(json_.at(name), value);
+  template <class T, class... Spelling>
+  void key(const char* name, T& value, const Spelling&... names) {
+    if (has(name)) {
+      within("." + std::string(name), [&] { decode(json_.at(name), value, names...); });
+    }
+  }
+
+  template <class... Values>
+  void fixed_key(const char* name, Values&... values) {
+    if (!has(name)) {
+      throw DamagedJson("has no \"" + std::string(name) + "\"");
+    }
+    key(name, values...);
   }
 
   template <class T>
   void sparse_key(const char* name, T& value) {
-    value = T{};
-    if (json_.contains(name)) {
-      key(name, value);
-    }
-  }
-
-  template <class T>
-  void key(const char* name, std::optional<T>& value) {
-    value.reset();
-    if (json_.contains(name)) {
-      key(name, value.emplace());
-    }
-  }
-
-  template <class Enum>
-  void key(const char* name, Enum& value, Names names) {
-    const auto text = json_.at(name).get<std::string>();
-    const auto found = std::find(names.begin(), names.end(), text);
-    if (found == names.end()) {
-      refuse("the unknown " + std::string(name) + " \"" + text + "\"");
-    }
-    value = static_cast<Enum>(found - names.begin());
+    key(name, value);
   }
 
   template <class T>
   static void decode(const Json& json, T& value) {
     if constexpr (requires(Reader & reader) { keys(reader, value); }) {
       Reader reader(json);
+      value = T{};
       keys(reader, value);
+      if constexpr (requires { complete(reader, value); }) {
+        complete(reader, value);
+      }
     } else {
+      expect_type<T>(json);
       json.get_to(value);
     }
   }
 
   template <class T>
+  static void decode(const Json& json, std::optional<T>& value) {
+    decode(json, value.emplace());
+  }
+
+  template <class T>
   static void decode(const Json& json, std::vector<T>& values) {
+    expect(json.is_array(), json, "a list");
     values.clear();
-    for (const Json& element : json.get_ref<const Json::array_t&>()) {
-      decode(element, values.emplace_back());
+    for (const Json& element : json) {
+      const std::string step = "[" + std::to_string(values.size()) + "]";
+      within(step, [&] { decode(element, values.emplace_back()); });
     }
+  }
+
+  static void decode(const Json& json, std::map<std::string, std::string>& texts) {
+    Reader reader(json);
+    for (const auto& member : json.items()) {
+      reader.key(member.key().c_str(), texts[member.key()]);
+    }
+  }
+
+  template <class Enum>
+  static void decode(const Json& json, Enum& value, Names names) {
+    const auto found = std::find(names.begin(), names.end(), text_of(json));
+    if (found == names.end()) {
+      expect(false, json, listed({names.begin(), names.end()}, "or").c_str());
+    }
+    value = static_cast<Enum>(found - names.begin());
   }
 
   static void decode(const Json& json, Dim3& dim) {
-    dim = {json.at(0).get<uint32_t>(), json.at(1).get<uint32_t>(), json.at(2).get<uint32_t>()};
+    expect(json.is_array() && json.size() == 3, json, "[x, y, z]");
+    within("[0]", [&] { decode(json[0], dim.x); });
+    within("[1]", [&] { decode(json[1], dim.y); });
+    within("[2]", [&] { decode(json[2], dim.z); });
   }
 
+  /// A later version may know more kinds. Their findings still say what happened.
   static void decode(const Json& json, DiagnosticKind& kind) {
-    const auto text = json.get<std::string>();
-    const std::optional<DiagnosticKind> known = diagnostic_kind_named(text);
-    if (!known) {
-      refuse("the unknown kind of finding \"" + text + "\"");
-    }
-    kind = *known;
+    kind = diagnostic_kind_named(text_of(json)).value_or(DiagnosticKind::Note);
   }
 
  private:
+  bool has(const char* name) const { return json_.contains(name) && !json_.at(name).is_null(); }
+
+  static std::string text_of(const Json& json) {
+    expect_type<std::string>(json);
+    return json.get<std::string>();
+  }
+
+  template <class T>
+  static void expect_type(const Json& json) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      expect(json.is_string(), json, "text");
+    } else if constexpr (std::is_same_v<T, bool>) {
+      expect(json.is_boolean(), json, "true or false");
+    } else if constexpr (std::is_unsigned_v<T>) {
+      expect(is_whole(json) && json.get<uint64_t>() <= std::numeric_limits<T>::max(), json,
+             "a whole number in range");
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      expect(json.is_number(), json, "a number");
+    }
+  }
+
+  /// Scripts that edit a profile write 64 as 64.0.
+  static bool is_whole(const Json& json) {
+    constexpr double kTooLarge = 0x1p64;
+    const double number = json.is_number() ? json.get<double>() : -1;
+    return json.is_number_unsigned() ||
+           (number >= 0 && number < kTooLarge && number == std::floor(number));
+  }
+
   const Json& json_;
 };
 
@@ -171,14 +241,14 @@ using Piece = typename Io::template Piece<T>;
 
 template <class Io>
 void keys(Io& io, Piece<Io, LaunchShape>& shape) {
-  io.key("grid", shape.grid);
-  io.key("block", shape.block);
+  io.fixed_key("grid", shape.grid);
+  io.fixed_key("block", shape.block);
   io.key("dynamic_shared_bytes", shape.dynamic_shared_bytes);
 }
 
 template <class Io>
 void keys(Io& io, Piece<Io, ProfiledDevice>& device) {
-  io.key("name", device.name);
+  io.fixed_key("name", device.name);
   io.sparse_key("sm_count", device.sm_count);
   io.sparse_key("compute_capability", device.compute_capability);
   io.sparse_key("clock_khz", device.clock_khz);
@@ -200,14 +270,14 @@ void keys(Io& io, Piece<Io, Caveat>& caveat) {
 
 template <class Io>
 void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
-  io.key("kernel", launch.kernel);
+  io.fixed_key("kernel", launch.kernel);
   io.key("mangled_name", launch.mangled_name);
   keys(io, launch.shape);
   io.key("process", launch.process);
   io.key("device", launch.device);
   io.key("stream", launch.stream);
   io.key("finished", launch.finished);
-  io.key("metrics", launch.metrics);
+  io.fixed_key("metrics", launch.metrics);
   io.key("occupancy", launch.residency);
   io.sparse_key("caveats", launch.caveats);
 }
@@ -303,7 +373,7 @@ void keys(Io& io, Piece<Io, Diagnostic::Related>& related) {
 
 template <class Io>
 void keys(Io& io, Piece<Io, Diagnostic>& diagnostic) {
-  io.key("kind", diagnostic.kind);
+  io.fixed_key("kind", diagnostic.kind);
   io.key("cause", diagnostic.cause);
   io.sparse_key("remedy", diagnostic.remedy);
   keys(io, diagnostic.location);
@@ -314,7 +384,7 @@ void keys(Io& io, Piece<Io, Diagnostic>& diagnostic) {
 }
 
 /// Makes sure that each index in `detail` can be followed.
-void check_indices(const KernelDetail& detail) {
+void complete(Reader& /*reader*/, const KernelDetail& detail) {
   const KernelCode& code = detail.code;
   const auto is_sound = [&](const CodeInstruction& instruction) {
     return (instruction.line == 0 || instruction.file < code.files.size()) &&
@@ -326,7 +396,16 @@ void check_indices(const KernelDetail& detail) {
   if (!std::ranges::all_of(code.instructions, is_sound) ||
       !std::ranges::all_of(detail.counts.instructions, has_code) ||
       !std::ranges::all_of(detail.counts.accesses, has_code)) {
-    refuse("an index that points outside the code of " + detail.kernel);
+    throw DamagedJson("has an index that points outside the code of " + detail.kernel);
+  }
+}
+
+/// "other" repeats the first of "related", but is the fixed key, and so may stand alone.
+void complete(Reader& reader, Diagnostic& diagnostic) {
+  std::optional<SourceLocation> other;
+  reader.key("other", other);
+  if (other && diagnostic.related.empty()) {
+    diagnostic.related.push_back({.location = *other});
   }
 }
 
@@ -387,10 +466,12 @@ void to_json(Json& json, const Metrics& metrics) {
 
 void from_json(const Json& json, Metrics& metrics) {
   metrics = {};
-  for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) {
-    // A later version may know more metrics.
-    if (const std::optional<Metric> metric = metric_named(name)) {
-      metrics.set(*metric, value.get<double>());
+  Reader reader(json);
+  for (const MetricInfo& info : kMetrics) {
+    std::optional<double> value;
+    reader.key(std::string(info.name).c_str(), value);
+    if (value) {
+      metrics.set(info.metric, *value);
     }
   }
 }
@@ -402,9 +483,17 @@ void to_json(Json& json, const Diagnostic& diagnostic) {
   }
 }
 
-void from_json(const Json& json, KernelDetail& detail) {
-  Reader::decode(json, detail);
-  check_indices(detail);
+void from_json(const Json& json, Profile& profile) {
+  profile = {};
+  Reader reader(json);
+  reader.fixed_key("source", profile.source, kSources);
+  reader.fixed_key("device", profile.device);
+  reader.fixed_key("launches", profile.launches);
+  reader.key("findings", profile.findings);
+  reader.key("failures", profile.failures);
+  reader.key("copies", profile.copies);
+  reader.key("details", profile.details);
+  reader.key("sources", profile.sources);
 }
 
 void to_json(Json& json, const ProfiledDevice& device) { json = Writer::encode(device); }
@@ -416,6 +505,7 @@ void to_json(Json& json, const CopyRecord& copy) { json = Writer::encode(copy); 
 void from_json(const Json& json, ProfiledDevice& device) { Reader::decode(json, device); }
 void from_json(const Json& json, LaunchRecord& launch) { Reader::decode(json, launch); }
 void from_json(const Json& json, KernelCounts& counts) { Reader::decode(json, counts); }
+void from_json(const Json& json, KernelDetail& detail) { Reader::decode(json, detail); }
 void from_json(const Json& json, CopyRecord& copy) { Reader::decode(json, copy); }
 void from_json(const Json& json, Diagnostic& diagnostic) { Reader::decode(json, diagnostic); }
 

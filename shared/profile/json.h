@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <stdexcept>
 #include <string>
 
 #include "shared/profile/profile.h"
@@ -14,8 +15,15 @@ std::string profile_text(const Profile& profile);
 /// `json` on one line, without the line's end. Bytes that are not UTF-8 become U+FFFD.
 std::string json_line(const nlohmann::json& json);
 
+/// JSON that is not the piece that it should be. what() ends a sentence that `place` begins.
+struct DamagedJson : std::runtime_error {
+  using std::runtime_error::runtime_error;
+
+  std::string place;  // As jq spells it: ".launches[2].grid".
+};
+
 // nlohmann::json finds these by itself: `json = launch`, and `json.get<LaunchRecord>()`. Reading
-// throws a std::exception where the JSON is not such a piece.
+// throws a DamagedJson where the JSON is not such a piece.
 void to_json(nlohmann::json& json, const Metrics& metrics);
 void to_json(nlohmann::json& json, const ProfiledDevice& device);
 void to_json(nlohmann::json& json, const LaunchRecord& launch);
@@ -31,5 +39,6 @@ void from_json(const nlohmann::json& json, KernelCounts& counts);
 void from_json(const nlohmann::json& json, KernelDetail& detail);
 void from_json(const nlohmann::json& json, CopyRecord& copy);
 void from_json(const nlohmann::json& json, Diagnostic& diagnostic);
+void from_json(const nlohmann::json& json, Profile& profile);
 
 }  // namespace warpsim

@@ -1,12 +1,15 @@
 // Reads a profile's file back. docs/profile.md describes the format.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
 #include "shared/profile/profile.h"
 
 namespace warpsim {
+
+inline constexpr size_t kLargestProfileBytes = size_t{1} << 30;
 
 /// The profile that `text` holds. Unknown keys and metrics are passed over, and only the format's
 /// fixed keys are required. Throws an Error that gives `name` and the place of the damage.
