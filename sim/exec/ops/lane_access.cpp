@@ -151,11 +151,12 @@ std::atomic_ref<T> element(const Targets& targets, unsigned lane, size_t index) 
 template <class T>
 void load_elements(const Context& context, const Access& access, const Targets& targets) {
   const std::vector<isa::Operand>& results = access.step.instruction->results;
+  const bool is_signed = isa::is_signed(access.step.instruction->type);
   for (size_t index = 0; index < results.size(); ++index) {
     auto* values = context.registers.write<Held<T>>(results[index]);
     for (const unsigned lane : targets.lanes) {
-      values[lane] =
-          static_cast<Held<T>>(element<T>(targets, lane, index).load(std::memory_order_relaxed));
+      const T bits = element<T>(targets, lane, index).load(std::memory_order_relaxed);
+      values[lane] = is_signed ? sign_extend(bits, 8 * sizeof(T)) : bits;
     }
     for (const unsigned lane : access.site.pattern.lanes - targets.lanes) {
       values[lane] = 0;
@@ -229,13 +230,7 @@ void update_elements(const Context& context, const Access& access, const Targets
 void load_by_lane(Context& context, const Access& access) {
   const Instruction& instruction = *access.step.instruction;
   const Targets targets = locate(context, access, AccessKind::Load);
-  with_width_of(instruction.type, [&]<class T>(T) {
-    if (isa::is_signed(instruction.type)) {
-      load_elements<std::make_signed_t<T>>(context, access, targets);
-    } else {
-      load_elements<T>(context, access, targets);
-    }
-  });
+  with_width_of(instruction.type, [&]<class T>(T) { load_elements<T>(context, access, targets); });
   if (instruction.order != isa::Order::Weak) {
     std::atomic_thread_fence(std::memory_order_acquire);
     if (context.code.may_poll) {
