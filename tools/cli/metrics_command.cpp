@@ -7,6 +7,7 @@
 
 #include "shared/text.h"
 #include "tools/cli/commands.h"
+#include "tools/import/counters.h"
 #include "tools/report/terminal.h"
 
 namespace warpsim::cli {
@@ -15,10 +16,12 @@ namespace {
 constexpr const char* kIntroduction =
     R"(Says what each metric means, how far it can be held against hardware, and its name in Nsight Compute.
 
-Usage: warpsim metrics [NAME...]
+Usage: warpsim metrics [--ncu] [NAME...]
 
 A NAME may be part of one, such as "shared", a label of the report, such as "lanes busy", or
 Nsight Compute's.
+
+With --ncu, it prints the ncu command that collects the metrics for `warpsim compare --against`.
 )";
 
 /// What the report or a course calls a thing, and the part of a metric's name that stands for it.
@@ -81,14 +84,23 @@ std::vector<Metric> metrics_called(const std::string& word) {
 
 int metrics_command(Words words) {
   std::vector<Metric> metrics;
+  bool wants_command = false;
   const auto take_name = [&](Words& rest) {
-    if (!rest.front().starts_with('-')) {
+    if (rest.front() == "--ncu") {
+      wants_command = true;
+      rest = rest.subspan(1);
+    } else if (!rest.front().starts_with('-')) {
       const std::vector<Metric> named = metrics_called(rest.front());
       metrics.insert(metrics.end(), named.begin(), named.end());
       rest = rest.subspan(1);
     }
   };
-  if (OptionSet(kIntroduction).parse(words, {take_name})) {
+  if (!OptionSet(kIntroduction).parse(words, {.take = take_name, .flags = {"--ncu"}})) {
+    return 0;
+  }
+  if (wants_command) {
+    fmt::print("{}\n", import::ncu_command(metrics));
+  } else {
     fmt::print("{}", report::render_glossary(report::Style::of(STDOUT_FILENO), metrics));
   }
   return 0;

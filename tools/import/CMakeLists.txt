@@ -1,1 +1,13 @@
-warpsim_part(import PUBLIC warpsim::profile)
+warpsim_part(import
+  SOURCES
+    console_export.cpp
+    convert.cpp
+    counters.cpp
+    csv_export.cpp
+    encoding.cpp
+    formula.cpp
+    kernel_name.cpp
+    load.cpp
+    numbers.cpp
+  PUBLIC warpsim::profile
+  PRIVATE fmt::fmt)

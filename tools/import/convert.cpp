@@ -1,0 +1,207 @@
+// Makes a profile of an export's text, by the registry's formulas.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "shared/text.h"
+#include "tools/import/counters.h"
+#include "tools/import/export.h"
+#include "tools/import/formula.h"
+#include "tools/import/kernel_name.h"
+#include "tools/import/numbers.h"
+
+namespace warpsim::import {
+namespace {
+
+constexpr uint32_t kLargest32 = std::numeric_limits<uint32_t>::max();
+
+/// "(64, 1, 1)". Replacing a file's commas with semicolons reaches these too.
+Dim3 extent_in(std::string_view text, const char* what, uint32_t line) {
+  std::vector<uint32_t> sizes;
+  bool sound = text.starts_with('(') && text.ends_with(')');
+  for (size_t start = 1; sound && start < text.size();) {
+    const size_t end = text.find_first_of(",;)", start);
+    const uint64_t size = identifier_in(trimmed(text.substr(start, end - start))).value_or(0);
+    sound = size > 0 && size <= kLargest32;
+    sizes.push_back(static_cast<uint32_t>(size));
+    start = end + 1;
+  }
+  if (!sound || sizes.size() != 3) {
+    refuse(line, fmt::format("The {} size is \"{}\", not three numbers as in \"(64, 1, 1)\".", what,
+                             text));
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+/// An SM holds 32, 48 or 64 warps, so an occupancy is a whole number of 192ths. That gives back the
+/// digits that Nsight rounds away.
+double unrounded_occupancy(double percent) {
+  constexpr double kSteps = 192;
+  constexpr double kRounding = 0.0051;
+  const double nearest = 100 * std::round(percent * kSteps / 100) / kSteps;
+  return std::abs(nearest - percent) < kRounding ? nearest : percent;
+}
+
+/// The counters of one launch that a profile needs.
+class Counters {
+ public:
+  Counters(const ExportedLaunch& launch, const NumberReader& numbers) {
+    for (const Reading& reading : launch.readings) {
+      const std::optional<std::string_view> counter = counter_called(reading.name);
+      if (counter == kDeviceNameCounter) {
+        device_name_ = reading.value;
+      } else if (counter) {
+        add(*counter, reading, numbers);
+      }
+    }
+  }
+
+  const std::string& device_name() const { return device_name_; }
+
+  std::optional<Quantity> value_of(std::string_view formula) const {
+    const auto given = [&](std::string_view counter) {
+      const auto found = values_.find(counter);
+      return found == values_.end() ? std::nullopt : std::optional(found->second.quantity);
+    };
+    return evaluate(formula, [&](std::string_view counter) {
+      const std::optional<Quantity> value = given(counter);
+      return value ? value : evaluate(stand_in_for(counter), given);
+    });
+  }
+
+  /// 0 where it is not known to the unit.
+  uint32_t whole(std::string_view counter) const {
+    const Quantity quantity = value_of(counter).value_or(Quantity{});
+    return quantity.rounded || quantity.value > kLargest32 ? 0
+                                                           : static_cast<uint32_t>(quantity.value);
+  }
+
+ private:
+  struct Value {
+    Quantity quantity;
+    const Reading* reading;
+  };
+
+  void add(std::string_view counter, const Reading& reading, const NumberReader& numbers) {
+    const std::optional<Quantity> quantity = numbers.read(reading, is_count(counter));
+    if (!quantity) {
+      return;
+    }
+    if (unit_named(reading.unit).value_or(Unit{}).is_time != is_time(counter)) {
+      refuse(reading.line,
+             fmt::format("{} has {}.", reading.name,
+                         reading.unit.empty() ? "no unit" : "the wrong unit, " + reading.unit));
+    }
+    const Value& first = values_.try_emplace(counter, Value{*quantity, &reading}).first->second;
+    if (first.reading->name == reading.name && first.quantity.value != quantity->value) {
+      refuse(reading.line,
+             fmt::format("{} is \"{}\" here, but \"{}\" for the same launch on line {}.",
+                         reading.name, reading.value, first.reading->value, first.reading->line));
+    }
+  }
+
+  std::string device_name_;
+  std::map<std::string_view, Value> values_;
+};
+
+class Converter {
+ public:
+  explicit Converter(const Export& launches) {
+    for (const ExportedLaunch& launch : launches) {
+      for (const Reading& reading : launch.readings) {
+        const std::optional<std::string_view> counter = counter_called(reading.name);
+        numbers_.observe(reading, counter && is_count(*counter));
+      }
+    }
+  }
+
+  void add(const ExportedLaunch& exported) {
+    LaunchRecord launch{
+        .kernel = plain_kernel_name(exported.kernel),
+        .mangled_name = exported.kernel.starts_with("_Z") ? exported.kernel : "",
+        .shape = {extent_in(exported.grid, "grid", exported.line),
+                  extent_in(exported.block, "block", exported.line)},
+        .process = static_cast<uint32_t>(identifier_in(exported.process).value_or(0)),
+        .device = static_cast<uint32_t>(identifier_in(exported.device).value_or(0)),
+        .stream = identifier_in(exported.stream).value_or(0)};
+    if (launch.kernel.empty()) {
+      refuse(exported.line, "The launch has no kernel name.");
+    }
+    const Counters counters(exported, numbers_);
+    launch.shape.dynamic_shared_bytes = counters.whole(kDynamicSharedCounter);
+    launch.metrics = metrics_of(counters);
+    profile_.launches.push_back(std::move(launch));
+    add_device(exported, counters);
+  }
+
+  Profile finish() {
+    if (!rounded_.empty()) {
+      profile_.add(Diagnostic{
+          .cause = fmt::format("The export has rounded values of {}, which are left out.",
+                               listed({rounded_.begin(), rounded_.end()}, "and")),
+          .remedy = "Export with --print-units base, and pass the file on unedited."});
+    }
+    if (cards_.size() > 1) {
+      profile_.add(
+          Diagnostic{.cause = fmt::format("The export's launches ran on different cards: {}.",
+                                          listed({cards_.begin(), cards_.end()}, "and")),
+                     .remedy = "ncu's --devices chooses one."});
+    }
+    return std::move(profile_);
+  }
+
+ private:
+  Metrics metrics_of(const Counters& counters) {
+    Metrics metrics;
+    for (const MetricInfo& info : kMetrics) {
+      const std::optional<Quantity> quantity = counters.value_of(info.nsight);
+      if (!quantity) {
+        continue;
+      }
+      if (quantity->rounded && info.metric_class == MetricClass::Exact) {
+        rounded_.emplace(info.name);
+      } else if (info.metric == Metric::TheoreticalOccupancyPct) {
+        metrics.set(info.metric, unrounded_occupancy(quantity->value));
+      } else {
+        const bool is_share = info.unit == "%" && info.nsight.find('/') != std::string_view::npos;
+        metrics.set(info.metric, is_share ? 100 * quantity->value : quantity->value);
+      }
+    }
+    return metrics;
+  }
+
+  void add_device(const ExportedLaunch& exported, const Counters& counters) {
+    if (!counters.device_name().empty()) {
+      cards_.insert(counters.device_name());
+    }
+    if (profile_.launches.size() == 1) {
+      profile_.device.name = counters.device_name();
+      profile_.device.sm_count = counters.whole(kSmCountCounter);
+      // A spreadsheet makes "9" or "9,0" of "9.0".
+      std::string capability = exported.compute_capability;
+      std::ranges::replace(capability, ',', '.');
+      const bool lacks_minor = !capability.empty() && capability.find('.') == std::string::npos;
+      profile_.device.compute_capability = lacks_minor ? capability + ".0" : capability;
+    }
+  }
+
+  NumberReader numbers_;
+  Profile profile_{.source = ProfileSource::Measured};
+  std::set<std::string> rounded_;
+  std::set<std::string> cards_;
+};
+
+}  // namespace
+
+Profile profile_of(const Export& launches) {
+  Converter converter(launches);
+  for (const ExportedLaunch& launch : launches) {
+    converter.add(launch);
+  }
+  return converter.finish();
+}
+
+}  // namespace warpsim::import

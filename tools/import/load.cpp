@@ -1,0 +1,132 @@
+#include "tools/import/load.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "shared/profile/read.h"
+#include "shared/text.h"
+#include "tools/import/encoding.h"
+#include "tools/import/export.h"
+
+namespace warpsim::import {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kReportMagic = "NVR\0"sv;
+constexpr std::string_view kZipMagic = "PK\x03\x04";
+constexpr std::string_view kGzipMagic = "\x1F\x8B";
+
+[[noreturn]] void refuse_file(const std::string& name, std::string_view is, std::string remedy) {
+  throw Error(DiagnosticKind::BadInput, fmt::format("{} {}.", name, is), std::move(remedy));
+}
+
+std::string export_advice(const std::string& name) {
+  const bool is_one_word = name.find_first_of(" \t()&;$") == std::string::npos;
+  return fmt::format("ncu --import {} --csv --page raw --print-units base > nsight.csv",
+                     is_one_word ? name : "'" + name + "'");
+}
+
+void refuse_containers(std::string_view bytes, const std::string& name) {
+  if (bytes.starts_with(kReportMagic)) {
+    refuse_file(name, "is a binary report, which only Nsight Compute reads",
+                "Export it, which needs no GPU: " + export_advice(name));
+  }
+  if (bytes.starts_with(kZipMagic) || bytes.starts_with(kGzipMagic)) {
+    refuse_file(name, "is a workbook or an archive", "Save it as CSV, or unpack it.");
+  }
+}
+
+/// An export may also begin with a brace, in the program's own output.
+bool looks_like_json(std::string_view text) { return trimmed(text).starts_with('{'); }
+
+/// The first line in which ncu says why it failed, or nothing.
+std::string_view ncu_complaint(std::string_view text) {
+  for (const std::string_view mark : {"==ERROR=="sv, "==WARNING== No kernels"sv}) {
+    if (const size_t at = text.find(mark); at != std::string_view::npos) {
+      text.remove_prefix(at);
+      return trimmed(take_line(text));
+    }
+  }
+  return {};
+}
+
+[[noreturn]] void refuse_unknown(std::string_view text, const std::string& name) {
+  constexpr const char* kWhatIsRead =
+      "`warpsim measure --json FILE` writes a profile, and `warpsim metrics --ncu` prints the "
+      "command for an export.";
+  if (text.find('\0') != std::string_view::npos) {
+    refuse_file(name, "is a binary file, not a profile or an export",
+                "If it is a report of Nsight Compute's, export it: " + export_advice(name));
+  }
+  if (const std::string_view complaint = ncu_complaint(text); !complaint.empty()) {
+    refuse_file(name, fmt::format("has no launches, since ncu said \"{}\"", complaint),
+                "Mend that, and run ncu again.");
+  }
+  refuse_file(name,
+              trimmed(text).empty()
+                  ? "is empty"
+                  : "is no profile, and has no launch as Nsight Compute prints them",
+              kWhatIsRead);
+}
+
+/// The launches that `text` has in any form of Nsight's.
+Profile imported(std::string_view text, const std::string& name) {
+  try {
+    const Export launches = read_csv_export(text);
+    return profile_of(launches.empty() ? read_console_export(text) : launches);
+  } catch (const Error& error) {
+    const Diagnostic& fault = error.diagnostic();
+    throw Error(fault.kind, fmt::format("{}, line {}: {}", name, fault.location.line, fault.cause),
+                fault.remedy);
+  }
+}
+
+/// Stops at the size limit, since a path may name an endless device or pipe.
+std::string read_bounded(const std::string& path) {
+  constexpr size_t kChunkBytes = size_t{1} << 16;
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  std::string bytes;
+  std::array<char, kChunkBytes> chunk{};
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    refuse_containers(bytes, path);
+    if (bytes.size() >= kLargestProfileBytes) {
+      refuse_file(path, "is too large: the limit is " + byte_size(kLargestProfileBytes),
+                  "Profile fewer launches, with --launch-count.");
+    }
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw Error(DiagnosticKind::BadInput,
+                fmt::format("Cannot read {}: {}.", path, std::strerror(errno)));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Profile parse_profile(std::string_view bytes, const std::string& name) {
+  refuse_containers(bytes, name);
+  const std::string text = plain_text(bytes);
+  if (looks_like_json(text) && text.find("\n==PROF==") == std::string::npos) {
+    return read_profile(text, name);
+  }
+  Profile profile = imported(text, name);
+  if (profile.launches.empty()) {
+    refuse_unknown(text, name);
+  }
+  if (const std::string_view complaint = ncu_complaint(text); !complaint.empty()) {
+    profile.add(Diagnostic{
+        .cause = fmt::format("{} may lack launches, since ncu said \"{}\".", name, complaint)});
+  }
+  return profile;
+}
+
+Profile load_profile(const std::string& path) { return parse_profile(read_bounded(path), path); }
+
+}  // namespace warpsim::import
