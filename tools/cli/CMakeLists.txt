@@ -15,7 +15,7 @@ warpsim_part(cli
     supervise.cpp
     target.cpp
   PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::run
-  PRIVATE warpsim::report Boost::program_options fmt::fmt)
+  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt)
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
 set(definitions
