@@ -1,6 +1,7 @@
 // Makes a profile of an export's text, by the registry's formulas.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -34,6 +35,16 @@ Dim3 extent_in(std::string_view text, const char* what, uint32_t line) {
                              text));
   }
   return {sizes[0], sizes[1], sizes[2]};
+}
+
+/// A spreadsheet makes "9" or "9,0" of "9.0". Empty for anything but a version.
+std::string capability_in(std::string text) {
+  std::ranges::replace(text, ',', '.');
+  if (text.empty() || text.find_first_not_of("0123456789.") != std::string::npos) {
+    return {};
+  }
+  const size_t point = text.find('.');
+  return point == std::string::npos ? text + ".0" : text.substr(0, point + 2);
 }
 
 /// An SM holds 32, 48 or 64 warps, so an occupancy is a whole number of 192ths. That gives back the
@@ -180,11 +191,7 @@ class Converter {
     if (profile_.launches.size() == 1) {
       profile_.device.name = counters.device_name();
       profile_.device.sm_count = counters.whole(kSmCountCounter);
-      // A spreadsheet makes "9" or "9,0" of "9.0".
-      std::string capability = exported.compute_capability;
-      std::ranges::replace(capability, ',', '.');
-      const bool lacks_minor = !capability.empty() && capability.find('.') == std::string::npos;
-      profile_.device.compute_capability = lacks_minor ? capability + ".0" : capability;
+      profile_.device.compute_capability = capability_in(exported.compute_capability);
     }
   }
 

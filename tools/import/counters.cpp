@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "shared/text.h"
+#include "tools/import/export.h"
 #include "tools/import/formula.h"
 
 namespace warpsim::import {
@@ -65,18 +65,18 @@ std::set<std::string_view> counters_for(std::span<const Metric> metrics) {
   return counters;
 }
 
-/// By every name and label, in lower case.
+/// By every name and label, as its title_key.
 std::map<std::string, std::string_view> counters_by_name() {
   std::map<std::string, std::string_view> counters;
   for (const std::string_view counter : counters_for({})) {
-    counters.emplace(counter, counter);
+    counters.emplace(title_key(counter), counter);
     for (const std::string_view other : counters_in(stand_in_for(counter))) {
-      counters.emplace(other, other);
+      counters.emplace(title_key(other), other);
     }
   }
   for (const auto aliases : {std::span<const Alias>(kLabels), std::span<const Alias>(kSynonyms)}) {
     for (const Alias& alias : aliases) {
-      counters.emplace(lower_case(alias.name), alias.counter);
+      counters.emplace(title_key(alias.name), alias.counter);
     }
   }
   return counters;
@@ -86,7 +86,7 @@ std::map<std::string, std::string_view> counters_by_name() {
 
 std::optional<std::string_view> counter_called(std::string_view name) {
   static const std::map<std::string, std::string_view> counters = counters_by_name();
-  const auto found = counters.find(lower_case(name));
+  const auto found = counters.find(title_key(name));
   return found == counters.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 
@@ -14,6 +15,9 @@ namespace warpsim::import {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t|";
+constexpr std::array kTellingTitles = {"id",       "processid", "kernelname",
+                                       "gridsize", "blocksize", "metricname"};
+constexpr int kTitlesOfAHeader = 3;
 constexpr size_t kNoColumn = std::string::npos;
 
 struct Row {
@@ -58,13 +62,6 @@ Row row_of(std::string_view line, char separator) {
   return row;
 }
 
-/// "Kernel Name" and "kernel_name" give the same.
-std::string title_key(std::string_view title) {
-  std::string key = lower_case(title);
-  std::erase_if(key, [](char c) { return c < 'a' || c > 'z'; });
-  return key;
-}
-
 struct Header {
   Row titles;
   char separator = ',';
@@ -79,7 +76,9 @@ struct Header {
 };
 
 std::optional<Header> header_in(std::string_view line) {
-  if (title_key(line).find("kernelname") == std::string::npos) {
+  const std::string letters = title_key(line);
+  if (letters.find("kernelname") == std::string::npos &&
+      letters.find("processid") == std::string::npos) {
     return std::nullopt;
   }
   for (const char separator : kSeparators) {
@@ -87,7 +86,8 @@ std::optional<Header> header_in(std::string_view line) {
     for (size_t column = 0; column < header.titles.cells.size(); ++column) {
       header.columns.emplace(title_key(header.titles.cells[column]), column);
     }
-    if (header.has("kernelname") && (header.has("id") || header.has("processid"))) {
+    if (std::ranges::count_if(kTellingTitles, [&](auto key) { return header.has(key); }) >=
+        kTitlesOfAHeader) {
       return header;
     }
   }
@@ -237,11 +237,8 @@ class CsvReader {
       return;
     }
     for (size_t column = 0; column < header_.titles.cells.size(); ++column) {
-      std::string name = header_.titles.at(column);
       std::string unit = units_ ? units_->at(column) : "";
-      if (name.find('_') != std::string::npos) {
-        launch.readings.push_back({std::move(name), std::move(unit), row.at(column), line});
-      }
+      launch.readings.push_back({header_.titles.at(column), std::move(unit), row.at(column), line});
     }
   }
 

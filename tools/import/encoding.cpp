@@ -7,6 +7,7 @@ namespace warpsim::import {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr std::string_view kColourStart = "\x1B[";
 constexpr char32_t kHighSurrogate = 0xD800;
 constexpr char32_t kLowSurrogate = 0xDC00;
 constexpr char32_t kSurrogateMask = 0xFC00;
@@ -66,6 +67,9 @@ std::string plain_text(std::string_view bytes) {
   for (std::string_view rest = utf8; !rest.empty();) {
     if (rest.starts_with(kUtf8Mark) && (text.empty() || text.back() == '\n')) {
       rest.remove_prefix(kUtf8Mark.size());  // Files that were joined have several.
+    } else if (rest.starts_with(kColourStart)) {
+      const size_t last = rest.find_first_not_of("0123456789;", kColourStart.size());
+      rest.remove_prefix(std::min(last, rest.size() - 1) + 1);
     } else if (rest.front() == '\r') {
       rest.remove_prefix(std::min(rest.find_first_not_of('\r'), rest.size()));
       text += rest.starts_with('\n') ? "" : "\n";

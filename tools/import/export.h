@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "shared/profile/profile.h"
+#include "shared/text.h"
 
 namespace warpsim::import {
 
@@ -57,6 +58,13 @@ inline constexpr const char* kExportAgain =
 [[noreturn]] inline void refuse_summary(uint32_t line) {
   refuse(line, "This is a summary over several launches, and warpsim compares each on its own.",
          "Export it again without --print-summary.");
+}
+
+/// The letters and digits in lower case, so that "Kernel Name" and "kernel_name" give the same.
+inline std::string title_key(std::string_view title) {
+  std::string key = lower_case(title);
+  std::erase_if(key, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return key;
 }
 
 /// Takes the first line off `text`, and gives it without its end.

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "shared/profile/json.h"
+#include "shared/profile/read.h"
 #include "tests/support/catch.h"
 
 namespace warpsim {
@@ -195,6 +196,49 @@ TEST_CASE("A profile's file has the fixed keys, whatever bytes its sources hold"
   CHECK(json["details"][0]["lines"][1]["metrics"]["branches"].dump() == "2");
   CHECK(json["sources"]["scale.cu"].get<std::string>() == "// caf\uFFFD\n");
   CHECK(json["copies"].dump() == "[]");
+}
+
+TEST_CASE("A profile comes back from its file") {
+  Profile profile{.source = ProfileSource::Measured,
+                  .device = {"NVIDIA H200", 132, "9.0", 1980000, "13.0"},
+                  .launches = {some_launch(), some_launch()},
+                  .copies = {{CopyDirection::DeviceToHost, 64, true, 7, 1, 2}},
+                  .sources = {{"scale.cu", "\"" + std::string(100, '[')}}};
+  profile.add(some_detail());
+  profile.add(some_finding());
+  profile.add(Diagnostic{.kind = DiagnosticKind::Unsupported, .cause = "No."});
+  const std::string text = profile_text(profile);
+  CHECK(profile_text(read_profile(text, "FILE")) == text);
+}
+
+constexpr const char* kBareProfile = R"({"format": 1, "source": "measured", "device": {"name": "X"},
+  "launches": [{"kernel": "k", "grid": [2, 1, 1], "block": [32.0, 1, 1], "later": [],
+                "metrics": {"warps": 2, "branches": null, "later": "?"}}],
+  "findings": [{"kind": "later", "file": "a.cu", "line": 1, "other": {"file": "a.cu", "line": 2}}]})";
+
+TEST_CASE("A profile needs only the fixed keys, and may have unknown ones") {
+  const Profile profile = read_profile(kBareProfile, "FILE");
+  LaunchRecord expected{.kernel = "k", .shape = {{2, 1, 1}, {32, 1, 1}}};
+  expected.metrics.set(Metric::Warps, 2);
+  CHECK(profile.launches.at(0) == expected);
+  CHECK(profile.findings.at(0).related.at(0).location.line == 2);
+}
+
+TEST_CASE("A damaged profile is refused with the place") {
+  const auto read_with = [](const char* pointer, const Json& value) {
+    Json json = Json::parse(kBareProfile);
+    json[Json::json_pointer(pointer)] = value;
+    return read_profile(json.dump(), "FILE");
+  };
+  CHECK_THROWS_WITH(read_with("/launches/0/grid/1", -1), has_text(".launches[0].grid[1] should"));
+  CHECK_THROWS_WITH(read_with("/launches/0/metrics/warps", "2"), has_text(".metrics.warps should"));
+  CHECK_THROWS_WITH(read_with("/launches/0/kernel", nullptr), has_text("[0] has no \"kernel\""));
+  CHECK_THROWS_WITH(read_with("/source", "guessed"), has_text("simulated or measured"));
+  CHECK_THROWS_WITH(read_with("/format", 2), has_text("format 2"));
+  CHECK_THROWS_WITH(read_profile("[]", "FILE"), has_text("not a profile"));
+  CHECK_THROWS_WITH(read_profile("{\n  x}", "FILE"), has_text("line 2, column 3"));
+  CHECK_THROWS_WITH(read_profile("{\"format\": ", "FILE"), has_text("cut short"));
+  CHECK_THROWS_WITH(read_profile(std::string(100000, '['), "FILE"), has_text("nested"));
 }
 
 }  // namespace

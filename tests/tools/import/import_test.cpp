@@ -1,0 +1,235 @@
+// The files in exports/ are rows and columns of what Nsight Compute 2025.3 printed for classics.cu
+// on an H200.
+#include <algorithm>
+#include <string>
+
+#include "shared/files.h"
+#include "shared/profile/json.h"
+#include "tests/support/catch.h"
+#include "tools/import/counters.h"
+#include "tools/import/formula.h"
+#include "tools/import/kernel_name.h"
+#include "tools/import/load.h"
+
+namespace warpsim::import {
+namespace {
+
+using enum Metric;
+using namespace std::string_literals;
+
+constexpr const char* kSectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum";
+
+std::string exported(const std::string& name) { return read_file(WARPSIM_EXPORTS + name); }
+Profile parsed(const std::string& text) { return parse_profile(text, "FILE"); }
+
+std::string refusal(const std::string& text) {
+  try {
+    parsed(text);
+  } catch (const Error& error) {
+    return error.what() + " "s + error.diagnostic().remedy;
+  }
+  return "accepted";
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+/// As a German spreadsheet saves it: semicolons, no quotes, and the two marks exchanged.
+std::string in_german(const std::string& csv) {
+  std::string text = replaced(replaced(replaced(csv, "\",\"", ";"), "\",\n", ";\n"), "\"", "");
+  const auto is_digit = [&](size_t at) { return text[at] >= '0' && text[at] <= '9'; };
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (is_digit(at - 1) && is_digit(at + 1) && (text[at] == '.' || text[at] == ',')) {
+      text[at] = text[at] == '.' ? ',' : '.';
+    }
+  }
+  return text;
+}
+
+std::string in_utf16(const std::string& ascii) {
+  std::string bytes = "\xFF\xFE";
+  for (const char c : ascii) {
+    bytes += {c, '\0'};
+  }
+  return bytes;
+}
+
+std::string row(const std::string& name, const std::string& unit, const std::string& value) {
+  return "0;k(int);(32, 1, 1);(2, 1, 1);" + name + ";" + unit + ";" + value + "\n";
+}
+
+std::string table(const std::string& rows) {
+  return "ID;Kernel Name;Block Size;Grid Size;Metric Name;Metric Unit;Metric Value\n" + rows;
+}
+
+std::optional<double> metric_in(const std::string& rows, Metric metric) {
+  return parsed(table(rows)).launches.at(0).metrics.get(metric);
+}
+
+TEST_CASE("Each form with counters gives the recorded counts") {
+  const std::string name = GENERATE("console.txt", "long.csv", "raw.csv", "full.csv");
+  CAPTURE(name);
+  const Profile profile = load_profile(WARPSIM_EXPORTS + name);
+  CHECK(profile.source == ProfileSource::Measured);
+  CHECK(profile.device.compute_capability == "9.0");
+  CHECK(profile.findings.empty());
+  const LaunchRecord& saxpy = profile.launches.at(0);
+  CHECK(saxpy.kernel == "saxpy");
+  CHECK(saxpy.shape == LaunchShape{{64, 1, 1}, {256, 1, 1}});
+  CHECK(saxpy.stream == 7);
+  CHECK(saxpy.metrics.get(GlobalLoadRequests) == 1024);
+  CHECK(saxpy.metrics.get(GlobalLoadSectors) == 4096);
+  CHECK(saxpy.metrics.get(GlobalStoreSectors) == 2048);
+  CHECK_FALSE(saxpy.metrics.get(Warps));
+}
+
+TEST_CASE("The raw page gives the card, and each launch in order") {
+  const Profile profile = parsed(exported("raw.csv"));
+  CHECK(profile.device.name == "NVIDIA H200");
+  CHECK(profile.device.sm_count == 132);
+  REQUIRE(profile.launches.size() == 4);
+  CHECK(profile.launches[1].metrics.get(StaticSharedBytes) == 1048);
+  CHECK(profile.launches[3].kernel == "sgemm_naive<1>");
+  CHECK(profile.launches[3].metrics.get(GlobalLoadSectors) == 1114112);
+}
+
+TEST_CASE("Formulas are evaluated, and labels stand for their counters") {
+  const Metrics full = parsed(exported("full.csv")).launches.at(0).metrics;
+  CHECK(full.get(LaneUtilizationPct).value_or(0) == Approx(99.98).margin(0.005));
+  CHECK(full.get(LanesExecutingPct).value_or(0) == Approx(94.71).margin(0.005));
+  CHECK(full.get(SharedConflictWavefronts) == 0);
+  CHECK(full.get(GlobalLines) == 1536);
+  const Metrics labelled = parsed(exported("sections.csv")).launches.at(1).metrics;
+  CHECK(labelled.get(RegistersPerThread) == 18);
+  CHECK(labelled.get(TheoreticalOccupancyPct) == 93.75);
+  CHECK(metric_in(row("Executed Instructions", "inst", "10") +
+                      row("Avg. Active Threads Per Warp", "", "16"),
+                  LaneUtilizationPct) == 50);
+  CHECK(metric_in(row("Theoretical Occupancy", "%", "66,67"), TheoreticalOccupancyPct) ==
+        100.0 * 32 / 48);
+}
+
+TEST_CASE("Every formula of the registry has a value, and the ncu command its counters") {
+  const std::string command = ncu_command({});
+  for (const MetricInfo& info : kMetrics) {
+    CAPTURE(info.name);
+    CHECK(evaluate(info.nsight, [](auto) { return Quantity{2}; }).has_value() !=
+          info.nsight.empty());
+    for (const std::string_view counter : counters_in(info.nsight)) {
+      CHECK_THAT(command, has_text(std::string(counter)));
+      CHECK(counter_called(counter) == counter);
+    }
+  }
+  CHECK(evaluate("9 - a - 8 / (a + a) * 3", [](auto) { return Quantity{2}; })
+            .value_or(Quantity{})
+            .value == 1);
+}
+
+TEST_CASE("An export reads the same however it was passed on") {
+  const std::string name =
+      GENERATE("console.txt", "long.csv", "sections.csv", "raw.csv", "full.csv");
+  CAPTURE(name);
+  const std::string text = exported(name);
+  const std::string expected = profile_text(parsed(text));
+  CHECK(profile_text(parsed("\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"))) == expected);
+  CHECK(profile_text(parsed(in_utf16(replaced(text, "\n", "\r\n")))) == expected);
+  CHECK(profile_text(parsed(in_german(text))) == expected);
+  CHECK(profile_text(parsed(replaced(text, "saxpy", "\x1B[32msaxpy\x1B[0m"))) == expected);
+  CHECK(profile_text(parsed("{ 5\" disk\n" + text + "1,2,3\n\"done\n")) == expected);
+}
+
+TEST_CASE("Launches of several processes stay apart") {
+  const std::string name = GENERATE("console.txt", "long.csv");
+  const std::string text = exported(name);
+  const Profile both = parsed(text + replaced(replaced(text, "4755", "9"), "5172", "9"));
+  REQUIRE(both.launches.size() == 6);
+  CHECK(both.launches[2].process != 9);
+  CHECK(both.launches[3].process == 9);
+  CHECK(both.launches[3].metrics == both.launches[0].metrics);
+}
+
+TEST_CASE("A count is read in any grouping, and is absent where missing or rounded") {
+  for (const char* value :
+       {"4096", "4,096", "4.096", "4 096", "4\u202F096", "4'096", "4096,00", "4.096E+03"}) {
+    CAPTURE(value);
+    CHECK(metric_in(row(kSectors, "sector", value), GlobalLoadSectors) == 4096);
+  }
+  for (const char* value : {"n/a", "", "1,23E+11"}) {
+    CHECK_FALSE(metric_in(row(kSectors, "sector", value), GlobalLoadSectors));
+  }
+  const Profile rounded =
+      parsed(table(row("Static Shared Memory Per Block", "Kbyte/block", "1.05")));
+  CHECK(rounded.launches.at(0).metrics.empty());
+  CHECK_THAT(rounded.findings.at(0).cause, has_text("static_shared_bytes"));
+}
+
+TEST_CASE("A number that could be read two ways needs the file's own evidence") {
+  const std::string doubtful = row("smsp__inst_executed.sum", "Kinst", "1.234");
+  const std::string point = row("SM Frequency", "Ghz", "1.98");
+  const std::string comma = row("DRAM Frequency", "Ghz", "3,15");
+  CHECK(metric_in(doubtful + point, WarpInstructions) == 1234);
+  CHECK(metric_in(doubtful + comma, WarpInstructions) == 1234000);
+  CHECK_THAT(refusal(table(doubtful)), has_text("FILE, line 2: \"1.234\""));
+  CHECK_THAT(refusal(table(doubtful + point + comma)), has_text("\"3,15\" on line 4"));
+  CHECK_THAT(refusal(table(row(kSectors, "sector", "2,56"))), has_text("is a count"));
+  CHECK_THAT(refusal(table(row(kSectors, "sector", "4,000") + comma)), has_text("is a count"));
+}
+
+TEST_CASE("A damaged export is refused with its line") {
+  const std::string text = exported("long.csv");
+  CHECK_THAT(refusal(text.substr(0, text.size() - 3)), has_text("cut short"));
+  CHECK_THAT(refusal(replaced(text, "\"", "")), has_text("quotes were lost"));
+  CHECK_THAT(refusal(replaced(text, "Kernel Name", "Name")), has_text("no column \"Kernel Name\""));
+  CHECK_THAT(refusal(table(row(kSectors, "sector", "many"))), has_text("line 2: \"many\""));
+  CHECK_THAT(refusal(table(row(kSectors, "furlong", "1"))), has_text("furlong"));
+  CHECK_THAT(refusal(table(row(kSectors, "", "1") + row(kSectors, "", "2"))), has_text("line 3"));
+  const std::string console = exported("console.txt");
+  CHECK_THAT(refusal(console.substr(0, console.find("4,096") + 1)), has_text("cut short"));
+}
+
+TEST_CASE("Other files are told what they are") {
+  CHECK_THAT(refusal("NVR\0\x10\0\0\0"s), has_text("ncu --import FILE --csv"));
+  CHECK_THAT(refusal("PK\x03\x04"), has_text("Save it as CSV"));
+  CHECK_THAT(refusal(""), has_text("is empty"));
+  CHECK_THAT(refusal("==ERROR== ERR_NVGPUCTRPERM\n"), has_text("ERR_NVGPUCTRPERM"));
+  CHECK_THROWS_WITH(load_profile(WARPSIM_EXPORTS), has_text("Is a directory"));
+}
+
+TEST_CASE("Two spellings name one kernel") {
+  using Pair = std::pair<const char*, const char*>;
+  for (const auto& [left, right] :
+       {Pair{"reduce<(Tree)0>", "void reduce<0>(int *, const int *)"},
+        {"sgemm<true>", "sgemm<1>"},
+        {"sgemm<true>", "void sgemm<(bool)1>(float *)"},
+        {"scale<float>", "_Z5scaleIfEvPT_"},
+        {"scale<float>", "scale"},
+        {"a::b::k<a::T, 8ul, -1>", "void k<T, (unsigned long)8, (int)-1>(T1 *)"},
+        {"k<float const*>", "void <unnamed>::k<const float *>(T1)"},
+        {"each<main::{lambda(int)#2}>", "void each<main::[lambda(int) (instance 2)]>(T1)"},
+        {"histogram_shared", "histogram_sh..."},
+        {"k<float, 4>", "void k<flo..."}}) {
+    CAPTURE(left, right);
+    CHECK(same_kernel(left, right));
+    CHECK(same_kernel(right, left));
+  }
+  for (const auto& [left, right] : {Pair{"reduce<(Tree)0>", "reduce<1>"},
+                                    {"k<1>", "k<16>"},
+                                    {"reduce", "reduce_shuffle(int *)"},
+                                    {"a::k", "b::k"},
+                                    {"k<int>", "k<unsigned int>"},
+                                    {"sgemm<false>", "sgemm<1>"},
+                                    {"k", ""},
+                                    {"scan", "hist..."},
+                                    {"k2", "k(int, ..."}}) {
+    CAPTURE(left, right);
+    CHECK_FALSE(same_kernel(left, right));
+    CHECK_FALSE(same_kernel(right, left));
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::import
