@@ -137,4 +137,30 @@ METRIC(ConstantLoadRequests, "constant_load_requests", "requests", PtxLevel, Sum
 METRIC(ConstantLoadAddresses, "constant_load_addresses", "addresses", PtxLevel, Sum,
        "",
        "Distinct addresses in those requests. Constant memory serves them one after the other.")
+
+// Caches and time.
+METRIC(L1LoadHitSectors, "l1_load_hit_sectors", "sectors", Estimate, Sum,
+       "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum",
+       "Sectors of global loads that the SM's own L1 cache already held.")
+METRIC(L2ReadSectors, "l2_read_sectors", "sectors", Estimate, Sum,
+       "lts__t_sectors_srcunit_tex_op_read.sum",
+       "Sectors that the SMs read from the L2 cache, which they all share.")
+METRIC(L2ReadHitSectors, "l2_read_hit_sectors", "sectors", Estimate, Sum,
+       "lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum",
+       "The part of l2_read_sectors that the L2 cache already held.")
+METRIC(L2WriteSectors, "l2_write_sectors", "sectors", Estimate, Sum,
+       "lts__t_sectors_srcunit_tex_op_write.sum",
+       "Sectors that the SMs wrote to the L2 cache.")
+METRIC(DramReadSectors, "dram_read_sectors", "sectors", Estimate, Sum,
+       "dram__sectors_read.sum",
+       "Sectors read from the card's memory during the launch.")
+METRIC(DramWriteSectors, "dram_write_sectors", "sectors", Estimate, Sum,
+       "dram__sectors_write.sum",
+       "Sectors written to the card's memory during the launch. What stays in L2 is not counted.")
+METRIC(AchievedOccupancyPct, "achieved_occupancy_pct", "%", Estimate, InstructionMean,
+       "sm__warps_active.avg.pct_of_peak_sustained_active",
+       "Warps on a busy SM, averaged over time, out of the most that an SM can hold.")
+METRIC(DurationNs, "duration_ns", "ns", Estimate, Sum,
+       "gpu__time_duration.sum",
+       "The time from the launch's start on the GPU to its end.")
 // clang-format on
