@@ -113,6 +113,18 @@ TEST_CASE("Formulas are evaluated, and labels stand for their counters") {
         100.0 * 32 / 48);
 }
 
+TEST_CASE("Times and bytes are taken in any unit") {
+  const Metrics console = parsed(exported("console.txt")).launches.at(0).metrics;
+  CHECK(console.get(DurationNs) == 2210);
+  CHECK(parsed(exported("long.csv")).launches.at(0).metrics.get(DramReadSectors) == 133888 / 32);
+  const Metrics labelled = parsed(exported("sections.csv")).launches.at(0).metrics;
+  CHECK(labelled.get(DurationNs) == 2464);
+  CHECK(labelled.get(AchievedOccupancyPct) == 11.73);
+  CHECK(metric_in(row("Duration", "msecond", "4,10"), DurationNs) == 4100000);
+  CHECK_THAT(refusal(table(row("Duration", "us", "1,234"))), has_text("thousands or decimals"));
+  CHECK_THAT(refusal(table(row("Duration", "", "2.21"))), has_text("Duration"));
+}
+
 TEST_CASE("Every formula of the registry has a value, and the ncu command its counters") {
   const std::string command = ncu_command({});
   for (const MetricInfo& info : kMetrics) {
