@@ -434,6 +434,8 @@ void append_list(std::string& text, const char* name, const std::vector<T>& list
 
 }  // namespace
 
+std::string_view name_of(CaveatReason reason) { return kReasons[static_cast<size_t>(reason)]; }
+
 std::string json_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

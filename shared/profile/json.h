@@ -15,6 +15,9 @@ std::string profile_text(const Profile& profile);
 /// `json` on one line, without the line's end. Bytes that are not UTF-8 become U+FFFD.
 std::string json_line(const nlohmann::json& json);
 
+/// The reason's name in a profile, such as "shared-atomics".
+std::string_view name_of(CaveatReason reason);
+
 /// JSON that is not the piece that it should be. what() ends a sentence that `place` begins.
 struct DamagedJson : std::runtime_error {
   using std::runtime_error::runtime_error;

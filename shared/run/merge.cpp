@@ -85,15 +85,17 @@ class RecordReader {
     if (!head.metrics_repeat) {
       group.last_metrics = record_file::decode_metrics(payload);
     }
-    launches_.emplace_back(head.order, LaunchRecord{.kernel = kernel.kernel,
-                                                    .mangled_name = kernel.mangled_name,
-                                                    .shape = group.identity.shape,
-                                                    .process = group.identity.process,
-                                                    .device = head.device,
-                                                    .stream = head.stream,
-                                                    .finished = head.finished,
-                                                    .metrics = group.last_metrics,
-                                                    .residency = head.residency});
+    launches_.emplace_back(head.order,
+                           LaunchRecord{.kernel = kernel.kernel,
+                                        .mangled_name = kernel.mangled_name,
+                                        .shape = group.identity.shape,
+                                        .process = group.identity.process,
+                                        .device = head.device,
+                                        .stream = head.stream,
+                                        .finished = head.finished,
+                                        .metrics = group.last_metrics,
+                                        .residency = head.residency,
+                                        .caveats = record_file::decode_caveats(head.caveats)});
   }
 
   void accept_counts(std::string_view payload) {

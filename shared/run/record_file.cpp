@@ -10,6 +10,27 @@ struct Header {
 
 }  // namespace
 
+CaveatSet encode_caveats(const std::vector<Caveat>& caveats) {
+  CaveatSet set;
+  for (const auto& [reason, space, operation] : caveats) {
+    set.set((static_cast<size_t>(reason) * kSpaces + static_cast<size_t>(space)) * kOperations +
+            static_cast<size_t>(operation));
+  }
+  return set;
+}
+
+std::vector<Caveat> decode_caveats(const CaveatSet& set) {
+  std::vector<Caveat> caveats;
+  for (size_t bit = 0; bit < set.size(); ++bit) {
+    if (set[bit]) {
+      caveats.push_back({static_cast<CaveatReason>(bit / kOperations / kSpaces),
+                         static_cast<MemorySpace>(bit / kOperations % kSpaces),
+                         static_cast<MemoryOperation>(bit % kOperations)});
+    }
+  }
+  return caveats;
+}
+
 std::string encode_metrics(const Metrics& metrics) {
   std::string bytes;
   for (const MetricInfo& info : kMetrics) {

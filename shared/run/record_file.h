@@ -2,12 +2,14 @@
 // and reader are of one build, so what comes once a launch is raw bytes; what is rare is JSON.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "shared/profile/profile.h"
 
@@ -30,12 +32,20 @@ struct Group {
   LaunchShape shape;
 };
 
+/// A bit for each caveat that there can be.
+using CaveatSet =
+    std::bitset<(static_cast<size_t>(CaveatReason::UnrolledLoop) + 1) * kSpaces * kOperations>;
+
+CaveatSet encode_caveats(const std::vector<Caveat>& caveats);
+std::vector<Caveat> decode_caveats(const CaveatSet& set);
+
 struct Launch {
   uint64_t order = 0;
   uint64_t stream = 0;
   uint32_t group = 0;
   uint32_t device = 0;
   std::optional<Residency> residency;
+  CaveatSet caveats;
   bool finished = true;
   /// They are those of the group's previous launch.
   bool metrics_repeat = false;

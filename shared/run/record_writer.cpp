@@ -63,6 +63,7 @@ void RecordWriter::add(uint64_t order, const LaunchRecord& launch,
                                  .group = group.number,
                                  .device = launch.device,
                                  .residency = launch.residency,
+                                 .caveats = record_file::encode_caveats(launch.caveats),
                                  .finished = launch.finished,
                                  .metrics_repeat = metrics == group.last_metrics};
   append(Kind::Launch, head.metrics_repeat ? bytes_of(head) : bytes_of(head) + metrics);

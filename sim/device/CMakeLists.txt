@@ -11,5 +11,5 @@ warpsim_part(device
     transfer.cpp
   PUBLIC
     warpsim::shared warpsim::binary warpsim::gpu warpsim::profile warpsim::run
-    warpsim::exec warpsim::memory warpsim::ptx
-  PRIVATE warpsim::lower warpsim::observe Threads::Threads)
+    warpsim::exec warpsim::memory warpsim::observe warpsim::ptx
+  PRIVATE warpsim::lower Threads::Threads)

@@ -257,6 +257,7 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
   LaunchRecord record = record_of(launch, turn, counters ? metrics_of(counts) : Metrics{});
   record.finished = outcome.ending == exec::Ending::Completed;
   if (counters) {
+    record.caveats = kernel.caveat_finder().caveats_of(counts);
     recorder_.add(*launch.order, record, kernel.code(), counts);
   } else if (launch.order) {
     recorder_.add(*launch.order, record);

@@ -36,6 +36,7 @@ Kernel::Kernel(const gpu::Architecture& architecture, const ptx::Function& decla
       name_(readable_kernel_name(declaration.name)),
       executable_(std::move(program)),
       code_(std::make_shared<KernelCode>(observe::code_of(executable_.program()))),
+      caveat_finder_(executable_.program()),
       knows_registers_(resources.has_value()),
       resources_(resources ? *resources
                            : resources_of(declaration, executable_.program(), architecture)) {}

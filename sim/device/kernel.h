@@ -14,6 +14,7 @@
 #include "shared/gpu/occupancy.h"
 #include "shared/profile/detail.h"
 #include "sim/exec/executable.h"
+#include "sim/observe/caveats.h"
 #include "sim/ptx/syntax.h"
 
 namespace warpsim::device {
@@ -34,6 +35,7 @@ class Kernel {
   uint32_t ptx_architecture() const { return ptx_architecture_; }
   const exec::Executable& executable() const { return executable_; }
   const std::shared_ptr<const KernelCode>& code() const { return code_; }
+  const observe::CaveatFinder& caveat_finder() const { return caveat_finder_; }
   const binary::KernelResources& resources() const { return resources_; }
   bool knows_registers() const { return knows_registers_; }
 
@@ -61,6 +63,7 @@ class Kernel {
   const std::string name_;
   const exec::Executable executable_;
   const std::shared_ptr<const KernelCode> code_;
+  const observe::CaveatFinder caveat_finder_;
   const bool knows_registers_;
   const binary::KernelResources resources_;
   std::atomic<int> max_dynamic_shared_bytes_ = kDefault;

@@ -1,6 +1,7 @@
 warpsim_part(observe
   SOURCES
     access_rules.cpp
+    caveats.cpp
     counters.cpp
     listing.cpp
     patterns.cpp

@@ -3,5 +3,8 @@ warpsim_part(analysis
     access_advice.cpp
     advice.cpp
     branch_advice.cpp
+    comparison.cpp
     kernel_summary.cpp
-  PUBLIC warpsim::profile)
+    pairing.cpp
+  PUBLIC warpsim::profile
+  PRIVATE warpsim::import)

@@ -1,6 +1,8 @@
 warpsim_part(cli
   SOURCES
     commands.cpp
+    compare_command.cpp
+    compare_options.cpp
     measure.cpp
     measure_command.cpp
     metrics_command.cpp
@@ -10,12 +12,13 @@ warpsim_part(cli
     own_library.cpp
     progress_line.cpp
     refusals.cpp
+    repeated_input.cpp
     run_command.cpp
     simulate.cpp
     supervise.cpp
     target.cpp
   PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::run
-  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt)
+  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads)
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
 set(definitions

@@ -89,7 +89,9 @@ void add_profile_options(OptionSet& set, RunOptions& options) {
                                                       {"counters", ProfileLevel::Counters},
                                                       {"full", ProfileLevel::Full}});
            }});
-  set.add({"caches", "STATE", "the GPU's caches as a launch starts: cold or warm (default)",
+  set.add({"caches", "STATE",
+           fmt::format("the GPU's caches as a launch starts: cold or warm (default {})",
+                       settings.caches == CacheState::Cold ? "cold" : "warm"),
            [&](const std::string& text) {
              settings.caches = choice<CacheState>(
                  "caches", text, {{"cold", CacheState::Cold}, {"warm", CacheState::Warm}});

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "shared/process.h"
 #include "shared/run/settings.h"
 #include "tools/cli/option_set.h"
 
@@ -19,6 +20,7 @@ struct RunOptions {
   /// Those that the user chooses; the backend fills in the rest.
   RunSettings settings;
   std::optional<std::chrono::duration<double>> timeout;
+  Streams streams;
   /// Moves the program's standard output to standard error.
   bool output_is_taken = false;
 };

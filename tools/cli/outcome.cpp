@@ -91,15 +91,11 @@ Diagnostic explain_no_launch(const LaunchSelection& selection,
 Ending run_with_progress(const Command& command, const RunOptions& options,
                          const std::string& folder) {
   ProgressLine progress(folder);
-  const Streams streams{.output = options.output_is_taken ? STDERR_FILENO : STDOUT_FILENO};
-  return supervise(command, streams, options.timeout, [&] { progress.update(); });
-}
-
-void write_standard_output(const std::string& text) {
-  if (!Descriptor(dup(STDOUT_FILENO)).write_all(text)) {
-    throw Error(DiagnosticKind::System,
-                fmt::format("Cannot write to standard output: {}.", std::strerror(errno)));
+  Streams streams = options.streams;
+  if (options.output_is_taken) {
+    streams.output = streams.errors;
   }
+  return supervise(command, streams, options.timeout, [&] { progress.update(); });
 }
 
 }  // namespace
@@ -138,12 +134,19 @@ int exit_status(const Outcome& outcome) {
   return exit.signal != 0 ? kStatusSignalBase + exit.signal : exit.code;
 }
 
+void write_output(const std::string& path, const std::string& text) {
+  if (path != "-") {
+    write_file(path, text);
+  } else if (!Descriptor(dup(STDOUT_FILENO)).write_all(text)) {
+    throw Error(DiagnosticKind::System,
+                fmt::format("Cannot write to standard output: {}.", std::strerror(errno)));
+  }
+}
+
 void save_profile(Profile& profile, const OutputOptions& options) {
   try {
-    if (options.takes_standard_output()) {
-      write_standard_output(profile_text(profile));
-    } else if (!options.json.empty()) {
-      write_file(options.json, profile_text(profile));
+    if (!options.json.empty()) {
+      write_output(options.json, profile_text(profile));
     }
   } catch (const Error& error) {
     profile.add(error.diagnostic());

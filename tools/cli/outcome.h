@@ -11,6 +11,7 @@
 
 namespace warpsim::cli {
 
+inline constexpr int kStatusFinding = 1;
 inline constexpr int kStatusStuck = 124;
 inline constexpr int kStatusFailure = 125;
 inline constexpr int kStatusSignalBase = 128;
@@ -33,6 +34,9 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
 
 /// The first that applies: warpsim failed; a deadlock or the timeout; a signal; the program's own.
 int exit_status(const Outcome& outcome);
+
+/// To a file, or for "-" to standard output. Throws an Error.
+void write_output(const std::string& path, const std::string& text);
 
 /// Writes the files that the options ask for. If that fails, it becomes one of the profile's
 /// failures.

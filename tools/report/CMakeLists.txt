@@ -1,11 +1,14 @@
 warpsim_part(report
   SOURCES
     advice_text.cpp
+    comparison_export.cpp
+    comparison_view.cpp
     diagnostic_view.cpp
     glossary.cpp
     kernel_view.cpp
     page.cpp
     run_report.cpp
+    table.cpp
     words.cpp
-  PUBLIC warpsim::profile
-  PRIVATE warpsim::analysis fmt::fmt)
+  PUBLIC warpsim::analysis warpsim::profile
+  PRIVATE fmt::fmt)

@@ -195,20 +195,6 @@ void put_occupancy(Page& page, const KernelSummary& summary, uint32_t sm_count) 
   put_row(page, "occupancy", text);
 }
 
-void put_place(Page& page, const SourceLocation& location, const Profile& profile) {
-  if (!location.known()) {
-    return;
-  }
-  const std::string place = place_of(location);
-  const std::string source = source_line(profile, location);
-  const std::string_view space = "   ";
-  if (kIndent + columns_of(place) + space.size() + columns_of(source) <= page.width()) {
-    page.line(kIndent, {{place, Ink::Place}, {space}, {source}});
-  } else {
-    page.prose(kIndent, 3 * kIndent, {{place, Ink::Place}, {space}, {source}});
-  }
-}
-
 void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
   std::vector<std::string> remedies;
   std::optional<SourceLocation> shown;
@@ -279,6 +265,20 @@ void put_table_notes(Page& page, const AdvisedKernel& kernel) {
 }
 
 }  // namespace
+
+void put_place(Page& page, const SourceLocation& location, const Profile& profile) {
+  if (!location.known()) {
+    return;
+  }
+  const std::string place = place_of(location);
+  const std::string source = source_line(profile, location);
+  const std::string_view space = "   ";
+  if (kIndent + columns_of(place) + space.size() + columns_of(source) <= page.width()) {
+    page.line(kIndent, {{place, Ink::Place}, {space}, {source}});
+  } else {
+    page.prose(kIndent, 3 * kIndent, {{place, Ink::Place}, {space}, {source}});
+  }
+}
 
 void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
   put_title(page, kernel.summary);

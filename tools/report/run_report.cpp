@@ -149,6 +149,8 @@ void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const 
   }
 }
 
+}  // namespace
+
 void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
                      const Profile& profile) {
   const size_t shown = std::min(diagnostics.size(), kMostDiagnostics);
@@ -162,8 +164,6 @@ void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
                               with_separators(diagnostics.size() - shown)));
   }
 }
-
-}  // namespace
 
 std::string render_report(const Profile& profile, const Style& style) {
   std::vector<AdvisedKernel> kernels;

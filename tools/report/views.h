@@ -28,6 +28,13 @@ void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels)
 /// Shows the source line too, where `profile` has it.
 void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile);
 
+/// The first of them, and how many more there are.
+void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
+                     const Profile& profile);
+
+/// A line's number and its text, if the place is known.
+void put_place(Page& page, const SourceLocation& location, const Profile& profile);
+
 /// The text of a line without its indentation, or nothing where the profile does not have it.
 std::string source_line(const Profile& profile, const SourceLocation& location);
 

@@ -1,0 +1,199 @@
+#include "tools/analysis/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "shared/text.h"
+#include "tools/analysis/pairing.h"
+
+namespace warpsim::analysis {
+namespace {
+
+/// Nsight Compute gives a percentage with two decimals.
+constexpr double kPercentRounding = 0.0051;
+
+/// Whether the caveat casts doubt on an exact metric.
+bool touches(const Caveat& caveat, Metric metric) {
+  const bool global = caveat.space == MemorySpace::Global;
+  // A merged atomic is still one request to one line.
+  const bool regroups = global && caveat.reason != CaveatReason::MergedAtomics;
+  switch (metric) {
+    case Metric::GlobalLoadRequests:
+    case Metric::GlobalLoadSectors:
+      return global && caveat.operation == MemoryOperation::Load;
+    case Metric::GlobalStoreRequests:
+    case Metric::GlobalStoreSectors:
+      return global && caveat.operation == MemoryOperation::Store;
+    case Metric::GlobalAtomicRequests:
+      return regroups && caveat.operation == MemoryOperation::Atomic;
+    case Metric::GlobalAtomicSectors:
+      return global && caveat.operation == MemoryOperation::Atomic;
+    case Metric::GlobalLines:
+      return regroups;
+    case Metric::GlobalSectorsIdeal:
+      return global;
+    case Metric::SharedConflictWavefronts:
+      return caveat.space == MemorySpace::Shared;
+    default:
+      return false;
+  }
+}
+
+double difference_pct(double value, double base) {
+  if (base == 0) {
+    return value == 0 ? 0 : std::numeric_limits<double>::infinity();
+  }
+  return 100 * (value - base) / base;
+}
+
+class Judge {
+ public:
+  Judge(const Comparison& comparison, const Tolerances& tolerances)
+      : comparison_(comparison), tolerances_(tolerances) {}
+
+  LaunchComparison judge(size_t left_index, size_t right_index) const {
+    const LaunchRecord& left = comparison_.left.launches[left_index];
+    const LaunchRecord& right = comparison_.right.launches[right_index];
+    LaunchComparison launch{left_index, right_index, left.finished && right.finished};
+    for (const MetricInfo& info : kMetrics) {
+      MetricComparison row{.metric = info.metric,
+                           .metric_class = info.metric_class,
+                           .left = left.metrics.get(info.metric),
+                           .right = right.metrics.get(info.metric)};
+      if ((!row.left && !row.right) || (!launch.finished && !needs_no_execution(info.metric))) {
+        continue;
+      }
+      excuse(row, left.caveats);
+      excuse(row, right.caveats);
+      if (row.left && row.right) {
+        weigh(row, *row.left, *row.right);
+      }
+      launch.metrics.push_back(row);
+    }
+    return launch;
+  }
+
+ private:
+  bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
+
+  void excuse(MetricComparison& row, const std::vector<Caveat>& caveats) const {
+    for (const Caveat& caveat : caveats) {
+      // Between two simulations ptxas has no say, and only timing is left.
+      if (!row.reason && touches(caveat, row.metric) &&
+          (is_prediction() || caveat.reason == CaveatReason::Polling)) {
+        row.reason = caveat.reason;
+        row.metric_class = MetricClass::PtxLevel;
+      }
+    }
+  }
+
+  std::optional<double> allowance_pct(const MetricComparison& row) const {
+    if (row.metric_class != MetricClass::Exact) {
+      return tolerances_.of(row.metric);
+    }
+    const bool from_hardware = comparison_.right.source == ProfileSource::Measured;
+    return row.metric == Metric::GlobalAtomicSectors && from_hardware ? kAtomicSectorTolerancePct
+                                                                      : 0;
+  }
+
+  void weigh(MetricComparison& row, double left, double right) const {
+    if (std::abs(left - right) <= (info_of(row.metric).unit == "%" ? kPercentRounding : 0)) {
+      row.verdict = Verdict::Equal;
+      return;
+    }
+    row.difference_pct =
+        is_prediction() ? difference_pct(left, right) : difference_pct(right, left);
+    if (const std::optional<double> allowed = allowance_pct(row)) {
+      row.verdict = std::abs(row.difference_pct) <= *allowed ? Verdict::Within : Verdict::Mismatch;
+    } else {
+      row.verdict = Verdict::Differs;
+    }
+  }
+
+  const Comparison& comparison_;
+  const Tolerances& tolerances_;
+};
+
+}  // namespace
+
+std::optional<double> Tolerances::of(Metric metric) const {
+  const auto found = by_metric.find(metric);
+  return found == by_metric.end() ? general : found->second;
+}
+
+bool LaunchComparison::mismatches() const {
+  return std::ranges::count(metrics, Verdict::Mismatch, &MetricComparison::verdict) != 0;
+}
+
+std::vector<CaveatReason> LaunchComparison::reasons() const {
+  std::set<CaveatReason> found;
+  for (const MetricComparison& row : metrics) {
+    if (row.reason && row.verdict != Verdict::OneSided) {
+      found.insert(*row.reason);
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+size_t Comparison::mismatching_launches() const {
+  return std::ranges::count_if(launches, &LaunchComparison::mismatches);
+}
+
+bool Comparison::compared_anything() const {
+  return std::ranges::any_of(launches, [](const LaunchComparison& launch) {
+    return std::ranges::any_of(launch.metrics, [](const MetricComparison& row) {
+      return row.verdict != Verdict::OneSided;
+    });
+  });
+}
+
+bool Comparison::cards_differ() const {
+  return !left.device.name.empty() && !right.device.name.empty() &&
+         lower_case(left.device.name) != lower_case(right.device.name);
+}
+
+Comparison compare(const Profile& first, const Profile& second, const Tolerances& tolerances) {
+  const bool alike = first.source == second.source;
+  const bool swap = !alike && first.source == ProfileSource::Measured;
+  Comparison comparison{alike ? ComparisonKind::BeforeAfter : ComparisonKind::Prediction,
+                        swap ? second : first, swap ? first : second};
+  Pairing pairing = pair_launches(comparison.left.launches, comparison.right.launches);
+  const Judge judge(comparison, tolerances);
+  for (const auto& [left, right] : pairing.pairs) {
+    comparison.launches.push_back(judge.judge(left, right));
+  }
+  comparison.only_left = std::move(pairing.only_left);
+  comparison.only_right = std::move(pairing.only_right);
+  return comparison;
+}
+
+bool needs_no_execution(Metric metric) {
+  return metric == Metric::Warps || metric == Metric::RegistersPerThread ||
+         metric == Metric::StaticSharedBytes || metric == Metric::TheoreticalOccupancyPct;
+}
+
+std::optional<SourceLocation> heaviest_line(const Profile& profile, const LaunchRecord& launch,
+                                            Metric metric) {
+  if (info_of(metric).combination != Combination::Sum) {
+    return std::nullopt;
+  }
+  std::optional<SourceLocation> heaviest;
+  double most = 0;
+  for (const KernelDetail& detail : profile.details) {
+    if (detail.mangled_name != launch.mangled_name || detail.shape != launch.shape) {
+      continue;
+    }
+    for (const LineMetrics& line : metrics_by_line(detail)) {
+      const double value = line.metrics.get(metric).value_or(0);
+      if (line.location.known() && value > most) {
+        most = value;
+        heaviest = line.location;
+      }
+    }
+  }
+  return heaviest;
+}
+
+}  // namespace warpsim::analysis

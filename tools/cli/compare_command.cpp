@@ -1,0 +1,177 @@
+// warpsim compare: gets two profiles, by running or by reading, and holds them against each other.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include "shared/files.h"
+#include "shared/gpu/presets.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/compare_options.h"
+#include "tools/cli/repeated_input.h"
+#include "tools/cli/simulate.h"
+#include "tools/import/load.h"
+
+namespace warpsim::cli {
+namespace {
+
+struct Sides {
+  Profile first;
+  Profile second;
+  /// What the runs of the target give, as for `warpsim run`.
+  int status = 0;
+};
+
+const gpu::Gpu& choose_preset(const CompareOptions& options, const ProfiledDevice& card) {
+  if (!options.run.settings.gpu.empty()) {
+    return gpu::preset_named(options.run.settings.gpu);
+  }
+  const gpu::Gpu* own = cuda::preset_for(card);
+  return own != nullptr ? *own : gpu::preset_named(gpu::kDefaultPreset);
+}
+
+Outcome simulate(const gpu::Gpu& gpu, const ReadyTarget& target, RunOptions options) {
+  options.settings.gpu = gpu.id;
+  return run_on(simulator(gpu), target, options);
+}
+
+/// Keeps the launches that a run with this selection would have observed.
+void select_launches(Profile& profile, const LaunchSelection& selection) {
+  std::vector<LaunchRecord> chosen;
+  uint64_t earlier = 0;
+  for (LaunchRecord& launch : profile.launches) {
+    if (selection.matches(launch.kernel, launch.mangled_name) && selection.covers(earlier++)) {
+      chosen.push_back(std::move(launch));
+    }
+  }
+  profile.launches = std::move(chosen);
+}
+
+Sides read_both(const CompareOptions& options) {
+  Sides sides{import::load_profile(options.files[0]), import::load_profile(options.files[1])};
+  select_launches(sides.first, options.run.settings.selection);
+  select_launches(sides.second, options.run.settings.selection);
+  return sides;
+}
+
+Sides simulate_against_file(const CompareOptions& options) {
+  Profile saved = import::load_profile(options.files[0]);
+  const gpu::Gpu& gpu = choose_preset(options, saved.device);
+  Outcome simulated =
+      simulate(gpu, prepare(options.target, gpu.architecture.number()), options.run);
+  // A file with no more launches than were chosen has been through the same choice.
+  if (saved.launches.size() > simulated.profile.launches.size()) {
+    select_launches(saved, options.run.settings.selection);
+  }
+  const int status = exit_status(simulated);
+  return {std::move(saved), std::move(simulated.profile), status};
+}
+
+/// The user has seen the program's output already, so this run's is shown only if it explains why
+/// the run ended otherwise.
+Outcome simulate_quietly(const gpu::Gpu& gpu, const ReadyTarget& target, RunOptions options,
+                         int input, int expected_status) {
+  const TemporaryFolder folder;
+  const std::string path = folder.file("output");
+  const Descriptor output(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRWXU));
+  if (!output.is_open()) {
+    throw Error(DiagnosticKind::System, fmt::format("Cannot create {}.", path));
+  }
+  options.streams = {input, output.number(), output.number()};
+  Outcome outcome = simulate(gpu, target, options);
+  if (const int status = exit_status(outcome); status != expected_status) {
+    fmt::print(stderr, "warpsim: The run ended with status {} on the GPU, and {} when simulated.\n",
+               expected_status, status);
+    if (const std::string text = read_file(path); !text.empty()) {
+      fmt::print(stderr, "When simulated, it printed:\n{}", text);
+    }
+  }
+  return outcome;
+}
+
+/// Whether there is no point in a second run, or the user wants none.
+bool ends_it_all(const Outcome& outcome) {
+  const int signal = outcome.ending.exit.signal;
+  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT ||
+         outcome.profile.launches.empty();
+}
+
+/// The first that applies to either: warpsim failed; a run was stuck; a signal; the program's own.
+int worse_status(int one, int other) {
+  for (const int status : {kStatusFailure, kStatusStuck}) {
+    if (one == status || other == status) {
+      return status;
+    }
+  }
+  return std::max(one, other);
+}
+
+Sides run_both(const CompareOptions& options) {
+  const RealGpu real = real_gpu(options.device);
+  const gpu::Gpu& gpu = choose_preset(options, real.card.device);
+  const ReadyTarget for_card = prepare(options.target, real.card.architecture);
+  std::optional<ReadyTarget> for_preset;
+  if (gpu.architecture.number() != real.card.architecture) {
+    for_preset = prepare(options.target, gpu.architecture.number());
+  }
+
+  RepeatedInput input;
+  Outcome measured;
+  input.feed([&](int descriptor) {
+    RunOptions run = options.run;
+    run.streams.input = descriptor;
+    measured = run_on(real.backend, for_card, run);
+  });
+  const int status = exit_status(measured);
+  Outcome simulated{.profile = {.device = {gpu.name, gpu.sm_count}}};
+  if (!ends_it_all(measured)) {
+    input.feed([&](int descriptor) {
+      simulated = simulate_quietly(gpu, for_preset ? *for_preset : for_card, options.run,
+                                   descriptor, status);
+    });
+  }
+  const int worse = worse_status(status, exit_status(simulated));
+  return {std::move(measured.profile), std::move(simulated.profile), worse};
+}
+
+Sides obtain(const CompareOptions& options) {
+  if (options.files.empty()) {
+    return run_both(options);
+  }
+  return options.files.size() == 1 ? simulate_against_file(options) : read_both(options);
+}
+
+}  // namespace
+
+int compare_command(Words words) {
+  const std::optional<CompareOptions> options = read_compare_options(words);
+  if (!options) {
+    return 0;
+  }
+  const Sides sides = obtain(*options);
+  const analysis::Comparison comparison =
+      analysis::compare(sides.first, sides.second, options->tolerances);
+  const report::Style style = report::Style::of(STDERR_FILENO);
+  std::fputs(report::render_comparison(comparison, style, options->folding).c_str(), stderr);
+  if (!options->json.empty()) {
+    write_output(options->json, report::comparison_json(comparison));
+  }
+  if (!options->csv.empty()) {
+    write_output(options->csv, report::comparison_csv(comparison));
+  }
+
+  // A program that was stopped, or that failed, is the better explanation of an empty comparison.
+  if (sides.status != 0) {
+    return sides.status;
+  }
+  if (!comparison.compared_anything()) {
+    return kStatusFailure;
+  }
+  return comparison.mismatching_launches() == 0 ? 0 : kStatusFinding;
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,194 @@
+#include "tools/cli/compare_options.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "shared/files.h"
+#include "shared/process.h"
+#include "shared/text.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Shows simulated beside measured for every launch, or one profile beside another.
+
+Usage: warpsim compare [OPTIONS] TARGET                   on this machine's GPU
+       warpsim compare [OPTIONS] TARGET --against FILE    without a GPU
+       warpsim compare [OPTIONS] FILE FILE                two simulated ones are before and after
+
+A TARGET is what `warpsim run` takes; for a command, all options come first. A FILE is a profile
+from --json, or an export from Nsight Compute. Without --gpu, the preset is the measured card's.
+
+The exit status is that of `warpsim run`, and else 125 if nothing could be paired, or 1 for a
+mismatch.
+)";
+
+constexpr const char* kForms =
+    "Give a target, a target and --against FILE, or two files that are profiles or exports.";
+
+[[noreturn]] void refuse(const std::string& cause, const std::string& remedy = kForms) {
+  throw Error(DiagnosticKind::Usage, cause, remedy);
+}
+
+/// Whether the word names something to read rather than to run.
+bool is_data_file(const std::string& word) {
+  constexpr std::array kEndings = {".json", ".csv", ".txt", ".ncu-rep"};
+  if (word.starts_with('-') || compile::is_source_file(word) || compile::is_linker_input(word)) {
+    return false;
+  }
+  const std::string name = lower_case(word);
+  return std::ranges::any_of(kEndings, [&](const char* end) { return name.ends_with(end); }) ||
+         (access(word.c_str(), F_OK) == 0 && !is_executable_file(word) && !find_on_path(word));
+}
+
+bool same_file(const std::string& left, const std::string& right) {
+  struct stat one {};
+  struct stat other {};
+  return left == right ||
+         (stat(left.c_str(), &one) == 0 && stat(right.c_str(), &other) == 0 &&
+          one.st_dev == other.st_dev && one.st_ino == other.st_ino && S_ISREG(one.st_mode));
+}
+
+Metric loose_metric(const std::string& name) {
+  if (const std::optional<Metric> metric = metric_named(name)) {
+    return *metric;
+  }
+  std::vector<std::string> names;
+  names.reserve(kMetrics.size());
+  for (const MetricInfo& info : kMetrics) {
+    names.emplace_back(info.name);
+  }
+  const std::string near = did_you_mean(name, names);
+  refuse(fmt::format("There is no metric {}.", name),
+         near.empty() ? "`warpsim metrics` lists them." : near);
+}
+
+void add_tolerance(analysis::Tolerances& tolerances, const std::string& text) {
+  const size_t sign = text.find('=');
+  std::string_view number = std::string_view(text).substr(sign == std::string::npos ? 0 : sign + 1);
+  number.remove_suffix(number.ends_with('%') ? 1 : 0);
+  double percent = 0;
+  const char* last = number.data() + number.size();
+  const auto [end, error] = std::from_chars(number.data(), last, percent);
+  if (error != std::errc{} || end != last || !std::isfinite(percent) || percent < 0) {
+    refuse(fmt::format("--tolerance takes a percentage from 0 up, not {}.", text),
+           "Write --tolerance 10%, or --tolerance lane_utilization_pct=5% for one metric.");
+  }
+  if (sign == std::string::npos) {
+    tolerances.general = percent;
+  } else {
+    tolerances.by_metric[loose_metric(text.substr(0, sign))] = percent;
+  }
+}
+
+void add_judging_options(OptionSet& set, CompareOptions& options) {
+  set.add(
+      {.name = "tolerance",
+       .value_name = "[METRIC=]PCT",
+       .help = "fail where a PTX-level count or an estimate is off by more than so many percent",
+       .accept = [&](const std::string& text) { add_tolerance(options.tolerances, text); },
+       .repeatable = true});
+  set.add({"show", "WHICH", "the launches to show in full: mismatches (default) or all",
+           [&](const std::string& text) {
+             if (text != "all" && text != "mismatches") {
+               refuse(fmt::format("--show takes mismatches or all, not {}.", text), "");
+             }
+             options.folding = text == "all" ? report::Folding::Unfolded : report::Folding::Folded;
+           }});
+  set.add({"json", "FILE", "write the comparison there; - is standard output",
+           [&](const std::string& path) { options.json = path; }});
+  set.add({"csv", "FILE", "the same as CSV, with a row for each launch and metric",
+           [&](const std::string& path) { options.csv = path; }});
+}
+
+bool has_target(const Target& target) { return !target.inputs.empty() || !target.words.empty(); }
+
+void check_sides(const CompareOptions& options) {
+  const size_t files = options.files.size();
+  if (has_target(options.target) ? files > 1 : files > 2) {
+    refuse(fmt::format("That is too much to compare: {}{}.",
+                       has_target(options.target) ? "a target, " : "",
+                       listed(options.files, "and")));
+  }
+  if (!has_target(options.target) && files < 2) {
+    refuse(files == 0 ? "There is nothing to compare."
+                      : fmt::format("There is nothing to compare {} with.", options.files[0]));
+  }
+  if (files != 0 && options.device.number) {
+    refuse("--device chooses a real GPU, but a comparison with a file uses none.", "Leave it out.");
+  }
+  if (files == 2 && (!options.run.settings.gpu.empty() || !options.target.nvcc_flags.empty())) {
+    refuse("--gpu and nvcc's flags are for a target, but two files are compared as they are.",
+           "Leave them out.");
+  }
+}
+
+void check_output(const char* option, const std::string& path, const CompareOptions& options) {
+  if (path.empty() || path == "-") {
+    return;
+  }
+  if (compile::is_source_file(path) ||
+      std::ranges::any_of(options.files, [&](const auto& file) { return same_file(file, path); })) {
+    refuse(fmt::format("--{} would overwrite the input {}.", option, path),
+           fmt::format("Name a new file right after it, as in --{0} comparison.{0}.", option));
+  }
+  require_writable(path);
+}
+
+void check_outputs(const CompareOptions& options) {
+  check_output("json", options.json, options);
+  check_output("csv", options.csv, options);
+  if (!options.json.empty() && same_file(options.json, options.csv)) {
+    refuse("--json and --csv would write to the same place.", "Give each a file of its own.");
+  }
+}
+
+}  // namespace
+
+std::optional<CompareOptions> read_compare_options(Words words) {
+  OptionSet set(kIntroduction);
+  CompareOptions options;
+  set.add({"against", "FILE", "a saved profile or an export, in place of the GPU",
+           [&](const std::string& path) { options.files.push_back(path); }});
+  add_judging_options(set, options);
+  add_device_options(set, options.device);
+  // As Nsight Compute has them, and the only state that is the same in every run.
+  options.run.settings.caches = CacheState::Cold;
+  add_simulation_options(set, options.run);
+  options.run.settings.gpu.clear();
+  add_launch_options(set, options.run);
+
+  Operands operands = add_target(set, options.target);
+  operands.take = [&, take_target = operands.take](Words& rest) {
+    const std::string& word = rest.front();
+    const bool follows_file =
+        !options.files.empty() && !word.starts_with('-') && !compile::is_source_file(word);
+    if (!is_data_file(word) && !follows_file) {
+      take_target(rest);
+    } else if (has_target(options.target)) {
+      refuse(fmt::format("{} is not a source file.", word),
+             fmt::format(
+                 "To compare with it, write --against {}. The program's own arguments follow --.",
+                 word));
+    } else {
+      options.files.push_back(word);
+      rest = rest.subspan(1);
+    }
+  };
+  if (!set.parse(words, operands)) {
+    return std::nullopt;
+  }
+  check_sides(options);
+  check_outputs(options);
+  options.run.output_is_taken = options.json == "-" || options.csv == "-";
+  return options;
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,157 @@
+// A comparison for scripts and spreadsheets.
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "shared/profile/json.h"
+#include "tools/report/comparison_views.h"
+#include "tools/report/table.h"
+
+namespace warpsim::report {
+namespace {
+
+using analysis::Comparison;
+using analysis::LaunchComparison;
+using analysis::MetricComparison;
+using analysis::Verdict;
+using Json = nlohmann::json;
+
+constexpr int kComparisonFormat = 1;
+
+std::string verdict_name(Verdict verdict) {
+  constexpr std::array kNames = {"equal", "within-tolerance", "differs", "mismatch", "one-sided"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+bool has_difference(const MetricComparison& row) {
+  return row.verdict != Verdict::OneSided && std::isfinite(row.difference_pct);
+}
+
+/// Without an exponent, and without decimals where it is whole.
+std::string plain_number(const std::optional<double>& value) {
+  return value ? fmt::format("{:.{}f}", *value, *value == std::floor(*value) ? 0 : 3) : "";
+}
+
+Json json_number(double value) {
+  constexpr double kLargestWhole = 0x1p63;
+  const bool whole = value == std::floor(value) && std::abs(value) < kLargestWhole;
+  return whole ? Json(static_cast<int64_t>(value)) : Json(value);
+}
+
+Json identity_of(const LaunchRecord& launch) {
+  const auto triple = [](const Dim3& dim) { return Json::array({dim.x, dim.y, dim.z}); };
+  return {{"kernel", launch.kernel},
+          {"grid", triple(launch.shape.grid)},
+          {"block", triple(launch.shape.block)}};
+}
+
+Json json_of(const MetricComparison& row, const std::array<std::string, 2>& sides) {
+  Json json = {{"class", name_of(row.metric_class)}, {"verdict", verdict_name(row.verdict)}};
+  if (row.left) {
+    json[sides[0]] = json_number(*row.left);
+  }
+  if (row.right) {
+    json[sides[1]] = json_number(*row.right);
+  }
+  if (has_difference(row)) {
+    json["difference_pct"] = json_number(row.difference_pct);
+  }
+  if (row.reason) {
+    json["reason"] = name_of(*row.reason);
+  }
+  return json;
+}
+
+Json json_of(const LaunchComparison& launch, const Comparison& comparison) {
+  const auto sides = side_names(comparison);
+  Json json = identity_of(comparison.left.launches[launch.left]);
+  json["launch"] = {{sides[0], launch.left}, {sides[1], launch.right}};
+  json["finished"] = launch.finished;
+  json["mismatch"] = launch.mismatches();
+  json["reasons"] = Json::object();
+  for (const CaveatReason reason : launch.reasons()) {
+    json["reasons"][std::string(name_of(reason))] = explanation_of(reason);
+  }
+  json["metrics"] = Json::object();
+  for (const MetricComparison& row : launch.metrics) {
+    json["metrics"][std::string(info_of(row.metric).name)] = json_of(row, sides);
+  }
+  return json;
+}
+
+Json side_json(const Profile& profile, const std::vector<size_t>& left_over) {
+  Json unpaired = Json::array();
+  for (const size_t index : left_over) {
+    unpaired.push_back(identity_of(profile.launches[index]));
+    unpaired.back()["launch"] = index;
+  }
+  return {{"source", profile.source == ProfileSource::Simulated ? "simulated" : "measured"},
+          {"device", profile.device},
+          {"unpaired", unpaired},
+          {"findings", profile.findings},
+          {"failures", profile.failures}};
+}
+
+/// "64x1x1", which a spreadsheet takes neither for a number nor for a date.
+std::string extent_cell(const Dim3& dim) { return fmt::format("{}x{}x{}", dim.x, dim.y, dim.z); }
+
+}  // namespace
+
+std::string comparison_json(const Comparison& comparison) {
+  const auto sides = side_names(comparison);
+  std::string text = fmt::format(
+      "{{\n\"format\": {},\n\"mismatches\": {},\n\"cards_differ\": {},\n\"{}\": {},\n\"{}\": {},\n"
+      "\"launches\": [",
+      kComparisonFormat, comparison.mismatching_launches(), comparison.cards_differ(), sides[0],
+      json_line(side_json(comparison.left, comparison.only_left)), sides[1],
+      json_line(side_json(comparison.right, comparison.only_right)));
+  for (const LaunchComparison& launch : comparison.launches) {
+    text += &launch == comparison.launches.data() ? "\n  " : ",\n  ";
+    text += json_line(json_of(launch, comparison));
+  }
+  return text + "\n]\n}\n";
+}
+
+std::string comparison_csv(const Comparison& comparison) {
+  using enum CellKind;
+  const auto sides = side_names(comparison);
+  Table table({{sides[0] + "_launch", Number},
+               {sides[1] + "_launch", Number},
+               {"kernel"},
+               {"grid"},
+               {"block"},
+               {"metric"},
+               {"class"},
+               {sides[0], Number},
+               {sides[1], Number},
+               {"difference_pct", Number},
+               {"verdict"},
+               {"reason"}});
+  for (const LaunchComparison& launch : comparison.launches) {
+    const LaunchRecord& record = comparison.left.launches[launch.left];
+    for (const MetricComparison& row : launch.metrics) {
+      table.add({std::to_string(launch.left), std::to_string(launch.right), record.kernel,
+                 extent_cell(record.shape.grid), extent_cell(record.shape.block),
+                 std::string(info_of(row.metric).name), std::string(name_of(row.metric_class)),
+                 plain_number(row.left), plain_number(row.right),
+                 has_difference(row) ? plain_number(row.difference_pct) : "",
+                 verdict_name(row.verdict), std::string(row.reason ? name_of(*row.reason) : "")});
+    }
+  }
+  const auto add_unpaired = [&](const LaunchRecord& record, const std::string& left,
+                                const std::string& right) {
+    table.add({left, right, record.kernel, extent_cell(record.shape.grid),
+               extent_cell(record.shape.block), "", "", "", "", "", "unpaired"});
+  };
+  for (const size_t index : comparison.only_left) {
+    add_unpaired(comparison.left.launches[index], std::to_string(index), "");
+  }
+  for (const size_t index : comparison.only_right) {
+    add_unpaired(comparison.right.launches[index], "", std::to_string(index));
+  }
+  return table.csv();
+}
+
+}  // namespace warpsim::report
