@@ -96,8 +96,10 @@ std::vector<KernelSummary> summarize(const Profile& profile) {
     const auto [place, is_new] =
         places.try_emplace(grouping.key_of(launch.mangled_name, launch.shape), summaries.size());
     if (is_new) {
-      summaries.push_back(
-          {.kernel = launch.kernel, .shape = launch.shape, .residency = launch.residency});
+      summaries.push_back({.kernel = launch.kernel,
+                           .shape = launch.shape,
+                           .measured = profile.source == ProfileSource::Measured,
+                           .residency = launch.residency});
     }
     add_launch(summaries[place->second], launch);
   }

@@ -15,6 +15,7 @@ struct KernelSummary {
   /// That of the launch with the most threads. A kernel with many shapes has one summary for each
   /// block size, and failing that one in all.
   LaunchShape shape;
+  bool measured = false;
   bool grids_vary = false;
   bool blocks_vary = false;
   /// The launches took clearly different numbers of transactions, or split differently.

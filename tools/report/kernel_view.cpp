@@ -25,8 +25,8 @@ uint64_t count_of(const KernelSummary& summary, Metric metric) {
   return static_cast<uint64_t>(summary.metrics.get(metric).value_or(0));
 }
 
-std::string_view mark_of(Metric metric) {
-  return info_of(metric).metric_class == MetricClass::PtxLevel ? kPtxMark : "";
+std::string_view mark_of(const KernelSummary& summary, Metric metric) {
+  return !summary.measured && info_of(metric).metric_class == MetricClass::PtxLevel ? kPtxMark : "";
 }
 
 std::string shape_of(const KernelSummary& summary) {
@@ -66,9 +66,10 @@ void put_lanes(Page& page, const KernelSummary& summary) {
   if (!busy) {
     return;
   }
-  std::string text = fmt::format(
-      "{} of {}{}", percent(*busy),
-      counted(count_of(summary, Metric::WarpInstructions), "warp instruction"), kPtxMark);
+  std::string text =
+      fmt::format("{} of {}{}", percent(*busy),
+                  counted(count_of(summary, Metric::WarpInstructions), "warp instruction"),
+                  mark_of(summary, Metric::WarpInstructions));
   if (const uint64_t splits = count_of(summary, Metric::DivergentBranches); splits != 0) {
     text += fmt::format("; {} of {} split a warp", with_separators(splits),
                         counted_as(count_of(summary, Metric::Branches), "branch", "branches"));
@@ -137,13 +138,77 @@ void put_traffic(Page& page, const KernelSummary& summary) {
   for (const TrafficRow& row : kTrafficRows) {
     const uint64_t requests = count_of(summary, row.requests);
     const uint64_t transactions = count_of(summary, row.transactions);
-    if (requests != 0) {
+    if (requests != 0 && !summary.metrics.get(row.transactions)) {
+      put_row(page, row.label, counted(requests, "request"));
+    } else if (requests != 0) {
       put_row(page, row.label,
               fmt::format("{}, {}{}: {} a request{}", counted(requests, "request"),
-                          counted(transactions, row.unit), mark_of(row.transactions),
+                          counted(transactions, row.unit), mark_of(summary, row.transactions),
                           ratio(static_cast<double>(transactions), static_cast<double>(requests)),
                           verdict_on(row, summary)));
     }
+  }
+}
+
+/// Without line detail, the rows above cannot say what would do, but the totals can.
+void put_waste(Page& page, const KernelSummary& summary) {
+  using enum Metric;
+  if (!summary.counts.accesses.empty()) {
+    return;
+  }
+  const uint64_t sectors = count_of(summary, GlobalLoadSectors) +
+                           count_of(summary, GlobalStoreSectors) +
+                           count_of(summary, GlobalAtomicSectors);
+  if (const uint64_t ideal = count_of(summary, GlobalSectorsIdeal); ideal != 0 && ideal < sectors) {
+    put_row(
+        page, "global in all",
+        fmt::format("{}, where {} would do", counted(sectors, "sector"), with_separators(ideal)));
+  }
+  if (const uint64_t wavefronts = count_of(summary, SharedWavefronts); wavefronts != 0) {
+    std::string text = counted(wavefronts, "wavefront");
+    if (summary.metrics.get(SharedConflictWavefronts)) {
+      text += fmt::format(", {} of them for bank conflicts",
+                          with_separators(count_of(summary, SharedConflictWavefronts)));
+    }
+    put_row(page, "shared in all", text);
+  }
+}
+
+void put_duration(Page& page, const KernelSummary& summary) {
+  if (const std::optional<double> total_ns = summary.metrics.get(Metric::DurationNs)) {
+    const std::string each = duration(*total_ns / static_cast<double>(summary.launches));
+    put_row(
+        page, "duration",
+        summary.launches == 1 ? each : fmt::format("{}: {} a launch", duration(*total_ns), each));
+  }
+}
+
+void put_caches(Page& page, const KernelSummary& summary) {
+  using enum Metric;
+  const auto has = [&](Metric metric) { return summary.metrics.get(metric).has_value(); };
+  const auto bytes = [&](Metric metric) {
+    return byte_size(count_of(summary, metric) * kSectorBytes);
+  };
+  // The two are read in different replays of a launch, so the hits can come out above the whole.
+  const auto hit_rate = [&](Metric hits, Metric all) {
+    return percent(std::min(
+        100.0, 100 * summary.metrics.get(hits).value_or(0) / summary.metrics.get(all).value_or(1)));
+  };
+  if (has(L1LoadHitSectors) && count_of(summary, GlobalLoadSectors) != 0) {
+    put_row(page, "L1 cache",
+            hit_rate(L1LoadHitSectors, GlobalLoadSectors) + " of the loaded sectors hit");
+  }
+  if (has(L2ReadSectors) && has(L2WriteSectors)) {
+    const bool has_rate = has(L2ReadHitSectors) && count_of(summary, L2ReadSectors) != 0;
+    put_row(page, "L2 cache",
+            fmt::format(
+                "{} read{}, {} written", bytes(L2ReadSectors),
+                has_rate ? fmt::format(" ({} hit)", hit_rate(L2ReadHitSectors, L2ReadSectors)) : "",
+                bytes(L2WriteSectors)));
+  }
+  if (has(DramReadSectors) && has(DramWriteSectors)) {
+    put_row(page, "DRAM",
+            fmt::format("{} read, {} written", bytes(DramReadSectors), bytes(DramWriteSectors)));
   }
 }
 
@@ -153,8 +218,9 @@ void put_flops(Page& page, const KernelSummary& summary) {
        {std::pair(Metric::FlopsFp16, "half"), std::pair(Metric::FlopsFp32, "float"),
         std::pair(Metric::FlopsFp64, "double")}) {
     if (const uint64_t flops = count_of(summary, metric); flops != 0) {
-      text += fmt::format("{}{}{}", text.empty() ? "" : ", ",
-                          counted(flops, fmt::format("{} operation", name)), kPtxMark);
+      text +=
+          fmt::format("{}{}{}", text.empty() ? "" : ", ",
+                      counted(flops, fmt::format("{} operation", name)), mark_of(summary, metric));
     }
   }
   if (!text.empty()) {
@@ -182,8 +248,10 @@ void put_occupancy(Page& page, const KernelSummary& summary, uint32_t sm_count) 
   if (!occupancy) {
     return;
   }
+  const std::optional<double> achieved = summary.metrics.get(Metric::AchievedOccupancyPct);
+  const std::string reached = achieved ? fmt::format("; {} achieved", percent(*achieved)) : "";
   if (!summary.residency) {
-    put_row(page, "occupancy", "up to " + percent(*occupancy));
+    put_row(page, "occupancy", "up to " + percent(*occupancy) + reached);
     return;
   }
   std::string text = fmt::format("{}: {} an SM, limited by {}", percent(*occupancy),
@@ -192,7 +260,7 @@ void put_occupancy(Page& page, const KernelSummary& summary, uint32_t sm_count) 
   if (const uint64_t blocks = summary.shape.grid.volume(); blocks < sm_count) {
     text += fmt::format("; the grid uses {} of {} SMs", blocks, sm_count);
   }
-  put_row(page, "occupancy", text);
+  put_row(page, "occupancy", text + reached);
 }
 
 void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
@@ -222,7 +290,7 @@ void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile)
   }
 }
 
-constexpr size_t kTableColumns = 6;
+constexpr size_t kTableColumns = 7;
 using TableRow = std::array<std::string, kTableColumns>;
 
 /// "12 / 4": sectors for each global request, and what would do.
@@ -235,9 +303,10 @@ std::string sectors_cell(const KernelSummary& summary) {
       sectors += summary.metrics.get(row.transactions).value_or(0);
     }
   }
-  const double ideal = summary.metrics.get(Metric::GlobalSectorsIdeal).value_or(sectors);
+  const std::optional<double> ideal = summary.metrics.get(Metric::GlobalSectorsIdeal);
   return requests == 0 ? "-"
-                       : fmt::format("{} / {}", ratio(sectors, requests), ratio(ideal, requests));
+                       : fmt::format("{} / {}", ratio(sectors, requests),
+                                     ideal ? ratio(*ideal, requests) : "-");
 }
 
 TableRow table_row(const KernelSummary& summary, size_t name_columns) {
@@ -245,12 +314,14 @@ TableRow table_row(const KernelSummary& summary, size_t name_columns) {
     const std::optional<double> value = summary.metrics.get(metric);
     return value ? percent(*value) : "-";
   };
+  const std::optional<double> duration_ns = summary.metrics.get(Metric::DurationNs);
   return {shortened(harmless(summary.kernel), name_columns),
           shape_of(summary),
           with_separators(summary.launches),
           percent_cell(Metric::LaneUtilizationPct),
           sectors_cell(summary),
-          percent_cell(Metric::TheoreticalOccupancyPct)};
+          percent_cell(Metric::TheoreticalOccupancyPct),
+          duration_ns ? duration(*duration_ns) : ""};
 }
 
 void put_table_notes(Page& page, const AdvisedKernel& kernel) {
@@ -282,8 +353,11 @@ void put_place(Page& page, const SourceLocation& location, const Profile& profil
 
 void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
   put_title(page, kernel.summary);
+  put_duration(page, kernel.summary);
   put_lanes(page, kernel.summary);
   put_traffic(page, kernel.summary);
+  put_waste(page, kernel.summary);
+  put_caches(page, kernel.summary);
   put_flops(page, kernel.summary);
   put_occupancy(page, kernel.summary, profile.device.sm_count);
   put_advice(page, kernel, profile);
@@ -295,8 +369,11 @@ void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels)
   constexpr size_t kShortestName = 16;
   const size_t name_columns = std::max(page.width(), kOtherColumns + kShortestName) - kOtherColumns;
 
-  std::vector<TableRow> rows = {{"kernel", "shape", "launches", fmt::format("lanes{}", kPtxMark),
-                                 "sectors / ideal", "occupancy"}};
+  const KernelSummary& first = kernels.front()->summary;
+  std::vector<TableRow> rows = {{"kernel", "shape", "launches",
+                                 fmt::format("lanes{}", mark_of(first, Metric::LaneUtilizationPct)),
+                                 "sectors / ideal", "occupancy",
+                                 first.metrics.get(Metric::DurationNs) ? "duration" : ""}};
   for (const AdvisedKernel* kernel : kernels) {
     rows.push_back(table_row(kernel->summary, name_columns));
   }

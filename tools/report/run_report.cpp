@@ -17,13 +17,18 @@ namespace {
 /// Up to this many entries are all shown in full. Of more, only those with advice are.
 constexpr size_t kFewKernels = 6;
 constexpr size_t kMostFullEntries = 15;
+constexpr size_t kSlowestInFull = 3;
 constexpr size_t kMostTableRows = 30;
 constexpr size_t kMostDiagnostics = 20;
 
 using Kernels = std::vector<const AdvisedKernel*>;
 
-/// Kernels with advice rank by its waste, and above all others, which rank by their work.
+/// Kernels with advice rank by its waste, and above all others, which rank by their work
+/// or, where it was measured, by their time.
 std::pair<bool, double> rank_of(const AdvisedKernel* kernel) {
+  if (kernel->advice.empty() && kernel->summary.measured) {
+    return {false, kernel->summary.metrics.get(Metric::DurationNs).value_or(0)};
+  }
   if (kernel->advice.empty()) {
     return {false, analysis::work_of(kernel->summary.counts)};
   }
@@ -48,8 +53,11 @@ void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Pr
   }
   std::ranges::stable_sort(ranked, std::greater{}, rank_of);
   const size_t advised = std::ranges::count_if(ranked, has_advice);
+  // Advice takes line detail, so its absence says nothing about a measured kernel.
+  const bool measured = profile.source == ProfileSource::Measured;
+  const size_t notable = measured ? std::max(advised, kSlowestInFull) : advised;
   const size_t full =
-      kernels.size() <= kFewKernels ? kernels.size() : std::min(advised, kMostFullEntries);
+      kernels.size() <= kFewKernels ? kernels.size() : std::min(notable, kMostFullEntries);
   for (const AdvisedKernel* kernel : take(ranked, full)) {
     page.gap();
     put_kernel(page, *kernel, profile);
@@ -58,8 +66,9 @@ void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Pr
     return;
   }
   page.gap();
-  page.prose(0, advised > full ? "The others, in short" : "Nothing costly stands out in these",
-             Ink::Bold);
+  page.prose(
+      0, measured || advised > full ? "The others, in short" : "Nothing costly stands out in these",
+      Ink::Bold);
   put_kernel_table(page, take(ranked, kMostTableRows));
   if (!ranked.empty()) {
     page.prose(2, fmt::format("And {} more that cost less.", with_separators(ranked.size())));
@@ -126,6 +135,14 @@ bool has_unlike_launches(const AdvisedKernel& kernel) {
 }
 
 void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const Profile& profile) {
+  if (profile.source == ProfileSource::Measured) {
+    page.gap();
+    page.prose(0,
+               "These numbers are the hardware's, and `warpsim metrics` explains them. `warpsim "
+               "run` tells which source lines are to blame.",
+               Ink::Faint);
+    return;
+  }
   if (profile.details.empty()) {
     return;
   }

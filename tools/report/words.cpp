@@ -26,4 +26,16 @@ std::string percent(double value) {
   return fmt::format("{:.0f}%", between ? std::clamp(std::round(value), 1.0, 99.0) : value);
 }
 
+std::string duration(double nanoseconds) {
+  constexpr double kStep = 1000;
+  double value = nanoseconds;
+  for (const char* unit : {"ns", "us", "ms"}) {
+    if (value < kStep) {
+      return fmt::format("{} {}", ratio(value), unit);
+    }
+    value /= kStep;
+  }
+  return ratio(value) + " s";
+}
+
 }  // namespace warpsim::report

@@ -13,5 +13,7 @@ std::string counted_as(uint64_t number, std::string_view one, std::string_view m
 std::string ratio(double part, double whole = 1);
 /// "78%". Only all is "100%", and only none is "0%".
 std::string percent(double value);
+/// "850 ns", "2.4 us", "31 ms", "1.5 s".
+std::string duration(double nanoseconds);
 
 }  // namespace warpsim::report

@@ -1,0 +1,179 @@
+// Pairing, judging and their views, on profiles that are made by hand.
+#include "tools/analysis/comparison.h"
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/support/catch.h"
+#include "tools/analysis/pairing.h"
+#include "tools/report/comparison_views.h"
+
+namespace warpsim::analysis {
+namespace {
+
+using enum Metric;
+using Values = std::initializer_list<std::pair<Metric, double>>;
+using Pairs = std::vector<std::pair<size_t, size_t>>;
+
+LaunchRecord launch(const std::string& kernel, Values values = {}, uint32_t blocks = 1) {
+  LaunchRecord record{.kernel = kernel, .shape = {.grid = {blocks}, .block = {32}}};
+  for (const auto& [metric, value] : values) {
+    record.metrics.set(metric, value);
+  }
+  return record;
+}
+
+Profile simulated(std::vector<LaunchRecord> launches) {
+  return {ProfileSource::Simulated, {"Card"}, std::move(launches)};
+}
+
+Profile measured(std::vector<LaunchRecord> launches) {
+  return {ProfileSource::Measured, {"Card"}, std::move(launches)};
+}
+
+Verdict verdict(Metric metric, double ours, double theirs, const Tolerances& tolerances = {},
+                std::vector<Caveat> caveats = {}) {
+  Profile left = simulated({launch("k", {{metric, ours}})});
+  left.launches[0].caveats = std::move(caveats);
+  const Profile right = measured({launch("k", {{metric, theirs}})});
+  return compare(right, left, tolerances).launches.at(0).metrics.at(0).verdict;
+}
+
+Pairing paired(const std::vector<LaunchRecord>& left, const std::vector<LaunchRecord>& right) {
+  return pair_launches(left, right);
+}
+
+std::string on_one_line(const std::string& text) {
+  std::istringstream stream(text);
+  std::string line;
+  for (std::string word; stream >> word;) {
+    line += word + " ";
+  }
+  return line;
+}
+
+std::string shown(const Profile& left, const Profile& right) {
+  return on_one_line(report::render_comparison(compare(left, right), {}));
+}
+
+bool has(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+TEST_CASE("launches pair by kernel, shape and order") {
+  const Pairing pairing = paired({launch("a"), launch("b"), launch("a"), launch("a", {}, 2)},
+                                 {launch("b"), launch("a"), launch("c"), launch("a")});
+  CHECK(pairing.pairs == Pairs{{0, 1}, {1, 0}, {2, 3}});
+  CHECK(pairing.only_left == std::vector<size_t>{3});
+  CHECK(pairing.only_right == std::vector<size_t>{2});
+}
+
+TEST_CASE("an excerpt pairs where all of it fits") {
+  const std::vector whole = {launch("a"), launch("a"), launch("b"), launch("a")};
+  CHECK(paired(whole, {launch("a"), launch("b")}).pairs == Pairs{{1, 0}, {2, 1}});
+  CHECK(paired({launch("b"), launch("a")}, whole).pairs == Pairs{{0, 2}, {1, 3}});
+  CHECK(paired(whole, {}).pairs.empty());
+}
+
+TEST_CASE("exact metrics must be equal, whatever the tolerance") {
+  CHECK(verdict(GlobalLoadSectors, 1e9, 1e9) == Verdict::Equal);
+  CHECK(verdict(GlobalLoadSectors, 1e9, 1e9 + 1, {50}) == Verdict::Mismatch);
+  CHECK(verdict(SharedConflictWavefronts, 1, 0) == Verdict::Mismatch);
+  CHECK(verdict(TheoreticalOccupancyPct, 78.125, 78.12) == Verdict::Equal);
+  CHECK(verdict(GlobalAtomicSectors, 980, 1000) == Verdict::Within);
+  CHECK(verdict(GlobalAtomicSectors, 979, 1000) == Verdict::Mismatch);
+}
+
+TEST_CASE("other metrics fail only against a tolerance") {
+  CHECK(verdict(Branches, 120, 100) == Verdict::Differs);
+  CHECK(verdict(Branches, 120, 100, {20}) == Verdict::Within);
+  CHECK(verdict(DurationNs, 120, 100, {19}) == Verdict::Mismatch);
+  CHECK(verdict(Branches, 120, 100, {5, {{Branches, 25}}}) == Verdict::Within);
+}
+
+TEST_CASE("a caveat excuses only the counts that it affects") {
+  const std::vector<Caveat> loads = {{CaveatReason::UnrolledLoop}};
+  CHECK(verdict(GlobalLoadSectors, 1, 2, {}, loads) == Verdict::Differs);
+  CHECK(verdict(GlobalLines, 1, 2, {}, loads) == Verdict::Differs);
+  CHECK(verdict(GlobalLoadSectors, 1, 2, {10}, loads) == Verdict::Mismatch);
+  for (const Metric held : {GlobalStoreSectors, SharedConflictWavefronts, RegistersPerThread}) {
+    CHECK(verdict(held, 1, 2, {}, loads) == Verdict::Mismatch);
+  }
+}
+
+TEST_CASE("two simulations are before and after, and ptxas excuses nothing") {
+  Profile before = simulated({launch("k", {{GlobalLoadSectors, 400}})});
+  before.launches[0].caveats = {{CaveatReason::UnrolledLoop}};
+  const std::string text = shown(before, simulated({launch("k", {{GlobalLoadSectors, 100}})}));
+  INFO(text);
+  CHECK(has(text, "before after"));
+  CHECK(has(text, "global_load_sectors 400 100 -75.0% CHANGED"));
+}
+
+TEST_CASE("the counts of a launch that was cut short are not held") {
+  Profile ours = simulated({launch("k", {{Warps, 1}, {GlobalLoadSectors, 1}})});
+  ours.launches[0].finished = false;
+  const Profile theirs = measured({launch("k", {{Warps, 1}, {GlobalLoadSectors, 9}})});
+  CHECK(compare(ours, theirs).mismatching_launches() == 0);
+  CHECK(has(shown(ours, theirs), "did not finish"));
+}
+
+TEST_CASE("the table says how little was compared, and on which card") {
+  const LaunchRecord full = launch("k", {{RegistersPerThread, 16}, {GlobalLoadSectors, 4}});
+  Profile theirs = measured({launch("k", {{RegistersPerThread, 16}})});
+  theirs.device.name = "Another";
+  const std::string text = shown(simulated({full, full}), theirs);
+  INFO(text);
+  CHECK(has(text, "Only 1 of 2 launches"));
+  CHECK(has(text, "Little was compared"));
+  CHECK(has(text, "preset is not the measured card"));
+}
+
+TEST_CASE("many agreeing launches fold, below the one that does not") {
+  const Profile ours = simulated({128, launch("k", {{GlobalLoadSectors, 4}})});
+  Profile theirs = measured(ours.launches);
+  theirs.launches[77].metrics.set(GlobalLoadSectors, 5);
+  const std::string text = shown(ours, theirs);
+  INFO(text);
+  CHECK(text.starts_with("warpsim: Mismatch in 1 of 128 launches."));
+  CHECK(has(text, "launch 77"));
+  CHECK(has(text, "k 127 508 / 508"));
+}
+
+TEST_CASE("a kernel's name stays text in CSV, and a negative number a number") {
+  const std::string name = "=f<1, \"a\">";
+  const Profile ours = simulated({launch(name, {{Branches, 3}}), launch("extra")});
+  const Profile theirs = measured({launch(name, {{Branches, 4}})});
+  const std::string csv = report::comparison_csv(compare(ours, theirs));
+  INFO(csv);
+  CHECK(has(csv, "\n0,0,\"'=f<1, \"\"a\"\">\",1x1x1,32x1x1,branches,PTX-level,3,4,-25,differs,\n"));
+  CHECK(has(csv, "\n1,,extra,1x1x1,32x1x1,,,,,,unpaired,\n"));
+}
+
+TEST_CASE("JSON leaves out what was not obtained") {
+  const Profile ours = simulated({launch("k", {{GlobalLines, 3}})});
+  const Profile theirs = measured({launch("k", {{GlobalLines, 0}, {DurationNs, 9}})});
+  const auto json = nlohmann::json::parse(report::comparison_json(compare(ours, theirs)));
+  const auto& metrics = json.at("launches").at(0).at("metrics");
+  CHECK(json.at("mismatches") == 1);
+  CHECK_FALSE(metrics.at("global_lines").contains("difference_pct"));
+  CHECK_FALSE(metrics.at("duration_ns").contains("simulated"));
+}
+
+TEST_CASE("the report of a measured run has times and caches, and no PTX-level mark") {
+  const Profile profile = measured({launch("k", {{DurationNs, 2400},
+                                                 {LaneUtilizationPct, 50},
+                                                 {WarpInstructions, 8},
+                                                 {L2ReadSectors, 64},
+                                                 {L2ReadHitSectors, 16},
+                                                 {L2WriteSectors, 32}})});
+  const std::string text = on_one_line(report::render_report(profile, {}));
+  INFO(text);
+  CHECK(has(text, "on Card, measured"));
+  CHECK(has(text, "duration 2.4 us"));
+  CHECK(has(text, "L2 cache 2 KiB read (25% hit), 1 KiB written"));
+  CHECK_FALSE(has(text, "*"));
+}
+
+}  // namespace
+}  // namespace warpsim::analysis
