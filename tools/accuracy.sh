@@ -1,10 +1,11 @@
 #!/bin/bash
-# Prints the tables of docs/accuracy.md: every reference program, simulated, against the profile
+# Rewrites the tables of docs/accuracy.md: every reference program, simulated, against the profile
 # that a real GPU gave for it. It needs no GPU.
 #
 # Usage: tools/accuracy.sh [WARPSIM [FOLDER]]    FOLDER holds CARD/PROGRAM.json
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
+page=$root/docs/accuracy.md
 warpsim=${1:-$root/build/bin/warpsim}
 folder=${2:-$root/tests/hardware}
 scratch=$(mktemp -d)
@@ -67,4 +68,7 @@ awk -F, '
       metric = metrics[i]
       printf "| `%s` | %d | %d | %d |\n", metric, loose[metric], near[metric], fair[metric]
     }
-  }' *.csv
+  }' *.csv >tables
+
+sed '/^## Exact counts/,$d' "$page" >introduction
+cat introduction tables >"$page"

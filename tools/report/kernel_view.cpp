@@ -367,13 +367,15 @@ void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels)
   // What the columns after the name take, as a rule.
   constexpr size_t kOtherColumns = 74;
   constexpr size_t kShortestName = 16;
-  const size_t name_columns = std::max(page.width(), kOtherColumns + kShortestName) - kOtherColumns;
-
+  constexpr size_t kDurationColumns = 10;
   const KernelSummary& first = kernels.front()->summary;
+  const bool timed = first.metrics.get(Metric::DurationNs).has_value();
+  const size_t others = kOtherColumns + (timed ? kDurationColumns : 0);
+  const size_t name_columns = std::max(page.width(), others + kShortestName) - others;
+
   std::vector<TableRow> rows = {{"kernel", "shape", "launches",
                                  fmt::format("lanes{}", mark_of(first, Metric::LaneUtilizationPct)),
-                                 "sectors / ideal", "occupancy",
-                                 first.metrics.get(Metric::DurationNs) ? "duration" : ""}};
+                                 "sectors / ideal", "occupancy", timed ? "duration" : ""}};
   for (const AdvisedKernel* kernel : kernels) {
     rows.push_back(table_row(kernel->summary, name_columns));
   }
