@@ -40,12 +40,16 @@ bool pair_excerpt(Launches left, Launches right, Matcher& fits, Partners& partne
   const bool left_is_whole = left.size() > right.size();
   const Launches whole = left_is_whole ? left : right;
   const Launches excerpt = left_is_whole ? right : left;
-  const auto found = std::ranges::search(whole, excerpt, std::ref(fits));
-  const auto offset = static_cast<size_t>(found.begin() - whole.begin());
-  for (size_t index = 0; index < found.size(); ++index) {
+  const auto found =
+      std::search(whole.begin(), whole.end(), excerpt.begin(), excerpt.end(), std::ref(fits));
+  if (found == whole.end()) {
+    return false;
+  }
+  const auto offset = static_cast<size_t>(found - whole.begin());
+  for (size_t index = 0; index < excerpt.size(); ++index) {
     partners[left_is_whole ? offset + index : index] = left_is_whole ? index : offset + index;
   }
-  return !found.empty();
+  return true;
 }
 
 void pair_in_order(Launches left, Launches right, Matcher& fits, Partners& partners) {
