@@ -18,13 +18,14 @@ warpsim_part(cli
     supervise.cpp
     target.cpp
   PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::run
-  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads)
+  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt ${CMAKE_DL_LIBS} Threads::Threads)
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
 set(definitions
   WARPSIM_LIBRARY_FOLDER="${libraries_from_program}"
   WARPSIM_AUDIT_LIBRARY="$<TARGET_FILE_NAME:warpsim_audit>"
   WARPSIM_MEASURE_LIBRARY="$<$<TARGET_EXISTS:warpsim_measure>:libwarpsim_measure.so>"
+  WARPSIM_NVIDIA_RUNTIME="$<TARGET_FILE:CUDA::cudart>"
   WARPSIM_RUNTIME_LIBRARY="libcudart.so.${CUDAToolkit_VERSION_MAJOR}"
   WARPSIM_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(warpsim_cli PRIVATE ${definitions})
@@ -33,3 +34,6 @@ add_executable(warpsim main.cpp)
 target_link_libraries(warpsim PRIVATE warpsim::cli)
 set_target_properties(warpsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${WARPSIM_BIN_DIR}")
 add_dependencies(warpsim warpsim_audit warpsim_cudart)
+if(TARGET warpsim_measure)
+  add_dependencies(warpsim warpsim_measure)
+endif()

@@ -1,0 +1,33 @@
+set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
+file(CONFIGURE OUTPUT "${exports}" CONTENT "{ global: InitializeInjection; local: *; };\n")
+
+add_library(warpsim_measure MODULE
+  cache_flusher.cpp
+  checked.cpp
+  counted_launch.cpp
+  driver_calls.cpp
+  formulas.cpp
+  hazards.cpp
+  injection.cpp
+  kernel_launch.cpp
+  notes.cpp
+  range_profiler.cpp
+  rehearsal.cpp
+  resources.cpp
+  sass_counters.cpp
+  session.cpp
+  tracer.cpp)
+target_include_directories(warpsim_measure SYSTEM PRIVATE
+  "${WARPSIM_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(warpsim_measure PRIVATE
+  warpsim::run "${WARPSIM_CUPTI_LIBRARY}" "${WARPSIM_CHECKPOINT_LIBRARY}" CUDA::cuda_driver)
+# CUPTI loads further libraries from its folder, and only the older kind of run path serves it too.
+# That path leaves out the folder of the driver's stub.
+get_filename_component(cupti_folder "${WARPSIM_CUPTI_LIBRARY}" DIRECTORY)
+target_link_options(warpsim_measure PRIVATE
+  "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:-z,nodelete
+  LINKER:--disable-new-dtags "LINKER:-rpath,${cupti_folder}")
+set_target_properties(warpsim_measure PROPERTIES
+  SKIP_BUILD_RPATH ON
+  LIBRARY_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}"
+  LINK_DEPENDS "${exports}")

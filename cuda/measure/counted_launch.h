@@ -1,0 +1,57 @@
+// Reads all counters of one launch. The program's own call to the driver comes between the
+// constructor and finish, and nothing else may use the GPU meanwhile.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cuda/measure/kernel_launch.h"
+#include "cuda/measure/range_profiler.h"
+#include "shared/files.h"
+#include "shared/run/recorder.h"
+
+namespace warpsim::cuda {
+
+/// What a device needs only once. It throws a CallFailure where counters cannot be read.
+struct Schedules {
+  Schedules(CUcontext context, CUdevice device, const RunSettings& settings);
+
+  /// For CUPTI's replay. It starts each pass with the caches as the last one left them.
+  Schedule replayed;
+  /// With --caches cold, the counters of caches and time are read apart.
+  std::optional<Schedule> cold;
+};
+
+/// The processes of a run take turns at the counters, while they hold the result.
+Descriptor await_turn(const std::string& folder);
+
+class CountedLaunch {
+ public:
+  struct Setting {
+    Recorder& recorder;
+    const RunSettings& settings;
+    const Schedules& schedules;
+    bool can_rehearse;
+  };
+
+  CountedLaunch(const KernelLaunch& launch, LaunchOrder order, LaunchRecord record,
+                const Setting& setting);
+
+  /// Records the launch, unless the driver refused it.
+  void finish(CUresult result);
+
+ private:
+  void rehearse(const KernelLaunch& launch, const Schedules& schedules);
+  void set_metrics();
+
+  Recorder& recorder_;
+  ProfileLevel level_;
+  LaunchOrder order_;
+  LaunchRecord record_;
+  Readings readings_;
+  /// What is to blame if a metric is absent.
+  std::string shortfall_ = "CUPTI has no such counter for this GPU";
+  std::optional<RangeProfiler> profiler_;
+};
+
+}  // namespace warpsim::cuda

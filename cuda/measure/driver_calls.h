@@ -1,0 +1,44 @@
+// What the driver's functions mean to a measurement. NVIDIA's runtime, static or shared, makes all
+// its launches through them.
+#pragma once
+
+#include <cupti_callbacks.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace warpsim::cuda {
+
+enum class CallKind : uint8_t {
+  Other,
+  Launch,
+  ExtendedLaunch,
+  CooperativeLaunch,
+  GraphLaunch,
+  HostDependency,  // Queues something that may hold its stream until the host acts.
+  HostMemory,      // Makes memory that both the host and kernels reach.
+  BeginCapture,
+  EndCapture,
+  Synchronize,
+};
+
+struct DriverCall {
+  CallKind kind = CallKind::Other;
+  /// Whether the null stream stands for the calling thread's own.
+  bool per_thread = false;
+
+  CUstream resolve(CUstream stream) const {
+    return stream == nullptr && per_thread ? CU_STREAM_PER_THREAD : stream;
+  }
+};
+
+/// By callback id. Functions are known by name, which covers each one's versions and variants.
+std::vector<DriverCall> classify_driver_calls();
+
+/// The stream of a call that queues something.
+CUstream stream_of(const DriverCall& call, const CUpti_CallbackData& data);
+
+/// Whether what is queued there goes into a graph, and does not run.
+bool is_capturing(CUstream stream);
+
+}  // namespace warpsim::cuda

@@ -1,0 +1,51 @@
+// What the program has set going that makes it unsafe to stop the GPU, or to run a kernel twice.
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsim::cuda {
+
+/// Any thread may call any member.
+class Hazards {
+ public:
+  void note_module(std::string_view cubin);
+  void note_host_memory() { shares_memory_ = true; }
+  /// Whether all that the kernel can change is device memory, which a Rehearsal puts back.
+  bool can_rehearse(const std::string& mangled_name);
+
+  /// Waiting for a context would spoil a capture in any of its streams.
+  void begin_capture() { ++captures_; }
+  void end_capture();
+  bool capture_is_open() const { return captures_ > 0; }
+
+  /// What was last queued in this stream may not end until the host acts.
+  void note_wait(CUcontext context, CUstream stream);
+  /// Gives all such work a moment, once, and tells whether it has ended.
+  bool waits_have_ended();
+  void forget(CUcontext context);
+
+ private:
+  struct Wait {
+    CUcontext context = nullptr;
+    CUevent end = nullptr;
+    bool overdue = false;
+  };
+
+  void drop_ended_waits();
+
+  std::atomic<bool> shares_memory_ = false;
+  std::atomic<int> captures_ = 0;
+  std::mutex modules_mutex_;
+  std::set<std::string, std::less<>> may_print_;
+  std::mutex waits_mutex_;
+  std::vector<Wait> waits_;
+};
+
+}  // namespace warpsim::cuda

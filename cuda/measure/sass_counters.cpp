@@ -1,0 +1,121 @@
+#include "cuda/measure/sass_counters.h"
+
+#include <cupti_sass_metrics.h>
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "cuda/measure/checked.h"
+#include "cuda/measure/range_profiler.h"
+
+namespace warpsim::cuda {
+namespace {
+
+/// The counters' names, by CUPTI's ids.
+using Names = std::map<uint64_t, std::string>;
+
+Names look_up(CUdevice device) {
+  const std::string chip = chip_of(device);
+  Names names;
+  for (const char* counter : kSassCounters) {
+    CUpti_SassMetrics_GetProperties_Params query{
+        .structSize = CUpti_SassMetrics_GetProperties_Params_STRUCT_SIZE,
+        .pChipName = chip.c_str(),
+        .pMetricName = counter};
+    CHECKED(cuptiSassMetricsGetProperties, &query);
+    names.emplace(query.metric.metricId, counter);
+  }
+  return names;
+}
+
+// These two undo their work in destructors. If that fails, so does the next use, which is checked.
+class Configuration {
+ public:
+  Configuration(CUdevice device, const Names& names) : device_(static_cast<uint32_t>(device)) {
+    std::vector<CUpti_SassMetrics_Config> configs;
+    for (const auto& [id, name] : names) {
+      configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
+    }
+    CUpti_SassMetricsSetConfig_Params set{
+        .structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
+        .numOfMetricConfig = configs.size(),
+        .pConfigs = configs.data(),
+        .deviceIndex = device_};
+    CHECKED(cuptiSassMetricsSetConfig, &set);
+  }
+  Configuration(const Configuration&) = delete;
+  Configuration& operator=(const Configuration&) = delete;
+  ~Configuration() {
+    CUpti_SassMetricsUnsetConfig_Params unset{
+        .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE, .deviceIndex = device_};
+    cuptiSassMetricsUnsetConfig(&unset);
+  }
+
+ private:
+  uint32_t device_;
+};
+
+class Patching {
+ public:
+  explicit Patching(CUcontext context) : context_(context) {
+    CUpti_SassMetricsEnable_Params enable{.structSize = CUpti_SassMetricsEnable_Params_STRUCT_SIZE,
+                                          .ctx = context,
+                                          .enableLazyPatching = 1};
+    CHECKED(cuptiSassMetricsEnable, &enable);
+  }
+  Patching(const Patching&) = delete;
+  Patching& operator=(const Patching&) = delete;
+  ~Patching() {
+    CUpti_SassMetricsDisable_Params disable{
+        .structSize = CUpti_SassMetricsDisable_Params_STRUCT_SIZE, .ctx = context_};
+    cuptiSassMetricsDisable(&disable);
+  }
+
+ private:
+  CUcontext context_;
+};
+
+/// CUPTI has a record for each instruction.
+Readings sum_over_instructions(CUcontext context, const Names& names) {
+  CUpti_SassMetricsGetDataProperties_Params size{
+      .structSize = CUpti_SassMetricsGetDataProperties_Params_STRUCT_SIZE, .ctx = context};
+  CHECKED(cuptiSassMetricsGetDataProperties, &size);
+  if (size.numOfPatchedInstructionRecords == 0) {
+    throw CallFailure("CUPTI patched no instruction");
+  }
+  std::vector<CUpti_SassMetrics_Data> records(size.numOfPatchedInstructionRecords);
+  std::vector<CUpti_SassMetrics_InstanceValue> values(records.size() * size.numOfInstances);
+  for (size_t i = 0; i < records.size(); ++i) {
+    records[i].structSize = sizeof records[i];
+    records[i].pInstanceValues = &values[i * size.numOfInstances];
+  }
+  CUpti_SassMetricsFlushData_Params flush{
+      .structSize = CUpti_SassMetricsFlushData_Params_STRUCT_SIZE,
+      .ctx = context,
+      .numOfPatchedInstructionRecords = records.size(),
+      .numOfInstances = size.numOfInstances,
+      .pMetricsData = records.data()};
+  CHECKED(cuptiSassMetricsFlushData, &flush);
+
+  Readings readings;
+  for (const auto& [id, name] : names) {
+    double& sum = readings[name];
+    for (const CUpti_SassMetrics_InstanceValue& value : values) {
+      sum += value.metricId == id ? static_cast<double>(value.value) : 0;
+    }
+  }
+  return readings;
+}
+
+}  // namespace
+
+Readings read_sass_counters(const KernelLaunch& launch, CUdevice device) {
+  const Names names = look_up(device);
+  const Configuration configuration(device, names);
+  const Patching patching(launch.context());
+  launch.run();
+  return sum_over_instructions(launch.context(), names);
+}
+
+}  // namespace warpsim::cuda
