@@ -5,6 +5,7 @@
 #include <limits>
 #include <set>
 
+#include "shared/gpu/presets.h"
 #include "shared/text.h"
 #include "tools/analysis/pairing.h"
 
@@ -46,6 +47,22 @@ double difference_pct(double value, double base) {
     return value == 0 ? 0 : std::numeric_limits<double>::infinity();
   }
   return 100 * (value - base) / base;
+}
+
+/// "90" for compute capability 9.0. Empty if the profile does not tell.
+std::string architecture_of(const ProfiledDevice& device) {
+  for (const gpu::Gpu& preset : gpu::presets()) {
+    if (preset.name == device.name) {
+      return std::to_string(preset.architecture.number());
+    }
+  }
+  std::string digits = device.compute_capability;
+  std::erase(digits, '.');
+  return digits;
+}
+
+bool known_to_differ(const std::string& left, const std::string& right) {
+  return !left.empty() && !right.empty() && lower_case(left) != lower_case(right);
 }
 
 class Judge {
@@ -150,8 +167,8 @@ bool Comparison::compared_anything() const {
 }
 
 bool Comparison::cards_differ() const {
-  return !left.device.name.empty() && !right.device.name.empty() &&
-         lower_case(left.device.name) != lower_case(right.device.name);
+  return known_to_differ(left.device.name, right.device.name) ||
+         known_to_differ(architecture_of(left.device), architecture_of(right.device));
 }
 
 Comparison compare(const Profile& first, const Profile& second, const Tolerances& tolerances) {

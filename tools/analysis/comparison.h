@@ -73,7 +73,7 @@ struct Comparison {
   size_t mismatching_launches() const;
   /// Whether any pair has a metric on both sides.
   bool compared_anything() const;
-  /// Whether both profiles name their cards, and these are not the same.
+  /// Whether the cards have different names or, as most exports name none, compute capabilities.
   bool cards_differ() const;
 };
 

@@ -41,6 +41,15 @@ std::string shape_text(const LaunchRecord& launch) {
                      extent_text(launch.shape.block));
 }
 
+std::string card_text(const ProfiledDevice& device) {
+  if (!device.name.empty()) {
+    return device.name;
+  }
+  return device.compute_capability.empty()
+             ? "an unnamed card"
+             : "an unnamed card of compute capability " + device.compute_capability;
+}
+
 std::string value_text(Metric metric, const std::optional<double>& value) {
   if (!value) {
     return "-";
@@ -181,7 +190,7 @@ class ComparisonView {
     const auto origin = [&](const Profile& profile, const std::string& side) {
       const char* source = profile.source == ProfileSource::Simulated ? "simulated" : "measured";
       return fmt::format("{}{} on {}", is_prediction() ? "" : side + ": ", source,
-                         profile.device.name.empty() ? "an unnamed card" : profile.device.name);
+                         card_text(profile.device));
     };
     page_.prose(kIndent,
                 origin(comparison_.left, sides_[0]) + "; " + origin(comparison_.right, sides_[1]));

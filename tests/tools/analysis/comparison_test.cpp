@@ -175,5 +175,15 @@ TEST_CASE("the report of a measured run has times and caches, and no PTX-level m
   CHECK_FALSE(has(text, "*"));
 }
 
+TEST_CASE("a card without a name is told from the preset by its compute capability") {
+  Profile ours = simulated({launch("k", {{Warps, 1}})});
+  ours.device.name = "NVIDIA H200";
+  Profile theirs = measured(ours.launches);
+  theirs.device = {.compute_capability = "9.0"};
+  CHECK_FALSE(compare(ours, theirs).cards_differ());
+  theirs.device.compute_capability = "7.5";
+  CHECK(has(shown(ours, theirs), "capability 7.5 warning: The simulated preset is not the"));
+}
+
 }  // namespace
 }  // namespace warpsim::analysis
