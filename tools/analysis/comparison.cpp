@@ -65,6 +65,15 @@ bool known_to_differ(const std::string& left, const std::string& right) {
   return !left.empty() && !right.empty() && lower_case(left) != lower_case(right);
 }
 
+bool takes_tolerance(const Comparison& comparison, Metric metric) {
+  return std::ranges::any_of(comparison.launches, [&](const LaunchComparison& launch) {
+    return std::ranges::any_of(launch.metrics, [&](const MetricComparison& row) {
+      return row.metric == metric && row.metric_class != MetricClass::Exact &&
+             row.verdict != Verdict::OneSided;
+    });
+  });
+}
+
 class Judge {
  public:
   Judge(const Comparison& comparison, const Tolerances& tolerances)
@@ -183,6 +192,11 @@ Comparison compare(const Profile& first, const Profile& second, const Tolerances
   }
   comparison.only_left = std::move(pairing.only_left);
   comparison.only_right = std::move(pairing.only_right);
+  for (const auto& [metric, percent] : tolerances.by_metric) {
+    if (!takes_tolerance(comparison, metric)) {
+      comparison.idle_tolerances.push_back(metric);
+    }
+  }
   return comparison;
 }
 

@@ -69,6 +69,8 @@ struct Comparison {
   /// Launches without a partner. They are no mismatch.
   std::vector<size_t> only_left;
   std::vector<size_t> only_right;
+  /// Metrics with a tolerance of their own that applied in no launch.
+  std::vector<Metric> idle_tolerances;
 
   size_t mismatching_launches() const;
   /// Whether any pair has a metric on both sides.

@@ -219,6 +219,11 @@ class ComparisonView {
     if (const size_t cut = std::ranges::count(all_, false, &LaunchComparison::finished)) {
       warn(fmt::format("The counts of {} that did not finish are left out.", launches_text(cut)));
     }
+    for (const Metric metric : comparison_.idle_tolerances) {
+      warn(fmt::format(
+          "The tolerance for {} has no effect: {}.", info_of(metric).name,
+          tally(all_).contains(metric) ? "the metric is exact" : "no launch has it on both sides"));
+    }
     warn_of_few_metrics();
   }
 

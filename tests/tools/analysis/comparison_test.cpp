@@ -185,5 +185,16 @@ TEST_CASE("a card without a name is told from the preset by its compute capabili
   CHECK(has(shown(ours, theirs), "capability 7.5 warning: The simulated preset is not the"));
 }
 
+TEST_CASE("a tolerance that holds nothing gets a warning") {
+  const Profile ours = simulated({launch("k", {{Warps, 1}, {LaneUtilizationPct, 50}})});
+  const Profile theirs = measured(ours.launches);
+  const Tolerances tolerances{.by_metric = {{Warps, 5}, {LaneUtilizationPct, 5}, {DurationNs, 5}}};
+  const std::string text =
+      on_one_line(report::render_comparison(compare(ours, theirs, tolerances), {}));
+  CHECK(has(text, "warps has no effect: the metric is exact"));
+  CHECK(has(text, "duration_ns has no effect: no launch has it on both sides"));
+  CHECK_FALSE(has(text, "lane_utilization_pct has no effect"));
+}
+
 }  // namespace
 }  // namespace warpsim::analysis
