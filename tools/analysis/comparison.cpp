@@ -42,13 +42,6 @@ bool touches(const Caveat& caveat, Metric metric) {
   }
 }
 
-double difference_pct(double value, double base) {
-  if (base == 0) {
-    return value == 0 ? 0 : std::numeric_limits<double>::infinity();
-  }
-  return 100 * (value - base) / base;
-}
-
 /// "90" for compute capability 9.0. Empty if the profile does not tell.
 std::string architecture_of(const ProfiledDevice& device) {
   for (const gpu::Gpu& preset : gpu::presets()) {
@@ -198,6 +191,13 @@ Comparison compare(const Profile& first, const Profile& second, const Tolerances
     }
   }
   return comparison;
+}
+
+double difference_pct(double value, double base) {
+  if (base == 0) {
+    return value == 0 ? 0 : std::numeric_limits<double>::infinity();
+  }
+  return 100 * (value - base) / base;
 }
 
 bool needs_no_execution(Metric metric) {

@@ -82,6 +82,9 @@ struct Comparison {
 /// A simulated profile goes to the left of a measured one. Both must outlive the result.
 Comparison compare(const Profile& first, const Profile& second, const Tolerances& tolerances = {});
 
+/// In percent of `base`. Infinite where only that is 0.
+double difference_pct(double value, double base);
+
 /// Whether the metric is known without running the kernel, as its registers are.
 bool needs_no_execution(Metric metric);
 

@@ -130,6 +130,21 @@ std::string sums_cell(const std::map<Metric, Tally>& tallies, std::span<const Me
   return left ? value_text(metrics[0], left) + " / " + value_text(metrics[0], right) : "";
 }
 
+/// Absent unless each of the launches finished and has the metric.
+std::optional<double> total_of(const Profile& profile, const std::vector<size_t>& indices,
+                               Metric metric) {
+  double total = 0;
+  for (const size_t index : indices) {
+    const LaunchRecord& launch = profile.launches[index];
+    const std::optional<double> value = launch.metrics.get(metric);
+    if (!value || !launch.finished) {
+      return std::nullopt;
+    }
+    total += *value;
+  }
+  return total;
+}
+
 class ComparisonView {
  public:
   ComparisonView(const Comparison& comparison, const Style& style, Folding folding)
@@ -148,6 +163,7 @@ class ComparisonView {
     put_launches();
     put_left_over(comparison_.left, comparison_.only_left, sides_[0]);
     put_left_over(comparison_.right, comparison_.only_right, sides_[1]);
+    put_left_over_totals();
     put_cautions();
     put_diagnostics();
     return page_.text();
@@ -448,11 +464,39 @@ class ComparisonView {
     }
   }
 
+  /// An optimization often renames or reshapes a kernel, and its author still wants the numbers.
+  void put_left_over_totals() {
+    using enum CellKind;
+    if (is_prediction() || comparison_.only_left.empty() || comparison_.only_right.empty()) {
+      return;
+    }
+    Table table({{"metric"}, {sides_[0], Number}, {sides_[1], Number}, {"difference", Number}});
+    for (const MetricInfo& info : kMetrics) {
+      const auto before = total_of(comparison_.left, comparison_.only_left, info.metric);
+      const auto after = total_of(comparison_.right, comparison_.only_right, info.metric);
+      if (info.combination == Combination::Sum && before && after &&
+          (*before != 0 || *after != 0)) {
+        table.add({std::string(info.name), value_text(info.metric, before),
+                   value_text(info.metric, after),
+                   difference_text(analysis::difference_pct(*after, *before))});
+      }
+    }
+    if (!table.empty()) {
+      page_.gap();
+      page_.prose(0, kIndent, {{"Totals of the launches left over", Ink::Bold}, {" (not judged)"}});
+      table.put(page_, kIndent);
+    }
+  }
+
   void caution(std::string_view text) { page_.prose(0, text, Ink::Faint); }
 
   void put_cautions() {
     page_.gap();
-    if (all_.empty()) {
+    if (comparison_.left.launches.empty() || comparison_.right.launches.empty()) {
+      page_.prose(0,
+                  "One side has no launch: its program made none, or --kernel, --launch-skip or "
+                  "--launch-count chose none.");
+    } else if (all_.empty()) {
       page_.prose(0,
                   "Launches pair if they have the same kernel, grid and block. Were both runs of "
                   "the same program, with the same arguments?");

@@ -196,5 +196,16 @@ TEST_CASE("a tolerance that holds nothing gets a warning") {
   CHECK_FALSE(has(text, "lane_utilization_pct has no effect"));
 }
 
+TEST_CASE("a renamed or reshaped kernel still shows its totals before and after") {
+  const Profile before = simulated(
+      {launch("naive", {{GlobalLoadSectors, 300}}), launch("naive", {{GlobalLoadSectors, 100}})});
+  Profile after = simulated({launch("tiled", {{GlobalLoadSectors, 100}}, 2)});
+  CHECK(has(shown(before, after), "global_load_sectors 400 100 -75.0%"));
+  CHECK_FALSE(has(shown(before, measured(after.launches)), "Totals"));
+  after.launches[0].finished = false;
+  CHECK_FALSE(has(shown(before, after), "Totals"));
+  CHECK(has(shown(before, simulated({})), "One side has no launch"));
+}
+
 }  // namespace
 }  // namespace warpsim::analysis
