@@ -58,8 +58,11 @@ std::string value_text(Metric metric, const std::optional<double>& value) {
     return fmt::format("{:.4g}%", *value);
   }
   constexpr double kLargestWhole = 0x1p63;
-  const bool whole = *value >= 0 && *value < kLargestWhole && *value == std::floor(*value);
-  return whole ? with_separators(static_cast<uint64_t>(*value)) : ratio(*value);
+  // A count that an export gave in a scaled unit comes back with decimals that mean nothing.
+  const double shown =
+      info_of(metric).combination == Combination::Sum ? std::round(*value) : *value;
+  const bool whole = shown >= 0 && shown < kLargestWhole && shown == std::floor(shown);
+  return whole ? with_separators(static_cast<uint64_t>(shown)) : ratio(*value);
 }
 
 std::string difference_text(double percent) {

@@ -207,5 +207,11 @@ TEST_CASE("a renamed or reshaped kernel still shows its totals before and after"
   CHECK(has(shown(before, simulated({})), "One side has no launch"));
 }
 
+TEST_CASE("a count from a scaled unit is shown whole") {
+  CHECK(has(shown(simulated({launch("k", {{Warps, 1}})}),
+                  measured({launch("k", {{Warps, 1}, {DramReadSectors, 4184.1}})})),
+            "dram_read_sectors - 4,184 "));
+}
+
 }  // namespace
 }  // namespace warpsim::analysis
