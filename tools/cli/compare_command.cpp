@@ -166,6 +166,8 @@ int compare_command(Words words) {
 
   // A program that was stopped, or that failed, is the better explanation of an empty comparison.
   if (sides.status != 0) {
+    fmt::print(stderr, "warpsim: The program's run ended with status {}, so compare does too.\n",
+               sides.status);
     return sides.status;
   }
   if (!comparison.compared_anything()) {

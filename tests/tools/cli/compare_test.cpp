@@ -146,5 +146,13 @@ TEST_CASE("each run reads all that was piped in") {
   dup2(own_input.number(), STDIN_FILENO);
 }
 
+TEST_CASE("a program's own failure is told from a mismatch") {
+  const test::Result result =
+      test::invoke({"compare", test::source_file("fails.cu", "int main() { return 1; }"),
+                    "--against", std::string(kExports) + "raw.csv"});
+  CHECK(result.status == 1);
+  CHECK(says(result, "run ended with status 1"));
+}
+
 }  // namespace
 }  // namespace warpsim
