@@ -7,4 +7,4 @@ warpsim_part(analysis
     kernel_summary.cpp
     pairing.cpp
   PUBLIC warpsim::profile
-  PRIVATE warpsim::import)
+  PRIVATE warpsim::gpu warpsim::import)
