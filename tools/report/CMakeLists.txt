@@ -2,6 +2,8 @@ warpsim_part(report
   SOURCES
     advice_text.cpp
     comparison_export.cpp
+    comparison_parts.cpp
+    comparison_tables.cpp
     comparison_view.cpp
     diagnostic_view.cpp
     glossary.cpp

@@ -2,13 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
-#include <utility>
 
-#include "shared/profile/json.h"
 #include "shared/text.h"
+#include "tools/report/comparison_parts.h"
 #include "tools/report/comparison_views.h"
 #include "tools/report/table.h"
 #include "tools/report/views.h"
@@ -17,29 +15,14 @@
 namespace warpsim::report {
 namespace {
 
+using namespace comparison_parts;
 using analysis::Comparison;
 using analysis::ComparisonKind;
 using analysis::LaunchComparison;
 using analysis::MetricComparison;
-using analysis::Verdict;
-using Launches = std::vector<const LaunchComparison*>;
 
-constexpr size_t kIndent = 2;
 /// Up to this many pairs are all shown in full.
 constexpr size_t kFewLaunches = 3;
-constexpr size_t kMostInFull = 8;
-constexpr size_t kMostRows = 40;
-constexpr size_t kMostNamed = 6;
-constexpr size_t kNameColumns = 28;
-constexpr size_t kLongestName = 160;
-constexpr std::array kClasses = {MetricClass::Exact, MetricClass::PtxLevel, MetricClass::Estimate};
-
-std::string launches_text(size_t count) { return counted_as(count, "launch", "launches"); }
-
-std::string shape_text(const LaunchRecord& launch) {
-  return fmt::format("<<<{}, {}>>>", extent_text(launch.shape.grid),
-                     extent_text(launch.shape.block));
-}
 
 std::string card_text(const ProfiledDevice& device) {
   if (!device.name.empty()) {
@@ -48,89 +31,6 @@ std::string card_text(const ProfiledDevice& device) {
   return device.compute_capability.empty()
              ? "an unnamed card"
              : "an unnamed card of compute capability " + device.compute_capability;
-}
-
-std::string value_text(Metric metric, const std::optional<double>& value) {
-  if (!value) {
-    return "-";
-  }
-  if (info_of(metric).unit == "%") {
-    return fmt::format("{:.4g}%", *value);
-  }
-  constexpr double kLargestWhole = 0x1p63;
-  // A count that an export gave in a scaled unit comes back with decimals that mean nothing.
-  const double shown =
-      info_of(metric).combination == Combination::Sum ? std::round(*value) : *value;
-  const bool whole = shown >= 0 && shown < kLargestWhole && shown == std::floor(shown);
-  return whole ? with_separators(static_cast<uint64_t>(shown)) : ratio(*value);
-}
-
-std::string difference_text(double percent) {
-  constexpr double kSmallestShown = 0.05;
-  if (!std::isfinite(percent)) {
-    return "from 0";
-  }
-  if (percent != 0 && std::abs(percent) < kSmallestShown) {
-    return fmt::format("{:+.1g}%", percent);
-  }
-  return percent == 0 ? "=" : fmt::format("{:+.1f}%", percent);
-}
-
-/// The first few, and how many more there are.
-std::string some_of(std::vector<std::string> names) {
-  if (names.size() > kMostNamed + 1) {
-    const size_t more = names.size() - kMostNamed;
-    names.resize(kMostNamed);
-    names.push_back(fmt::format("{} more", with_separators(more)));
-  }
-  return listed(names, "and");
-}
-
-bool on_both_sides(const MetricComparison& row) { return row.verdict != Verdict::OneSided; }
-bool is_zero(const MetricComparison& row) { return row.left == 0 && row.right == 0; }
-
-/// One metric over several launches.
-struct Tally {
-  size_t launches = 0;
-  size_t equal = 0;
-  double left = 0;
-  double right = 0;
-  /// Of each launch.
-  std::vector<double> differences_pct;
-
-  void add(const MetricComparison& row) {
-    ++launches;
-    equal += row.verdict == Verdict::Equal ? 1 : 0;
-    left += row.left.value_or(0);
-    right += row.right.value_or(0);
-    differences_pct.push_back(row.difference_pct);
-  }
-};
-
-/// Of those that both sides have.
-std::map<Metric, Tally> tally(const Launches& launches, std::optional<MetricClass> only = {}) {
-  std::map<Metric, Tally> tallies;
-  for (const LaunchComparison* launch : launches) {
-    for (const MetricComparison& row : launch->metrics) {
-      if (on_both_sides(row) && (!only || row.metric_class == only)) {
-        tallies[row.metric].add(row);
-      }
-    }
-  }
-  return tallies;
-}
-
-/// "4,096 / 4,096": the sums of each side. Empty if they have none of the metrics in common.
-std::string sums_cell(const std::map<Metric, Tally>& tallies, std::span<const Metric> metrics) {
-  std::optional<double> left;
-  std::optional<double> right;
-  for (const Metric metric : metrics) {
-    if (const auto found = tallies.find(metric); found != tallies.end()) {
-      left = left.value_or(0) + found->second.left;
-      right = right.value_or(0) + found->second.right;
-    }
-  }
-  return left ? value_text(metrics[0], left) + " / " + value_text(metrics[0], right) : "";
 }
 
 /// Absent unless each of the launches finished and has the metric.
@@ -154,16 +54,15 @@ class ComparisonView {
       : comparison_(comparison),
         sides_(side_names(comparison)),
         unfolded_(folding == Folding::Unfolded || comparison.launches.size() <= kFewLaunches),
-        page_(style) {
-    for (const LaunchComparison& launch : comparison.launches) {
-      all_.push_back(&launch);
-    }
-  }
+        all_(all_launches(comparison)),
+        page_(style) {}
 
   std::string render() {
     put_verdict();
     put_warnings();
-    put_launches();
+    if (comparison_.compared_anything()) {
+      put_launch_tables(page_, comparison_, unfolded_);
+    }
     put_left_over(comparison_.left, comparison_.only_left, sides_[0]);
     put_left_over(comparison_.right, comparison_.only_right, sides_[1]);
     put_left_over_totals();
@@ -174,10 +73,6 @@ class ComparisonView {
 
  private:
   bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
-
-  const LaunchRecord& record_of(const LaunchComparison& launch) const {
-    return comparison_.left.launches[launch.left];
-  }
 
   std::string verdict() const {
     const size_t mismatches = comparison_.mismatching_launches();
@@ -263,179 +158,6 @@ class ComparisonView {
         comparison_.right.source == ProfileSource::Measured
             ? " `warpsim metrics --ncu` prints the command that collects them."
             : ""));
-  }
-
-  void put_launches() {
-    if (!comparison_.compared_anything()) {
-      return;
-    }
-    Launches mismatching;
-    Launches agreeing;
-    for (const LaunchComparison* launch : all_) {
-      (launch->mismatches() ? mismatching : agreeing).push_back(launch);
-    }
-    if (unfolded_) {
-      std::ranges::for_each(mismatching, [&](auto* launch) { put_in_full(*launch); });
-      std::ranges::for_each(agreeing, [&](auto* launch) { put_in_full(*launch); });
-      return;
-    }
-    const auto rest = mismatching.begin() + std::min(mismatching.size(), kMostInFull);
-    std::for_each(mismatching.begin(), rest, [&](auto* launch) { put_in_full(*launch); });
-    put_folded(is_prediction() ? "Further mismatches" : "Further changes",
-               {rest, mismatching.end()});
-    put_folded(is_prediction() ? "Without a mismatch" : "Exact counts unchanged", agreeing);
-    put_excused(agreeing);
-    put_spread(MetricClass::PtxLevel, "PTX-level counts");
-    put_spread(MetricClass::Estimate, "Estimates");
-  }
-
-  std::string remark_on(const MetricComparison& row) const {
-    const bool exact = row.metric_class == MetricClass::Exact;
-    if (row.verdict == Verdict::Mismatch) {
-      return fmt::format("{}{}", is_prediction() ? "MISMATCH" : "CHANGED",
-                         exact ? "" : ", past tolerance");
-    }
-    if (row.verdict == Verdict::Within) {
-      return exact ? fmt::format("within {}%", analysis::kAtomicSectorTolerancePct)
-                   : "within tolerance";
-    }
-    return std::string(row.reason ? name_of(*row.reason) : "");
-  }
-
-  void put_in_full(const LaunchComparison& launch) {
-    using enum CellKind;
-    const LaunchRecord& record = record_of(launch);
-    page_.gap();
-    page_.prose(0, 2 * kIndent,
-                {{shortened(record.kernel, kLongestName), Ink::Bold},
-                 {fmt::format(" {}, launch {}", shape_text(record), launch.left)}});
-    Table table({{"class"},
-                 {"metric"},
-                 {sides_[0], Number},
-                 {sides_[1], Number},
-                 {"difference", Number},
-                 {""}});
-    for (const MetricClass metric_class : kClasses) {
-      std::string label(name_of(metric_class));
-      for (const MetricComparison& row : launch.metrics) {
-        // What a card did with its caches and its time is worth seeing by itself.
-        const bool shown = on_both_sides(row) || metric_class == MetricClass::Estimate;
-        if (row.metric_class == metric_class && shown && !is_zero(row)) {
-          table.add({std::exchange(label, ""), std::string(info_of(row.metric).name),
-                     value_text(row.metric, row.left), value_text(row.metric, row.right),
-                     on_both_sides(row) ? difference_text(row.difference_pct) : "", remark_on(row)},
-                    row.verdict == Verdict::Mismatch ? Ink::Error : Ink::Plain);
-        }
-      }
-    }
-    table.put(page_, kIndent);
-    for (const CaveatReason reason : launch.reasons()) {
-      page_.prose(kIndent, explanation_of(reason));
-    }
-    put_heaviest_line(launch);
-  }
-
-  /// For the first mismatch that a line is known for.
-  void put_heaviest_line(const LaunchComparison& launch) {
-    const Profile& profile = is_prediction() ? comparison_.left : comparison_.right;
-    const LaunchRecord& record = profile.launches[is_prediction() ? launch.left : launch.right];
-    for (const MetricComparison& row : launch.metrics) {
-      const auto place = row.verdict == Verdict::Mismatch
-                             ? analysis::heaviest_line(profile, record, row.metric)
-                             : std::nullopt;
-      if (place) {
-        page_.prose(kIndent,
-                    fmt::format("The line that adds most to {} ({}):", info_of(row.metric).name,
-                                sides_[is_prediction() ? 0 : 1]));
-        put_place(page_, *place, profile);
-        return;
-      }
-    }
-  }
-
-  /// One row for each kernel, with the sums of its launches.
-  void put_folded(std::string_view title, const Launches& launches) {
-    using enum Metric;
-    using enum CellKind;
-    if (launches.empty()) {
-      return;
-    }
-    std::vector<Launches> groups;
-    std::map<std::string_view, size_t> places;
-    for (const LaunchComparison* launch : launches) {
-      const size_t place =
-          places.try_emplace(record_of(*launch).kernel, groups.size()).first->second;
-      groups.resize(places.size());
-      groups[place].push_back(launch);
-    }
-    Table table({{"kernel"},
-                 {"launches", Number},
-                 {"requests", Number},
-                 {"sectors", Number},
-                 {"bank conflicts", Number},
-                 {"registers", Number},
-                 {""}});
-    for (const Launches& group : std::span(groups).first(std::min(groups.size(), kMostRows))) {
-      const auto sums = tally(group);
-      const bool excused =
-          std::ranges::any_of(group, [](auto* launch) { return !launch->reasons().empty(); });
-      table.add(
-          {shortened(record_of(*group.front()).kernel, kNameColumns), with_separators(group.size()),
-           sums_cell(sums,
-                     std::array{GlobalLoadRequests, GlobalStoreRequests, GlobalAtomicRequests}),
-           sums_cell(sums, std::array{GlobalLoadSectors, GlobalStoreSectors, GlobalAtomicSectors}),
-           sums_cell(sums, std::array{SharedConflictWavefronts}),
-           sums_cell(tally({group.front()}), std::array{RegistersPerThread}),
-           std::string(excused ? kPtxMark : "")});
-    }
-    page_.gap();
-    page_.prose(0, kIndent,
-                {{title, Ink::Bold}, {fmt::format(" ({} / {})", sides_[0], sides_[1])}});
-    table.put(page_, kIndent);
-    if (groups.size() > kMostRows) {
-      page_.prose(kIndent,
-                  fmt::format("And {}.", counted(groups.size() - kMostRows, "more kernel")));
-    }
-  }
-
-  void put_excused(const Launches& launches) {
-    std::map<CaveatReason, std::set<std::string>> kernels;
-    for (const LaunchComparison* launch : launches) {
-      for (const CaveatReason reason : launch->reasons()) {
-        kernels[reason].insert(shortened(record_of(*launch).kernel, kNameColumns));
-      }
-    }
-    for (const auto& [reason, names] : kernels) {
-      page_.prose(kIndent, 2 * kIndent,
-                  {{fmt::format("{} {}: ", kPtxMark, some_of({names.begin(), names.end()}))},
-                   {explanation_of(reason)}});
-    }
-  }
-
-  /// How the differences of a class that is not held to equality lie over the launches.
-  void put_spread(MetricClass metric_class, std::string_view title) {
-    using enum CellKind;
-    Table table({{"metric"},
-                 {"equal in", Number},
-                 {"lowest", Number},
-                 {"median", Number},
-                 {"highest", Number}});
-    for (auto& [metric, sums] : tally(all_, metric_class)) {
-      std::vector<double>& differences = sums.differences_pct;
-      std::ranges::sort(differences);
-      if (sums.left != 0 || sums.right != 0) {
-        table.add({std::string(info_of(metric).name),
-                   fmt::format("{} of {}", sums.equal, sums.launches),
-                   difference_text(differences.front()),
-                   difference_text(differences[differences.size() / 2]),
-                   difference_text(differences.back())});
-      }
-    }
-    if (!table.empty()) {
-      page_.gap();
-      page_.prose(0, kIndent, {{title, Ink::Bold}, {" (difference in a launch)"}});
-      table.put(page_, kIndent);
-    }
   }
 
   void put_left_over(const Profile& profile, const std::vector<size_t>& indices,
@@ -566,28 +288,6 @@ class ComparisonView {
 };
 
 }  // namespace
-
-std::array<std::string, 2> side_names(const Comparison& comparison) {
-  if (comparison.kind == ComparisonKind::Prediction) {
-    return {"simulated", "measured"};
-  }
-  return {"before", "after"};
-}
-
-std::string_view explanation_of(CaveatReason reason) {
-  constexpr std::array kSentences = {
-      "A loop is polling memory that other threads write, so its rounds depend on timing, and the "
-      "counts of its accesses are PTX-level.",
-      "Lanes go to different depths of a recursion, and ptxas decides where they meet again, so "
-      "the counts of the accesses from there on are PTX-level.",
-      "The machine code may retry shared atomics in a loop or combine their lanes, so bank "
-      "conflicts are PTX-level.",
-      "All lanes of an atomic have one address, and ptxas may merge them into one operation, so "
-      "its sectors are PTX-level.",
-      "Lanes leave an unrolled loop at different rounds. ptxas may unroll it again, which groups "
-      "them into other requests, so the counts of its accesses are PTX-level."};
-  return kSentences[static_cast<size_t>(reason)];
-}
 
 std::string render_comparison(const Comparison& comparison, const Style& style, Folding folding) {
   return ComparisonView(comparison, style, folding).render();

@@ -1,0 +1,95 @@
+#include "tools/report/comparison_parts.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "shared/text.h"
+#include "tools/report/words.h"
+
+namespace warpsim::report {
+
+using analysis::Comparison;
+using analysis::ComparisonKind;
+using analysis::LaunchComparison;
+using analysis::MetricComparison;
+
+std::array<std::string, 2> side_names(const Comparison& comparison) {
+  if (comparison.kind == ComparisonKind::Prediction) {
+    return {"simulated", "measured"};
+  }
+  return {"before", "after"};
+}
+
+std::string_view explanation_of(CaveatReason reason) {
+  constexpr std::array kSentences = {
+      "A loop is polling memory that other threads write, so its rounds depend on timing, and the "
+      "counts of its accesses are PTX-level.",
+      "Lanes go to different depths of a recursion, and ptxas decides where they meet again, so "
+      "the counts of the accesses from there on are PTX-level.",
+      "The machine code may retry shared atomics in a loop or combine their lanes, so bank "
+      "conflicts are PTX-level.",
+      "All lanes of an atomic have one address, and ptxas may merge them into one operation, so "
+      "its sectors are PTX-level.",
+      "Lanes leave an unrolled loop at different rounds. ptxas may unroll it again, which groups "
+      "them into other requests, so the counts of its accesses are PTX-level."};
+  return kSentences[static_cast<size_t>(reason)];
+}
+
+namespace comparison_parts {
+
+std::string launches_text(size_t count) { return counted_as(count, "launch", "launches"); }
+
+std::string shape_text(const LaunchRecord& launch) {
+  return fmt::format("<<<{}, {}>>>", extent_text(launch.shape.grid),
+                     extent_text(launch.shape.block));
+}
+
+std::string value_text(Metric metric, const std::optional<double>& value) {
+  if (!value) {
+    return "-";
+  }
+  if (info_of(metric).unit == "%") {
+    return fmt::format("{:.4g}%", *value);
+  }
+  constexpr double kLargestWhole = 0x1p63;
+  // A count that an export gave in a scaled unit comes back with decimals that mean nothing.
+  const double shown =
+      info_of(metric).combination == Combination::Sum ? std::round(*value) : *value;
+  const bool whole = shown >= 0 && shown < kLargestWhole && shown == std::floor(shown);
+  return whole ? with_separators(static_cast<uint64_t>(shown)) : ratio(*value);
+}
+
+std::string difference_text(double percent) {
+  constexpr double kSmallestShown = 0.05;
+  if (!std::isfinite(percent)) {
+    return "from 0";
+  }
+  if (percent != 0 && std::abs(percent) < kSmallestShown) {
+    return fmt::format("{:+.1g}%", percent);
+  }
+  return percent == 0 ? "=" : fmt::format("{:+.1f}%", percent);
+}
+
+Launches all_launches(const Comparison& comparison) {
+  Launches all;
+  for (const LaunchComparison& launch : comparison.launches) {
+    all.push_back(&launch);
+  }
+  return all;
+}
+
+std::map<Metric, Tally> tally(const Launches& launches, std::optional<MetricClass> only) {
+  std::map<Metric, Tally> tallies;
+  for (const LaunchComparison* launch : launches) {
+    for (const MetricComparison& row : launch->metrics) {
+      if (on_both_sides(row) && (!only || row.metric_class == only)) {
+        tallies[row.metric].add(row);
+      }
+    }
+  }
+  return tallies;
+}
+
+}  // namespace comparison_parts
+}  // namespace warpsim::report

@@ -1,0 +1,55 @@
+// What the two halves of a comparison's terminal view share: the sentences, and the tables.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/report/comparison_views.h"
+#include "tools/report/page.h"
+
+namespace warpsim::report::comparison_parts {
+
+using Launches = std::vector<const analysis::LaunchComparison*>;
+
+inline constexpr size_t kIndent = 2;
+inline constexpr size_t kMostRows = 40;
+inline constexpr size_t kLongestName = 160;
+
+std::string launches_text(size_t count);
+std::string shape_text(const LaunchRecord& launch);
+std::string value_text(Metric metric, const std::optional<double>& value);
+std::string difference_text(double percent);
+
+inline bool on_both_sides(const analysis::MetricComparison& row) {
+  return row.verdict != analysis::Verdict::OneSided;
+}
+
+/// One metric over several launches.
+struct Tally {
+  size_t launches = 0;
+  size_t equal = 0;
+  double left = 0;
+  double right = 0;
+  /// Of each launch.
+  std::vector<double> differences_pct;
+
+  void add(const analysis::MetricComparison& row) {
+    ++launches;
+    equal += row.verdict == analysis::Verdict::Equal ? 1 : 0;
+    left += row.left.value_or(0);
+    right += row.right.value_or(0);
+    differences_pct.push_back(row.difference_pct);
+  }
+};
+
+Launches all_launches(const analysis::Comparison& comparison);
+
+/// Of the metrics that both sides have.
+std::map<Metric, Tally> tally(const Launches& launches, std::optional<MetricClass> only = {});
+
+/// Mismatches in full, and unless `unfolded` the other launches by kernel.
+void put_launch_tables(Page& page, const analysis::Comparison& comparison, bool unfolded);
+
+}  // namespace warpsim::report::comparison_parts
