@@ -10,6 +10,7 @@ add_library(warpsim_measure MODULE
   hazards.cpp
   injection.cpp
   kernel_launch.cpp
+  module_effects.cpp
   notes.cpp
   range_profiler.cpp
   rehearsal.cpp

@@ -17,7 +17,7 @@ namespace {
 constexpr const char* kTurnFile = "/counters.lock";
 constexpr const char* kCannotRehearse =
     "they take runs that warpsim undoes itself, which it cannot where the program has page-locked "
-    "or managed memory, or where the kernel's file calls printf";
+    "or managed memory";
 
 bool is_wanted(const MetricInfo& metric, ProfileLevel level) {
   return !metric.nsight.empty() &&
@@ -119,7 +119,6 @@ void CountedLaunch::finish(CUresult result) {
     return;
   }
   if (result != CUDA_SUCCESS) {
-    profiler_->stop();
     return;
   }
   try {

@@ -1,64 +1,32 @@
 #include "cuda/measure/hazards.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <chrono>
 #include <thread>
 
 #include "cuda/measure/checked.h"
-#include "shared/binary/bytes.h"
+#include "cuda/measure/module_effects.h"
 
 namespace warpsim::cuda {
 namespace {
 
 constexpr std::chrono::seconds kPatience{2};
 constexpr std::chrono::microseconds kPollingPeriod{100};
-/// The flag of a __managed__ variable, in its symbol's st_other.
-constexpr unsigned kManagedSymbol = 4;
-
-template <class Visit>
-void for_each_symbol(const binary::Bytes& cubin, const Visit& visit) {
-  const auto header = cubin.read<Elf64_Ehdr>(0);
-  const auto section = [&](uint64_t index) {
-    return cubin.read<Elf64_Shdr>(header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  for (uint64_t index = 0; index < header.e_shnum; ++index) {
-    const Elf64_Shdr table = section(index);
-    for (uint64_t offset = 0; table.sh_type == SHT_SYMTAB && offset < table.sh_size;
-         offset += sizeof(Elf64_Sym)) {
-      const auto symbol = cubin.read<Elf64_Sym>(table.sh_offset + offset);
-      visit(symbol, cubin.string_at(section(table.sh_link).sh_offset + symbol.st_name));
-    }
-  }
-}
 
 }  // namespace
 
 void Hazards::note_module(std::string_view cubin) {
-  std::vector<std::string_view> functions;
-  try {
-    for_each_symbol({cubin, "a cubin"}, [&](const Elf64_Sym& symbol, std::string_view name) {
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {
-        functions.push_back(name);
-      } else if ((symbol.st_other & kManagedSymbol) != 0) {
-        note_host_memory();
-      }
-    });
-  } catch (const Error&) {
-    note_host_memory();  // Code that cannot be read may do anything.
+  ModuleEffects effects = effects_of(cubin);
+  if (effects.has_managed_variables) {
+    note_host_memory();
   }
-  if (std::ranges::count(functions, "vprintf") != 0) {
-    const std::lock_guard lock(modules_mutex_);
-    for (const std::string_view function : functions) {
-      may_print_.emplace(function);
-    }
-  }
+  const std::lock_guard lock(modules_mutex_);
+  unrepeatable_.merge(effects.unrepeatable);
 }
 
-bool Hazards::can_rehearse(const std::string& mangled_name) {
+bool Hazards::is_repeatable(const std::string& mangled_name) {
   const std::lock_guard lock(modules_mutex_);
-  return !shares_memory_ && !may_print_.contains(mangled_name);
+  return !unrepeatable_.contains(mangled_name);
 }
 
 void Hazards::end_capture() {

@@ -17,8 +17,10 @@ class Hazards {
  public:
   void note_module(std::string_view cubin);
   void note_host_memory() { shares_memory_ = true; }
-  /// Whether all that the kernel can change is device memory, which a Rehearsal puts back.
-  bool can_rehearse(const std::string& mangled_name);
+  /// Whether the program has only device memory, which a Rehearsal puts back.
+  bool can_rehearse() const { return !shares_memory_; }
+  /// Whether the kernel neither prints nor uses the device's heap.
+  bool is_repeatable(const std::string& mangled_name);
 
   /// Waiting for a context would spoil a capture in any of its streams.
   void begin_capture() { ++captures_; }
@@ -43,7 +45,7 @@ class Hazards {
   std::atomic<bool> shares_memory_ = false;
   std::atomic<int> captures_ = 0;
   std::mutex modules_mutex_;
-  std::set<std::string, std::less<>> may_print_;
+  std::set<std::string> unrepeatable_;
   std::mutex waits_mutex_;
   std::vector<Wait> waits_;
 };

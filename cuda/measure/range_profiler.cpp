@@ -151,6 +151,16 @@ RangeProfiler::RangeProfiler(CUcontext context, const Schedule& schedule,
   CHECKED(cuptiRangeProfilerSetConfig, &config);
 }
 
+RangeProfiler::~RangeProfiler() {
+  try {
+    if (started_) {
+      stop();
+    }
+  } catch (const CallFailure&) {
+    // The launch failed or faulted, and the program or the profile has been told.
+  }
+}
+
 void RangeProfiler::prepare_data() {
   std::vector<const char*> names = schedule_.names();
   CUpti_RangeProfiler_GetCounterDataSize_Params size{
@@ -174,11 +184,13 @@ void RangeProfiler::start() {
   CUpti_RangeProfiler_Start_Params start{.structSize = CUpti_RangeProfiler_Start_Params_STRUCT_SIZE,
                                          .pRangeProfilerObject = profiler_.get()};
   CHECKED(cuptiRangeProfilerStart, &start);
+  started_ = true;
 }
 
 bool RangeProfiler::stop() {
   CUpti_RangeProfiler_Stop_Params stop{.structSize = CUpti_RangeProfiler_Stop_Params_STRUCT_SIZE,
                                        .pRangeProfilerObject = profiler_.get()};
+  started_ = false;
   CHECKED(cuptiRangeProfilerStop, &stop);
   return stop.isAllPassSubmitted != 0;
 }

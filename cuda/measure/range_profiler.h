@@ -45,6 +45,10 @@ class RangeProfiler {
   /// restores memory between them. With CUPTI_UserReplay it makes one.
   RangeProfiler(CUcontext context, const Schedule& schedule, CUpti_ProfilerReplayMode replay);
 
+  RangeProfiler(const RangeProfiler&) = delete;
+  RangeProfiler& operator=(const RangeProfiler&) = delete;
+  ~RangeProfiler();
+
   void start();
   /// Tells whether all passes have been made.
   bool stop();
@@ -58,6 +62,7 @@ class RangeProfiler {
   void prepare_data();
 
   const Schedule& schedule_;
+  bool started_ = false;
   std::vector<uint8_t> data_;
   std::unique_ptr<CUpti_RangeProfiler_Object, Release> profiler_;
 };

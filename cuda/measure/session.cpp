@@ -65,7 +65,7 @@ void Session::begin_launch(const KernelLaunch& launch, uint32_t correlation, Cal
     return;
   }
   if (reads_counters_ || flushes) {
-    if (const std::optional<std::string> obstacle = take_gpu(call)) {
+    if (const std::optional<std::string> obstacle = take_gpu(record, call)) {
       recorder_.add(notes::not_counted(record.kernel, *obstacle));
     } else if (cuCtxSynchronize() != CUDA_SUCCESS) {
       return;  // An earlier kernel has faulted, and this one will not run.
@@ -78,7 +78,10 @@ void Session::begin_launch(const KernelLaunch& launch, uint32_t correlation, Cal
   }
 }
 
-std::optional<std::string> Session::take_gpu(Call& call) {
+std::optional<std::string> Session::take_gpu(const LaunchRecord& launch, Call& call) {
+  if (reads_counters_ && !hazards_.is_repeatable(launch.mangled_name)) {
+    return "the kernel may call printf, malloc or free, which a replay would repeat";
+  }
   if (call.may_wait_for_host) {
     return "it is given page-locked host memory, through which it may talk to the host";
   }
@@ -102,16 +105,15 @@ void Session::count(const KernelLaunch& launch, LaunchOrder order, const LaunchR
                     Call& call) {
   const auto device = static_cast<CUdevice>(record.device);
   tracer_.collect();
-  Tracer::trace_kernels(false);
-  call.tracing_is_off = true;
+  tracer_.trace_kernels(false);
   if (reads_counters_) {
     call.turn = await_turn(settings_.folder);
     try {
       const Schedules& schedules =
           schedules_.try_emplace(record.device, launch.context(), device, settings_).first->second;
-      call.counted.emplace(launch, order, record,
-                           CountedLaunch::Setting{recorder_, settings_, schedules,
-                                                  hazards_.can_rehearse(record.mangled_name)});
+      call.counted.emplace(
+          launch, order, record,
+          CountedLaunch::Setting{recorder_, settings_, schedules, hazards_.can_rehearse()});
       return;
     } catch (const CallFailure& failure) {
       reads_counters_ = false;
@@ -121,8 +123,6 @@ void Session::count(const KernelLaunch& launch, LaunchOrder order, const LaunchR
   if (settings_.caches == CacheState::Cold) {
     CacheFlusher(device).flush();
   }
-  Tracer::trace_kernels(true);
-  call.tracing_is_off = false;
 }
 
 void Session::leave(CUpti_CallbackId id, const CUpti_CallbackData& data, Call& call) {
@@ -150,15 +150,14 @@ void Session::leave(CUpti_CallbackId id, const CUpti_CallbackData& data, Call& c
 }
 
 void Session::end_launch(const CUpti_CallbackData& data, CUresult result, Call& call) {
-  if (call.counted) {
-    call.counted->finish(result);
-    call.counted.reset();
-  } else if (result != CUDA_SUCCESS) {
-    tracer_.cancel(data.correlationId);
+  if (!call.counted) {
+    if (result != CUDA_SUCCESS) {
+      tracer_.cancel(data.correlationId);
+    }
+    return;
   }
-  if (call.tracing_is_off) {
-    Tracer::trace_kernels(true);
-  }
+  call.counted->finish(result);
+  call.counted.reset();
 }
 
 void Session::note_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {

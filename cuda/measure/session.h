@@ -25,7 +25,6 @@ class Session {
     std::unique_lock<std::shared_timed_mutex> alone;
     Descriptor turn;
     std::optional<CountedLaunch> counted;
-    bool tracing_is_off = false;
     bool may_wait_for_host = false;
   };
 
@@ -40,7 +39,7 @@ class Session {
   DriverCall meaning_of(CUpti_CallbackId id) const;
   void begin_launch(const KernelLaunch& launch, uint32_t correlation, Call& call);
   /// Lets the call have the GPU to itself, or else tells why that is not safe.
-  std::optional<std::string> take_gpu(Call& call);
+  std::optional<std::string> take_gpu(const LaunchRecord& launch, Call& call);
   void count(const KernelLaunch& launch, LaunchOrder order, const LaunchRecord& record, Call& call);
   void begin_graph();
   void end_launch(const CUpti_CallbackData& data, CUresult result, Call& call);

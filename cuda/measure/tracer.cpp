@@ -59,14 +59,17 @@ Tracer::Tracer(Recorder& recorder) : recorder_(recorder) {
 }
 
 void Tracer::trace_kernels(bool on) {
-  if (on) {
+  const std::lock_guard lock(switch_mutex_);
+  if (on && !traces_kernels_) {
     CHECKED(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-  } else {
+  } else if (!on && traces_kernels_) {
     CHECKED(cuptiActivityDisable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   }
+  traces_kernels_ = on;
 }
 
 void Tracer::expect(uint32_t correlation, LaunchOrder order, LaunchRecord launch) {
+  trace_kernels(true);
   const std::lock_guard lock(mutex_);
   expected_.emplace(correlation, std::pair(order, std::move(launch)));
 }
@@ -77,6 +80,7 @@ void Tracer::cancel(uint32_t correlation) {
 }
 
 void Tracer::expect_graph(CUdevice device) {
+  trace_kernels(true);
   const gpu::Architecture architecture = architecture_of(device);
   const std::lock_guard lock(mutex_);
   architectures_[device] = architecture;

@@ -33,8 +33,9 @@ class Tracer {
   /// Records all that is left.
   void finish();
 
-  /// Tracing adds instructions to a kernel, so it must be off while counters are read.
-  static void trace_kernels(bool on);
+  /// Tracing adds instructions to a kernel, so it must be off while counters are read. To expect a
+  /// launch or a graph turns it on again.
+  void trace_kernels(bool on);
 
  private:
   struct GraphKernel {
@@ -50,6 +51,9 @@ class Tracer {
   void record_graph_kernels();
 
   Recorder& recorder_;
+  std::mutex switch_mutex_;
+  bool traces_kernels_ = false;
+
   std::mutex mutex_;
   std::map<uint32_t, std::pair<LaunchOrder, LaunchRecord>> expected_;
   std::map<uint32_t, gpu::Architecture> architectures_;
