@@ -14,8 +14,10 @@ TOOLS=(g++:g++ make:make cmake:cmake pkg-config:pkgconf) # COMMAND:PACKAGE
 LIBRARIES=(catch2 libboost-program-options-dev libfmt-dev libhwy-dev liblz4-dev libzstd-dev
   nlohmann-json3-dev)
 # nvcc and the runtime, then the headers that everyday CUDA programs include.
-CONDA_PACKAGES=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev
+CONDA_PACKAGES=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev
   cuda-nvtx-dev cuda-profiler-api libcurand-dev)
+# For `warpsim measure`. conda-forge has no CUPTI 13.0, so the next one is put beside that toolkit.
+CONDA_CUPTI=(cuda-cupti=13.1 cuda-cupti-dev=13.1)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -97,6 +99,9 @@ install_conda_toolkit() {
     say "Installing nvcc from conda-forge into $TOOLKIT_DIR with $conda (a download of 150 MB)."
     if "$conda" create --yes --quiet --prefix "$TOOLKIT_DIR" --override-channels \
       --channel conda-forge "${CONDA_PACKAGES[@]}"; then
+      "$conda" install --yes --quiet --prefix "$TOOLKIT_DIR" --override-channels \
+        --channel conda-forge --no-deps "${CONDA_CUPTI[@]}" ||
+        say "Going on without CUPTI: everything works but measuring on a real GPU."
       return 0
     fi
     say "$conda could not install it."

@@ -9,7 +9,6 @@
 #include "cuda/measure/cache_flusher.h"
 #include "cuda/measure/notes.h"
 #include "cuda/measure/rehearsal.h"
-#include "cuda/measure/sass_counters.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -53,8 +52,8 @@ Readings read_cold(const KernelLaunch& launch, const Schedule& schedule,
 
 }  // namespace
 
-Schedules::Schedules(CUcontext context, CUdevice device, const RunSettings& settings)
-    : replayed(context, device, counters_for(settings, false)) {
+DeviceCounters::DeviceCounters(CUcontext context, CUdevice device, const RunSettings& settings)
+    : replayed(context, device, counters_for(settings, false)), sass(device) {
   if (settings.caches == CacheState::Cold) {
     cold.emplace(context, device, counters_for(settings, true));
   }
@@ -81,7 +80,7 @@ CountedLaunch::CountedLaunch(const KernelLaunch& launch, LaunchOrder order, Laun
       record_(std::move(record)) {
   try {
     if (setting.can_rehearse) {
-      rehearse(launch, setting.schedules);
+      rehearse(launch, setting.counters);
     } else {
       shortfall_ = kCannotRehearse;
     }
@@ -90,22 +89,22 @@ CountedLaunch::CountedLaunch(const KernelLaunch& launch, LaunchOrder order, Laun
   }
   // If the kernel faulted in the rehearsal, the program's call is about to get that error.
   if (cuCtxSynchronize() == CUDA_SUCCESS) {
-    profiler_.emplace(launch.context(), setting.schedules.replayed, CUPTI_KernelReplay);
+    profiler_.emplace(launch.context(), setting.counters.replayed, CUPTI_KernelReplay);
     profiler_->start();
   }
 }
 
-void CountedLaunch::rehearse(const KernelLaunch& launch, const Schedules& schedules) {
+void CountedLaunch::rehearse(const KernelLaunch& launch, DeviceCounters& counters) {
   const auto device = static_cast<CUdevice>(record_.device);
   std::optional<CacheFlusher> flusher;
-  if (schedules.cold) {
+  if (counters.cold) {
     flusher.emplace(device);
   }
   Rehearsal rehearsal(launch.context());
-  if (schedules.cold && flusher) {
-    readings_.merge(read_cold(launch, *schedules.cold, *flusher, rehearsal));
+  if (counters.cold && flusher) {
+    readings_.merge(read_cold(launch, *counters.cold, *flusher, rehearsal));
   }
-  rehearsal.pass([&] { readings_.merge(read_sass_counters(launch, device)); });
+  rehearsal.pass([&] { readings_.merge(counters.sass.read(launch)); });
 }
 
 void CountedLaunch::finish(CUresult result) {

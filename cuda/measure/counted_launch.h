@@ -7,19 +7,21 @@
 
 #include "cuda/measure/kernel_launch.h"
 #include "cuda/measure/range_profiler.h"
+#include "cuda/measure/sass_counters.h"
 #include "shared/files.h"
 #include "shared/run/recorder.h"
 
 namespace warpsim::cuda {
 
 /// What a device needs only once. It throws a CallFailure where counters cannot be read.
-struct Schedules {
-  Schedules(CUcontext context, CUdevice device, const RunSettings& settings);
+struct DeviceCounters {
+  DeviceCounters(CUcontext context, CUdevice device, const RunSettings& settings);
 
   /// For CUPTI's replay. It starts each pass with the caches as the last one left them.
   Schedule replayed;
   /// With --caches cold, the counters of caches and time are read apart.
   std::optional<Schedule> cold;
+  SassCounters sass;
 };
 
 /// The processes of a run take turns at the counters, while they hold the result.
@@ -30,7 +32,7 @@ class CountedLaunch {
   struct Setting {
     Recorder& recorder;
     const RunSettings& settings;
-    const Schedules& schedules;
+    DeviceCounters& counters;
     bool can_rehearse;
   };
 
@@ -41,7 +43,7 @@ class CountedLaunch {
   void finish(CUresult result);
 
  private:
-  void rehearse(const KernelLaunch& launch, const Schedules& schedules);
+  void rehearse(const KernelLaunch& launch, DeviceCounters& counters);
   void set_metrics();
 
   Recorder& recorder_;

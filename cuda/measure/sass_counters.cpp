@@ -3,7 +3,7 @@
 #include <cupti_sass_metrics.h>
 
 #include <map>
-#include <memory>
+#include <utility>
 #include <vector>
 
 #include "cuda/measure/checked.h"
@@ -12,8 +12,7 @@
 namespace warpsim::cuda {
 namespace {
 
-/// The counters' names, by CUPTI's ids.
-using Names = std::map<uint64_t, std::string>;
+using Names = SassCounters::Names;
 
 Names look_up(CUdevice device) {
   const std::string chip = chip_of(device);
@@ -29,33 +28,20 @@ Names look_up(CUdevice device) {
   return names;
 }
 
-// These two undo their work in destructors. If that fails, so does the next use, which is checked.
-class Configuration {
- public:
-  Configuration(CUdevice device, const Names& names) : device_(static_cast<uint32_t>(device)) {
-    std::vector<CUpti_SassMetrics_Config> configs;
-    for (const auto& [id, name] : names) {
-      configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
-    }
-    CUpti_SassMetricsSetConfig_Params set{
-        .structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
-        .numOfMetricConfig = configs.size(),
-        .pConfigs = configs.data(),
-        .deviceIndex = device_};
-    CHECKED(cuptiSassMetricsSetConfig, &set);
+void configure(CUdevice device, const Names& names) {
+  std::vector<CUpti_SassMetrics_Config> configs;
+  configs.reserve(names.size());
+  for (const auto& [id, name] : names) {
+    configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
   }
-  Configuration(const Configuration&) = delete;
-  Configuration& operator=(const Configuration&) = delete;
-  ~Configuration() {
-    CUpti_SassMetricsUnsetConfig_Params unset{
-        .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE, .deviceIndex = device_};
-    cuptiSassMetricsUnsetConfig(&unset);
-  }
+  CUpti_SassMetricsSetConfig_Params set{.structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
+                                        .numOfMetricConfig = configs.size(),
+                                        .pConfigs = configs.data(),
+                                        .deviceIndex = static_cast<uint32_t>(device)};
+  CHECKED(cuptiSassMetricsSetConfig, &set);
+}
 
- private:
-  uint32_t device_;
-};
-
+/// If its end fails, so does the next one's start, which is checked.
 class Patching {
  public:
   explicit Patching(CUcontext context) : context_(context) {
@@ -110,12 +96,15 @@ Readings sum_over_instructions(CUcontext context, const Names& names) {
 
 }  // namespace
 
-Readings read_sass_counters(const KernelLaunch& launch, CUdevice device) {
-  const Names names = look_up(device);
-  const Configuration configuration(device, names);
+Readings SassCounters::read(const KernelLaunch& launch) {
+  if (names_.empty()) {
+    Names names = look_up(device_);
+    configure(device_, names);
+    names_ = std::move(names);
+  }
   const Patching patching(launch.context());
   launch.run();
-  return sum_over_instructions(launch.context(), names);
+  return sum_over_instructions(launch.context(), names_);
 }
 
 }  // namespace warpsim::cuda

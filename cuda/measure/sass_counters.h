@@ -3,12 +3,30 @@
 // a run of their own.
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <string>
+
 #include "cuda/measure/formulas.h"
 #include "cuda/measure/kernel_launch.h"
 
 namespace warpsim::cuda {
 
-/// Runs the launch once.
-Readings read_sass_counters(const KernelLaunch& launch, CUdevice device);
+/// A device has one, for good: CUPTI 13.0 refuses a second configuration even after the first has
+/// been unset.
+class SassCounters {
+ public:
+  /// By CUPTI's ids.
+  using Names = std::map<uint64_t, std::string>;
+
+  explicit SassCounters(CUdevice device) : device_(device) {}
+
+  /// Runs the launch once.
+  Readings read(const KernelLaunch& launch);
+
+ private:
+  CUdevice device_;
+  Names names_;
+};
 
 }  // namespace warpsim::cuda

@@ -109,11 +109,11 @@ void Session::count(const KernelLaunch& launch, LaunchOrder order, const LaunchR
   if (reads_counters_) {
     call.turn = await_turn(settings_.folder);
     try {
-      const Schedules& schedules =
-          schedules_.try_emplace(record.device, launch.context(), device, settings_).first->second;
+      DeviceCounters& counters =
+          counters_.try_emplace(record.device, launch.context(), device, settings_).first->second;
       call.counted.emplace(
           launch, order, record,
-          CountedLaunch::Setting{recorder_, settings_, schedules, hazards_.can_rehearse()});
+          CountedLaunch::Setting{recorder_, settings_, counters, hazards_.can_rehearse()});
       return;
     } catch (const CallFailure& failure) {
       reads_counters_ = false;

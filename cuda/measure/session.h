@@ -54,9 +54,9 @@ class Session {
   /// A replay would undo what another thread copied meanwhile. So each call to the driver shares
   /// this lock, and a launch whose counters are read has it alone.
   std::shared_timed_mutex driver_;
-  /// Such launches queue here. It guards `schedules_` too.
+  /// Such launches queue here. It guards `counters_` too.
   std::mutex counting_;
-  std::map<uint32_t, Schedules> schedules_;
+  std::map<uint32_t, DeviceCounters> counters_;
 };
 
 }  // namespace warpsim::cuda

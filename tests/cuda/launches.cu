@@ -17,6 +17,15 @@ __global__ void wait_for_host(volatile int* flag) {
   }
 }
 
+__global__ void greet() { printf("hello\n"); }
+
+int* zeros() {
+  int* values = nullptr;
+  cudaMalloc(&values, kBytes);
+  cudaMemset(values, 0, kBytes);
+  return values;
+}
+
 void print_first(const int* values) {
   int first = 0;
   const cudaError_t status = cudaMemcpy(&first, values, sizeof first, cudaMemcpyDefault);
@@ -61,13 +70,19 @@ void share_with_host(int* values) {
 
 int main(int count, char** words) {
   const std::string mode = count > 1 ? words[1] : "";
-  int* values = nullptr;
-  cudaMalloc(&values, kBytes);
-  cudaMemset(values, 0, kBytes);
+  int* values = zeros();
   if (mode == "host") {
     share_with_host(values);
   } else if (mode == "fault") {
     add<<<kBlocks, kThreads>>>(nullptr);
+  } else if (mode == "reset") {
+    add<<<kBlocks, kThreads>>>(values);
+    cudaDeviceReset();
+    values = zeros();
+    add<<<kBlocks, kThreads>>>(values);
+  } else if (mode == "print") {
+    greet<<<1, 1>>>();
+    add<<<kBlocks, kThreads>>>(values);
   } else {
     launch_every_way(values);
   }

@@ -1,12 +1,15 @@
 // Holds warpsim against what real GPUs printed and counted. A program joins in by having a
-// recording: programs/X.cu with X.txt or X.csv in a card's folder.
+// recording: programs/X.cu with X.txt or X.json in a card's folder. record.sh makes the profiles.
+#include <array>
 #include <cmath>
 #include <map>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "shared/files.h"
+#include "shared/profile/read.h"
 #include "shared/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/end_to_end.h"
@@ -20,8 +23,6 @@ constexpr const char* kRoot = WARPSIM_SOURCE_DIR "/tests/hardware/";
 constexpr double kSumTolerance = 1e-4;
 /// The rule for sectors of colliding atomics comes out 1.5% low.
 constexpr double kAtomicSectorTolerance = 0.02;
-/// Nsight Compute gives two decimals.
-constexpr double kRounding = 0.01;
 /// ptxas turns short branches into predicates, so utilization counted on PTX is only near.
 constexpr double kUtilizationSlackPoints = 5;
 constexpr double kIdleLanesBelowPercent = 95;
@@ -97,49 +98,59 @@ void check_outputs(const test::Words& flags) {
   }
 }
 
-/// A launch as the GPU counted it, by column, beside the simulated one.
+/// A launch as the GPU counted it, beside the simulated one.
 struct Pair {
   std::string label;
-  std::map<std::string, std::string> row;
-  Metrics metrics;
-
-  double measured(const std::string& column) const { return std::stod(row.at(column)); }
-  double counted(const std::string& metric) const {
-    return metrics.get(metric_named(metric).value()).value_or(NAN);
-  }
+  std::string kernel;
+  Metrics measured;
+  Metrics counted;
 };
 
+/// Without the launches that a fault cut short.
 std::vector<Pair> paired_launches(const Recording& recording) {
-  const std::vector<std::string> lines = split(read_file(recording.path), '\n');
-  const std::vector<std::string> columns = split(lines.at(0), ',');
+  const Profile gpu = read_profile(read_file(recording.path), recording.path);
   const std::vector<LaunchRecord>& launches = simulated(recording).profile.launches;
   INFO(recording.label());
-  REQUIRE(launches.size() == lines.size() - 1);
+  REQUIRE(gpu.source == ProfileSource::Measured);
+  REQUIRE(launches.size() == gpu.launches.size());
 
-  std::vector<Pair> pairs(launches.size());
+  std::vector<Pair> pairs;
   for (size_t i = 0; i < launches.size(); ++i) {
-    pairs[i].label = recording.label() + " #" + std::to_string(i) + " " + launches[i].kernel;
-    pairs[i].metrics = launches[i].metrics;
-    const std::vector<std::string> cells = split(lines[i + 1], ',');
-    for (size_t column = 0; column < cells.size(); ++column) {
-      pairs[i].row[columns.at(column)] = cells[column];
+    const LaunchRecord& measured = gpu.launches[i];
+    REQUIRE(launches[i].kernel == measured.kernel);
+    REQUIRE(launches[i].shape == measured.shape);
+    if (measured.finished && launches[i].finished) {
+      pairs.push_back({recording.label() + " #" + std::to_string(i) + " " + measured.kernel,
+                       measured.kernel, measured.metrics, launches[i].metrics});
     }
   }
   return pairs;
 }
 
-/// The column "varies" names the groups of counters that the PTX does not fix.
-std::vector<std::string> held_metrics(const std::string& varies) {
-  std::vector<std::string> held = {"warps", "registers_per_thread", "theoretical_occupancy_pct"};
-  if (varies.find("global") == std::string::npos) {
-    held.insert(held.end(), {"global_load_requests", "global_load_sectors", "global_store_requests",
-                             "global_store_sectors", "global_atomic_requests",
-                             "global_atomic_sectors", "global_lines", "global_sectors_ideal"});
+/// A kernel, and the start of the names of those counters that its PTX does not fix: on the GPU
+/// they change with -Xptxas -O0, or from run to run.
+struct Varying {
+  std::string_view kernel;
+  std::string_view metrics;
+};
+
+constexpr auto kVarying = std::to_array<Varying>({
+    {"histogram_shared", "shared_"},
+    {"spmv_csr", "global_"},
+    {"recursion", "global_"},
+    {"spin_lock", "global_"},
+    {"spin_lock", "shared_"},
+    {"wait_for_last_block", "global_"},
+    {"wait_for_last_block", "shared_"},
+});
+
+bool is_held(const std::string& kernel, const MetricInfo& metric) {
+  for (const Varying& varying : kVarying) {
+    if (kernel == varying.kernel && metric.name.starts_with(varying.metrics)) {
+      return false;
+    }
   }
-  if (varies.find("shared") == std::string::npos) {
-    held.emplace_back("shared_conflict_wavefronts");
-  }
-  return held;
+  return metric.metric_class == MetricClass::Exact;
 }
 
 struct Tally {
@@ -158,13 +169,16 @@ TEST_CASE("programs print what the GPU printed") { check_outputs({}); }
 TEST_CASE("programs built with -G print the same") { check_outputs({"-G"}); }
 
 TEST_CASE("exact counters equal the GPU's") {
-  for (const Recording& recording : recordings(".csv")) {
+  for (const Recording& recording : recordings(".json")) {
     for (const Pair& launch : paired_launches(recording)) {
-      for (const std::string& metric : held_metrics(launch.row.at("varies"))) {
-        INFO(launch.label << ": " << metric);
-        const double tolerance = metric == "global_atomic_sectors" ? kAtomicSectorTolerance : 0;
-        CHECK(launch.counted(metric) ==
-              Approx(launch.measured(metric)).epsilon(tolerance).margin(kRounding));
+      for (const MetricInfo& metric : kMetrics) {
+        const std::optional<double> measured = launch.measured.get(metric.metric);
+        if (measured && is_held(launch.kernel, metric)) {
+          INFO(launch.label << ": " << metric.name);
+          const bool collides = metric.metric == Metric::GlobalAtomicSectors;
+          CHECK(launch.counted.get(metric.metric).value_or(NAN) ==
+                Approx(*measured).epsilon(collides ? kAtomicSectorTolerance : 0));
+        }
       }
     }
   }
@@ -174,11 +188,14 @@ TEST_CASE("lane utilization is near the GPU's in most launches") {
   Tally every;
   Tally with_idle_lanes;
   std::ostringstream misses;
-  for (const Recording& recording : recordings(".csv")) {
+  for (const Recording& recording : recordings(".json")) {
     for (const Pair& launch : paired_launches(recording)) {
-      const double low = launch.measured("lanes_executing_pct");
-      const double high = launch.measured("lanes_active_pct");
-      const double counted = launch.counted("lane_utilization_pct");
+      const double low = launch.measured.get(Metric::LanesExecutingPct).value_or(NAN);
+      const double high = launch.measured.get(Metric::LaneUtilizationPct).value_or(NAN);
+      const double counted = launch.counted.get(Metric::LaneUtilizationPct).value_or(NAN);
+      if (std::isnan(high)) {
+        continue;  // The GPU could not replay it.
+      }
       const bool is_near =
           counted >= low - kUtilizationSlackPoints && counted <= high + kUtilizationSlackPoints;
       every.add(is_near);

@@ -18,7 +18,8 @@ warpsim_part(cli
     supervise.cpp
     target.cpp
   PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::run
-  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt ${CMAKE_DL_LIBS} Threads::Threads)
+  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
+    ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
 set(definitions

@@ -1,0 +1,65 @@
+// What of the measuring backend can be tested without a GPU.
+#include <algorithm>
+#include <string>
+
+#include "cuda/card/card.h"
+#include "cuda/measure/formulas.h"
+#include "cuda/measure/module_effects.h"
+#include "shared/files.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+
+namespace warpsim::cuda {
+namespace {
+
+TEST_CASE("without a GPU, measure says so and runs nothing") {
+  const test::Result result =
+      test::invoke({"measure", "echo", "ran"}, {{"CUDA_VISIBLE_DEVICES", "-1"}});
+  CHECK(result.status == 125);
+  CHECK(result.output.empty());
+  CHECK(result.prose().find("There is no GPU to measure on") != std::string::npos);
+}
+
+TEST_CASE("a card has a preset only if it is that very card") {
+  REQUIRE(preset_for({"NVIDIA H100 80GB HBM3"}) != nullptr);
+  CHECK(preset_for({"NVIDIA H100 80GB HBM3"})->id == "h100");
+  CHECK(preset_for({"NVIDIA H100 80GB HBM3 MIG 1g.10gb"}) == nullptr);
+}
+
+TEST_CASE("counters make metrics, and a missing one makes none") {
+  Readings readings = {{"smsp__inst_executed.sum", 10},
+                       {"smsp__thread_inst_executed.sum", 80},
+                       {"smsp__sass_thread_inst_executed_op_fadd_pred_on.sum", 1},
+                       {"smsp__sass_thread_inst_executed_op_fmul_pred_on.sum", 10},
+                       {"smsp__sass_thread_inst_executed_op_ffma_pred_on.sum", 100},
+                       {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared", 7},
+                       {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal", 3},
+                       {"l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum", 5}};
+  CHECK(value_of(Metric::LaneUtilizationPct, readings) == 25);
+  CHECK(value_of(Metric::FlopsFp32, readings) == 211);
+  CHECK(value_of(Metric::SharedConflictWavefronts, readings) == 4);
+  CHECK_FALSE(value_of(Metric::GlobalAtomicSectors, readings));
+  CHECK_FALSE(value_of(Metric::ConstantLoadRequests, readings));
+  CHECK(hardware_counters_for({Metric::LaneUtilizationPct, Metric::WarpInstructions,
+                               Metric::GlobalSectorsIdeal, Metric::RegistersPerThread}) ==
+        std::vector<std::string>{"smsp__inst_executed.sum", "smsp__thread_inst_executed.sum"});
+}
+
+TEST_CASE("a cubin tells which kernels print or use the heap") {
+  const std::string source = test::source_file("effects.cu", R"(#include <cstdio>
+    __managed__ int total;
+    __device__ __noinline__ void say(int n) { printf("%d", n); }
+    extern "C" __global__ void prints(int n) { say(n); }
+    extern "C" __global__ void allocates(void** out) { *out = malloc(4); }
+    extern "C" __global__ void quiet() { ++total; })");
+  const std::string cubin = read_file(test::built_with_nvcc(source, {"-cubin", "-arch=sm_90"}));
+  const ModuleEffects effects = effects_of(cubin);
+  CHECK(effects.has_managed_variables);
+  CHECK(effects.unrepeatable.contains("prints"));
+  CHECK(effects.unrepeatable.contains("allocates"));
+  CHECK_FALSE(effects.unrepeatable.contains("quiet"));
+  CHECK_THROWS_AS(effects_of(cubin.substr(0, cubin.size() / 2)), Error);
+}
+
+}  // namespace
+}  // namespace warpsim::cuda
