@@ -16,7 +16,7 @@ namespace {
 constexpr const char* kTurnFile = "/counters.lock";
 constexpr const char* kCannotRehearse =
     "they take runs that warpsim undoes itself, which it cannot where the program has page-locked "
-    "or managed memory";
+    "or managed memory, or after a device reset or in a second context";
 
 bool is_wanted(const MetricInfo& metric, ProfileLevel level) {
   return !metric.nsight.empty() &&
@@ -53,7 +53,9 @@ Readings read_cold(const KernelLaunch& launch, const Schedule& schedule,
 }  // namespace
 
 DeviceCounters::DeviceCounters(CUcontext context, CUdevice device, const RunSettings& settings)
-    : replayed(context, device, counters_for(settings, false)), sass(device) {
+    : replayed(context, device, counters_for(settings, false)),
+      sass(device),
+      first_context(context) {
   if (settings.caches == CacheState::Cold) {
     cold.emplace(context, device, counters_for(settings, true));
   }
@@ -79,7 +81,7 @@ CountedLaunch::CountedLaunch(const KernelLaunch& launch, LaunchOrder order, Laun
       order_(order),
       record_(std::move(record)) {
   try {
-    if (setting.can_rehearse) {
+    if (setting.can_rehearse && launch.context() == setting.counters.first_context) {
       rehearse(launch, setting.counters);
     } else {
       shortfall_ = kCannotRehearse;

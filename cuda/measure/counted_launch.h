@@ -22,6 +22,8 @@ struct DeviceCounters {
   /// With --caches cold, the counters of caches and time are read apart.
   std::optional<Schedule> cold;
   SassCounters sass;
+  /// The only one in which launches are rehearsed, since `sass` cannot be set up again.
+  CUcontext first_context;
 };
 
 /// The processes of a run take turns at the counters, while they hold the result.

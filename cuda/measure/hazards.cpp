@@ -71,6 +71,7 @@ bool Hazards::waits_have_ended() {
 }
 
 void Hazards::forget(CUcontext context) {
+  context_ended_ = true;
   const std::lock_guard lock(waits_mutex_);
   std::erase_if(waits_, [&](const Wait& wait) { return wait.context == context; });
 }

@@ -17,8 +17,9 @@ class Hazards {
  public:
   void note_module(std::string_view cubin);
   void note_host_memory() { shares_memory_ = true; }
-  /// Whether the program has only device memory, which a Rehearsal puts back.
-  bool can_rehearse() const { return !shares_memory_; }
+  /// Whether the program has only device memory, which a Rehearsal puts back, and has ended no
+  /// context. After a reset, CUPTI's patched code was seen to fault.
+  bool can_rehearse() const { return !shares_memory_ && !context_ended_; }
   /// Whether the kernel neither prints nor uses the device's heap.
   bool is_repeatable(const std::string& mangled_name);
 
@@ -43,6 +44,7 @@ class Hazards {
   void drop_ended_waits();
 
   std::atomic<bool> shares_memory_ = false;
+  std::atomic<bool> context_ended_ = false;
   std::atomic<int> captures_ = 0;
   std::mutex modules_mutex_;
   std::set<std::string> unrepeatable_;

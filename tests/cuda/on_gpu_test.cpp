@@ -82,16 +82,19 @@ TEST_CASE("cold caches hold nothing of the program's") {
   CHECK(result.launch("add").metrics.get(L2ReadHitSectors) == 0);
 }
 
-TEST_CASE("processes take turns at the counters") {
+TEST_CASE("processes take turns at the counters and may reset the device") {
   const test::Result result =
       measure({"--device", "0", "sh", "-c", R"("$0" reset & "$0" reset; wait)", program()});
   CHECK(result.output == "1 cudaSuccess\n1 cudaSuccess\n");
   REQUIRE(result.profile.launches.size() == 4);
+  int with_ideal = 0;
   for (const LaunchRecord& launch : result.profile.launches) {
     INFO(result.errors);
     CHECK(launch.metrics.get(GlobalLoadSectors) == kSectors);
-    CHECK(launch.metrics.get(GlobalSectorsIdeal) == 2 * kSectors);
+    with_ideal += launch.metrics.get(GlobalSectorsIdeal) == 2 * kSectors ? 1 : 0;
   }
+  CHECK(with_ideal == 2);
+  CHECK(says(result, "after a device reset"));
 }
 
 TEST_CASE("without counters, the trace remains") {
