@@ -5,8 +5,8 @@ option(WARPSIM_CUPTI "Build the library behind `warpsim measure`, if the toolkit
 get_filename_component(toolkit "${CUDAToolkit_BIN_DIR}" DIRECTORY)
 find_path(WARPSIM_CUPTI_INCLUDE_DIR cupti_range_profiler.h NO_DEFAULT_PATH
   HINTS ${CUDAToolkit_INCLUDE_DIRS} "${toolkit}/extras/CUPTI/include")
-set(folders "${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/lib" "${CUDAToolkit_LIBRARY_DIR}"
-  "${toolkit}/extras/CUPTI/lib64")
+get_filename_component(cupti "${WARPSIM_CUPTI_INCLUDE_DIR}" DIRECTORY)
+set(folders "${cupti}/lib64" "${cupti}/lib" "${CUDAToolkit_LIBRARY_DIR}")
 find_library(WARPSIM_CUPTI_LIBRARY cupti NO_DEFAULT_PATH HINTS ${folders})
 find_library(WARPSIM_CHECKPOINT_LIBRARY checkpoint NO_DEFAULT_PATH HINTS ${folders})
 

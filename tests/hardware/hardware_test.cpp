@@ -128,7 +128,7 @@ std::vector<Pair> paired_launches(const Recording& recording) {
 }
 
 /// A kernel, and the start of the names of those counters that its PTX does not fix: on the GPU
-/// they change with -Xptxas -O0, or from run to run.
+/// they depend on what ptxas does, or change from run to run.
 struct Varying {
   std::string_view kernel;
   std::string_view metrics;
@@ -138,6 +138,7 @@ constexpr auto kVarying = std::to_array<Varying>({
     {"histogram_shared", "shared_"},
     {"spmv_csr", "global_"},
     {"recursion", "global_"},
+    {"tally", "global_atomic_sectors"},  // ptxas merges a warp's atomics on one address.
     {"spin_lock", "global_"},
     {"spin_lock", "shared_"},
     {"wait_for_last_block", "global_"},
