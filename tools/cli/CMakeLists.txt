@@ -17,7 +17,7 @@ warpsim_part(cli
     simulate.cpp
     supervise.cpp
     target.cpp
-  PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::run
+  PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
   PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
     ${CMAKE_DL_LIBS})
 

@@ -1,12 +1,15 @@
-// What a command is to run: source files, or a built program or any other command line.
+// What a command is to run: source files, one kernel without host code, or a built program or any
+// other command line.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tools/cli/option_set.h"
 #include "tools/compile/build.h"
+#include "tools/launch/description.h"
 
 namespace warpsim::cli {
 
@@ -16,6 +19,9 @@ struct Target {
   compile::NvccFlags nvcc_flags;
   /// The arguments of the program that the sources make, or else the whole command.
   std::vector<std::string> words;
+  /// One kernel without host code: the launch file with the flags laid over it. Once the options
+  /// are parsed it has the source and nvcc's flags too, and the fields above are empty.
+  std::optional<launch::Description> launch;
 };
 
 /// Adds --nvcc-flags to `set`, and returns the reader of the target's own words. Options and nvcc's

@@ -1,0 +1,4 @@
+warpsim_part(launch
+  SOURCES
+    description.cpp
+  PUBLIC warpsim::compile)
