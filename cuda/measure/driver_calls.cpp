@@ -1,6 +1,6 @@
 #include "cuda/measure/driver_calls.h"
 
-#include <cupti.h>
+#include <cupti_driver_cbid.h>
 
 #include <array>
 #include <string_view>
@@ -61,14 +61,12 @@ CUstream stream_of(const DriverCall& call, const CUpti_CallbackData& data) {
   const void* parameters = data.functionParams;
   switch (call.kind) {
     case CallKind::Launch:
-      return call.resolve(static_cast<const cuLaunchKernel_params*>(parameters)->hStream);
-    case CallKind::ExtendedLaunch:
-      return call.resolve(static_cast<const cuLaunchKernelEx_params*>(parameters)->config->hStream);
     case CallKind::CooperativeLaunch:
-      return call.resolve(
-          static_cast<const cuLaunchCooperativeKernel_params*>(parameters)->hStream);
+      return call.resolve(static_cast<const CooperativeLaunchArguments*>(parameters)->stream);
+    case CallKind::ExtendedLaunch:
+      return call.resolve(static_cast<const ExtendedLaunchArguments*>(parameters)->config->hStream);
     case CallKind::GraphLaunch:
-      return call.resolve(static_cast<const cuGraphLaunch_params*>(parameters)->hStream);
+      return call.resolve(static_cast<const GraphLaunchArguments*>(parameters)->stream);
     default:  // All the others take their stream first.
       return call.resolve(*static_cast<const CUstream*>(parameters));
   }

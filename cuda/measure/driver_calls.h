@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "shared/launch_shape.h"
+
 namespace warpsim::cuda {
 
 enum class CallKind : uint8_t {
@@ -30,6 +32,34 @@ struct DriverCall {
   CUstream resolve(CUstream stream) const {
     return stream == nullptr && per_thread ? CU_STREAM_PER_THREAD : stream;
   }
+};
+
+// CUPTI hands over a call's arguments as a structure, in their order. Its own declarations of these
+// compile only with the very same release of the toolkit, which not every packager offers.
+struct CooperativeLaunchArguments {
+  CUfunction function;
+  Dim3 grid;
+  Dim3 block;
+  uint32_t shared_bytes;
+  CUstream stream;
+  void** arguments;
+};
+
+struct PlainLaunchArguments {
+  CooperativeLaunchArguments common;
+  void** extra;
+};
+
+struct ExtendedLaunchArguments {
+  const CUlaunchConfig* config;
+  CUfunction function;
+  void** arguments;
+  void** extra;
+};
+
+struct GraphLaunchArguments {
+  CUgraphExec graph;
+  CUstream stream;
 };
 
 /// By callback id. Functions are known by name, which covers each one's versions and variants.

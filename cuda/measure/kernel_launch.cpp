@@ -1,6 +1,6 @@
 #include "cuda/measure/kernel_launch.h"
 
-#include <cupti.h>
+#include <cupti_activity.h>
 
 #include <cstring>
 #include <string_view>
@@ -42,33 +42,31 @@ bool packs_host_pointer(void** extra) {
 
 }  // namespace
 
-template <class Parameters>
-void KernelLaunch::take_plain(const Parameters& parameters) {
-  function_ = parameters.f;
-  arguments_ = parameters.kernelParams;
-  config_ = {parameters.gridDimX,      parameters.gridDimY,  parameters.gridDimZ,
-             parameters.blockDimX,     parameters.blockDimY, parameters.blockDimZ,
-             parameters.sharedMemBytes};
+void KernelLaunch::take_plain(const CooperativeLaunchArguments& call) {
+  function_ = call.function;
+  arguments_ = call.arguments;
+  config_ = {call.grid.x,  call.grid.y,  call.grid.z,      call.block.x,
+             call.block.y, call.block.z, call.shared_bytes};
 }
 
 std::optional<KernelLaunch> KernelLaunch::of(const DriverCall& call,
                                              const CUpti_CallbackData& data) {
   KernelLaunch launch;
   if (call.kind == CallKind::ExtendedLaunch) {
-    const auto& parameters = *static_cast<const cuLaunchKernelEx_params*>(data.functionParams);
+    const auto& parameters = *static_cast<const ExtendedLaunchArguments*>(data.functionParams);
     if (parameters.config == nullptr) {
       return std::nullopt;
     }
-    launch.function_ = parameters.f;
+    launch.function_ = parameters.function;
     launch.config_ = *parameters.config;
-    launch.arguments_ = parameters.kernelParams;
+    launch.arguments_ = parameters.arguments;
     launch.extra_ = parameters.extra;
   } else if (call.kind == CallKind::CooperativeLaunch) {
-    launch.take_plain(*static_cast<const cuLaunchCooperativeKernel_params*>(data.functionParams));
+    launch.take_plain(*static_cast<const CooperativeLaunchArguments*>(data.functionParams));
     launch.cooperative_ = true;
   } else {
-    const auto& parameters = *static_cast<const cuLaunchKernel_params*>(data.functionParams);
-    launch.take_plain(parameters);
+    const auto& parameters = *static_cast<const PlainLaunchArguments*>(data.functionParams);
+    launch.take_plain(parameters.common);
     launch.extra_ = parameters.extra;
   }
   launch.config_.hStream = stream_of(call, data);

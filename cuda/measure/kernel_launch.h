@@ -31,8 +31,7 @@ class KernelLaunch {
  private:
   KernelLaunch() = default;
 
-  template <class Parameters>
-  void take_plain(const Parameters& parameters);
+  void take_plain(const CooperativeLaunchArguments& call);
   bool resolve_function();
   uint32_t attribute(CUfunction_attribute which) const;
 

@@ -2,7 +2,7 @@
 // takes no privilege, and lets the program run as it would alone.
 #pragma once
 
-#include <cupti.h>
+#include <cupti_activity.h>
 
 #include <cstdint>
 #include <map>
