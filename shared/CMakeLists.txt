@@ -1,6 +1,7 @@
 warpsim_part(shared
   SOURCES
     diagnostic.cpp
+    expression.cpp
     text.cpp
     files.cpp
     process.cpp
