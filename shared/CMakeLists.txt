@@ -1,6 +1,7 @@
 warpsim_part(shared
   SOURCES
     diagnostic.cpp
+    element_type.cpp
     expression.cpp
     text.cpp
     files.cpp

@@ -27,6 +27,11 @@ constexpr std::array kRoles = {"other", "branch", "fp16", "fp32", "fp64"};
 constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",    "misaligned",
                                   "strided",       "rows",         "idle-lanes", "scattered",
                                   "bank-conflict", "contended"};
+constexpr auto kElements = [] {
+  std::array<const char*, kElementTypes.size()> names{};
+  std::ranges::transform(kElementTypes, names.begin(), &ElementInfo::name);
+  return names;
+}();
 
 using Names = std::span<const char* const>;
 
@@ -293,6 +298,16 @@ void keys(Io& io, Piece<Io, CopyRecord>& copy) {
 }
 
 template <class Io>
+void keys(Io& io, Piece<Io, BufferRecord>& buffer) {
+  io.key("name", buffer.name);
+  io.key("type", buffer.type, kElements);
+  io.key("width", buffer.width);
+  io.key("count", buffer.count);
+  io.key("digest", buffer.digest);
+  io.key("changed", buffer.changed);
+}
+
+template <class Io>
 void keys(Io& io, Piece<Io, PatternTraffic>& part) {
   io.key("pattern", part.pattern.kind, kPatterns);
   io.sparse_key("pattern_lanes", part.pattern.lanes);
@@ -449,6 +464,7 @@ std::string profile_text(const Profile& profile) {
   append_list(text, "findings", profile.findings, encode);
   append_list(text, "failures", profile.failures, encode);
   append_list(text, "copies", profile.copies, encode);
+  append_list(text, "buffers", profile.buffers, encode);
   append_list(text, "details", profile.details, encode_with_lines);
   text += ",\n\"sources\": " + json_line(profile.sources) + "\n}\n";
   return text;
@@ -494,6 +510,7 @@ void from_json(const Json& json, Profile& profile) {
   reader.key("findings", profile.findings);
   reader.key("failures", profile.failures);
   reader.key("copies", profile.copies);
+  reader.key("buffers", profile.buffers);
   reader.key("details", profile.details);
   reader.key("sources", profile.sources);
 }
@@ -503,12 +520,14 @@ void to_json(Json& json, const LaunchRecord& launch) { json = Writer::encode(lau
 void to_json(Json& json, const KernelCounts& counts) { json = Writer::encode(counts); }
 void to_json(Json& json, const KernelDetail& detail) { json = Writer::encode(detail); }
 void to_json(Json& json, const CopyRecord& copy) { json = Writer::encode(copy); }
+void to_json(Json& json, const BufferRecord& buffer) { json = Writer::encode(buffer); }
 
 void from_json(const Json& json, ProfiledDevice& device) { Reader::decode(json, device); }
 void from_json(const Json& json, LaunchRecord& launch) { Reader::decode(json, launch); }
 void from_json(const Json& json, KernelCounts& counts) { Reader::decode(json, counts); }
 void from_json(const Json& json, KernelDetail& detail) { Reader::decode(json, detail); }
 void from_json(const Json& json, CopyRecord& copy) { Reader::decode(json, copy); }
+void from_json(const Json& json, BufferRecord& buffer) { Reader::decode(json, buffer); }
 void from_json(const Json& json, Diagnostic& diagnostic) { Reader::decode(json, diagnostic); }
 
 }  // namespace warpsim

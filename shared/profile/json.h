@@ -33,6 +33,7 @@ void to_json(nlohmann::json& json, const LaunchRecord& launch);
 void to_json(nlohmann::json& json, const KernelCounts& counts);
 void to_json(nlohmann::json& json, const KernelDetail& detail);
 void to_json(nlohmann::json& json, const CopyRecord& copy);
+void to_json(nlohmann::json& json, const BufferRecord& buffer);
 void to_json(nlohmann::json& json, const Diagnostic& diagnostic);
 
 void from_json(const nlohmann::json& json, Metrics& metrics);
@@ -41,6 +42,7 @@ void from_json(const nlohmann::json& json, LaunchRecord& launch);
 void from_json(const nlohmann::json& json, KernelCounts& counts);
 void from_json(const nlohmann::json& json, KernelDetail& detail);
 void from_json(const nlohmann::json& json, CopyRecord& copy);
+void from_json(const nlohmann::json& json, BufferRecord& buffer);
 void from_json(const nlohmann::json& json, Diagnostic& diagnostic);
 void from_json(const nlohmann::json& json, Profile& profile);
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "shared/diagnostic.h"
+#include "shared/element_type.h"
 #include "shared/gpu/occupancy.h"
 #include "shared/launch_shape.h"
 #include "shared/profile/detail.h"
@@ -70,6 +71,8 @@ struct LaunchRecord {
   Metrics metrics;
   std::optional<Residency> residency;
   std::vector<Caveat> caveats;  // In rising order.
+  /// Where only some blocks ran, their number. The counts are then scaled up to the whole grid.
+  uint64_t sampled_blocks = 0;
 
   bool operator==(const LaunchRecord&) const = default;
 };
@@ -88,6 +91,22 @@ struct CopyRecord {
   bool operator==(const CopyRecord&) const = default;
 };
 
+/// A buffer of a kernel without host code, as the launch left it.
+struct BufferRecord {
+  std::string name;
+  ElementType type = ElementType::F32;
+  uint32_t width = 1;  // The numbers in an element.
+  uint64_t count = 0;  // Of elements.
+  /// A hash of its bytes, in hexadecimal.
+  std::string digest;
+  /// Whether the kernel left it otherwise than it found it.
+  bool changed = false;
+  /// Only of a run that was asked to keep them, and never in a profile's file.
+  std::optional<std::string> bytes;
+
+  bool operator==(const BufferRecord&) const = default;
+};
+
 struct Profile {
   ProfileSource source = ProfileSource::Simulated;
   ProfiledDevice device;
@@ -95,6 +114,7 @@ struct Profile {
   /// A launch's detail is the one with its mangled name and shape.
   std::vector<KernelDetail> details;
   std::vector<CopyRecord> copies;
+  std::vector<BufferRecord> buffers;
   /// What the program did wrong, and notes.
   std::vector<Diagnostic> findings;
   /// Why warpsim could not do its job.

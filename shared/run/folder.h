@@ -20,5 +20,7 @@ inline constexpr const char* kProgressShownFile = "progress-shown";
 /// Each process has files of its own, with these endings.
 inline constexpr const char* kRecordsSuffix = ".records";
 inline constexpr const char* kProgressSuffix = ".progress";
+/// The bytes of a buffer are kept under its digest, with this ending.
+inline constexpr const char* kBufferSuffix = ".buffer";
 
 }  // namespace warpsim::run_folder

@@ -69,6 +69,9 @@ class RecordReader {
       case Kind::Copy:
         run_.profile.copies.push_back(take<CopyRecord>(frame.payload).value());
         break;
+      case Kind::Buffer:
+        run_.profile.buffers.push_back(parsed<BufferRecord>(frame.payload));
+        break;
       case Kind::Diagnostic:
         run_.profile.add(parsed<Diagnostic>(frame.payload));
         break;
@@ -136,6 +139,9 @@ MergedRun merge_records(const std::string& folder) {
   run.profile.launches.reserve(launches.size());
   for (auto& [order, launch] : launches) {
     run.profile.launches.push_back(std::move(launch));
+  }
+  for (BufferRecord& buffer : run.profile.buffers) {
+    buffer.bytes = try_read_file(folder + "/" + buffer.digest + run_folder::kBufferSuffix);
   }
   run.profile.load_sources();
   return run;

@@ -23,6 +23,7 @@ enum class Kind : uint32_t {
   Copy,            // A CopyRecord.
   Diagnostic,      // The JSON of one.
   UnchosenKernel,  // The name of a kernel that was launched, but not to be observed.
+  Buffer,          // The JSON of a BufferRecord.
 };
 
 /// The launches of one kernel in one shape.

@@ -84,6 +84,11 @@ void RecordWriter::add(CopyRecord copy) {
   write_out();
 }
 
+void RecordWriter::add(const BufferRecord& buffer) {
+  append(Kind::Buffer, json_line(buffer));
+  write_out();
+}
+
 void RecordWriter::add(const Diagnostic& diagnostic) {
   const SourceLocation& place = diagnostic.location;
   // A thread's fault is the same bug at the same line, though it quotes another address each time.

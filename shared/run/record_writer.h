@@ -32,6 +32,7 @@ class RecordWriter {
   void add(uint64_t order, const LaunchRecord& launch,
            const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts);
   void add(CopyRecord copy);
+  void add(const BufferRecord& buffer);
   void add(const Diagnostic& diagnostic);
   void add_unchosen(const std::string& kernel);
   void flush();

@@ -38,6 +38,9 @@ struct RunSettings {
   ProfileLevel profile = ProfileLevel::Full;
   CacheState caches = CacheState::Warm;
   LaunchSelection selection;
+  /// Whether the profile is to hold the bytes of a described kernel's buffers, beyond their
+  /// digests.
+  bool keep_buffers = false;
   /// The path of ptxas; empty if there is none.
   std::string ptxas;
   /// The CUDA toolkit's header folders, whose lines are never the user's to answer for.
