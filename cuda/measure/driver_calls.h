@@ -18,7 +18,7 @@ enum class CallKind : uint8_t {
   CooperativeLaunch,
   GraphLaunch,
   HostDependency,  // Queues something that may hold its stream until the host acts.
-  HostMemory,      // Makes memory that both the host and kernels reach.
+  HostMemory,      // Lets kernels reach memory that is not their context's alone.
   BeginCapture,
   EndCapture,
   Synchronize,

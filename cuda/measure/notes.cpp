@@ -61,6 +61,11 @@ Diagnostic absent(const std::vector<std::string>& metrics, const std::string& re
   return {.cause = "Some launches lack " + listed(metrics, "and") + ": " + reason + "."};
 }
 
+bool is_kernel_fault(CUresult result) {
+  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT ||
+         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
 Diagnostic fault(const std::string& kernel, CUresult result) {
   const char* text = nullptr;
   cuGetErrorString(result, &text);

@@ -67,7 +67,7 @@ Readings sum_over_instructions(CUcontext context, const Names& names) {
   CUpti_SassMetricsGetDataProperties_Params size{
       .structSize = CUpti_SassMetricsGetDataProperties_Params_STRUCT_SIZE, .ctx = context};
   CHECKED(cuptiSassMetricsGetDataProperties, &size);
-  if (size.numOfPatchedInstructionRecords == 0) {
+  if (size.numOfPatchedInstructionRecords == 0 || size.numOfInstances == 0) {
     throw CallFailure("CUPTI patched no instruction");
   }
   std::vector<CUpti_SassMetrics_Data> records(size.numOfPatchedInstructionRecords);

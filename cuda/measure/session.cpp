@@ -67,10 +67,15 @@ void Session::begin_launch(const KernelLaunch& launch, uint32_t correlation, Cal
   if (reads_counters_ || flushes) {
     if (const std::optional<std::string> obstacle = take_gpu(record, call)) {
       recorder_.add(notes::not_counted(record.kernel, *obstacle));
-    } else if (cuCtxSynchronize() != CUDA_SUCCESS) {
-      return;  // An earlier kernel has faulted, and this one will not run.
+      share_gpu(call);
+    } else if (const CUresult result = cuCtxSynchronize(); result != CUDA_SUCCESS) {
+      return note_fault(result);  // Of an earlier kernel, so this one will not run.
     } else {
-      count(launch, *order, record, call);
+      try {
+        count(launch, *order, record, call);
+      } catch (const std::exception& error) {
+        recorder_.add(notes::failure(error.what()));
+      }
     }
   }
   if (!call.counted) {
@@ -89,7 +94,6 @@ std::optional<std::string> Session::take_gpu(const LaunchRecord& launch, Call& c
   call.next_to_count = std::unique_lock(counting_);
   call.alone = std::unique_lock(driver_, kPatienceWithThreads);
   if (!call.alone) {
-    call.beside_others.lock();
     return "another thread stayed in a CUDA call";
   }
   if (hazards_.capture_is_open()) {
@@ -99,6 +103,20 @@ std::optional<std::string> Session::take_gpu(const LaunchRecord& launch, Call& c
     return "earlier work was still running that may wait for the host";
   }
   return std::nullopt;
+}
+
+void Session::share_gpu(Call& call) {
+  call.alone = {};
+  call.next_to_count = {};
+  if (!call.beside_others) {
+    call.beside_others.lock();
+  }
+}
+
+void Session::note_fault(CUresult result) {
+  if (notes::is_kernel_fault(result) && !has_faulted_.exchange(true)) {
+    recorder_.add(notes::fault("", result));
+  }
 }
 
 void Session::count(const KernelLaunch& launch, LaunchOrder order, const LaunchRecord& record,
@@ -134,14 +152,16 @@ void Session::leave(CUpti_CallbackId id, const CUpti_CallbackData& data, Call& c
   const bool succeeded = result == CUDA_SUCCESS;
   if (is_kernel_launch(meaning.kind)) {
     end_launch(data, result, call);
-  } else if (meaning.kind == CallKind::Synchronize && succeeded) {
+  } else if (meaning.kind == CallKind::Synchronize) {
+    note_fault(result);
     tracer_.collect();
   } else if (meaning.kind == CallKind::HostMemory && succeeded) {
     hazards_.note_host_memory();
   } else if (meaning.kind == CallKind::BeginCapture && succeeded) {
     hazards_.begin_capture();
   } else if (meaning.kind == CallKind::EndCapture &&
-             (succeeded || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)) {
+             (succeeded || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+              result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED)) {
     hazards_.end_capture();
   }
   if (call.may_wait_for_host && succeeded) {
@@ -158,6 +178,8 @@ void Session::end_launch(const CUpti_CallbackData& data, CUresult result, Call& 
   }
   call.counted->finish(result);
   call.counted.reset();
+  // A launch that is counted reports its own fault.
+  has_faulted_ = has_faulted_ || notes::is_kernel_fault(cuCtxSynchronize());
 }
 
 void Session::note_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {

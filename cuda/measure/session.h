@@ -40,6 +40,10 @@ class Session {
   void begin_launch(const KernelLaunch& launch, uint32_t correlation, Call& call);
   /// Lets the call have the GPU to itself, or else tells why that is not safe.
   std::optional<std::string> take_gpu(const LaunchRecord& launch, Call& call);
+  /// Undoes that, so that a launch which blocks holds up no other thread.
+  static void share_gpu(Call& call);
+  /// Reports the first fault of a kernel that was only traced.
+  void note_fault(CUresult result);
   void count(const KernelLaunch& launch, LaunchOrder order, const LaunchRecord& record, Call& call);
   void begin_graph();
   void end_launch(const CUpti_CallbackData& data, CUresult result, Call& call);
@@ -50,6 +54,7 @@ class Session {
   Tracer tracer_;
   Hazards hazards_;
   std::atomic<bool> reads_counters_;
+  std::atomic<bool> has_faulted_ = false;
 
   /// A replay would undo what another thread copied meanwhile. So each call to the driver shares
   /// this lock, and a launch whose counters are read has it alone.

@@ -1,6 +1,7 @@
 warpsim_part(profile
   SOURCES
     detail.cpp
+    formula.cpp
     json.cpp
     metrics.cpp
     profile.cpp

@@ -5,7 +5,6 @@ warpsim_part(import
     counters.cpp
     csv_export.cpp
     encoding.cpp
-    formula.cpp
     kernel_name.cpp
     load.cpp
     numbers.cpp

@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
+#include "shared/profile/formula.h"
 #include "shared/text.h"
 #include "tools/import/counters.h"
 #include "tools/import/export.h"
-#include "tools/import/formula.h"
 #include "tools/import/kernel_name.h"
 #include "tools/import/numbers.h"
 
@@ -73,14 +73,20 @@ class Counters {
   const std::string& device_name() const { return device_name_; }
 
   std::optional<Quantity> value_of(std::string_view formula) const {
-    const auto given = [&](std::string_view counter) {
+    bool rounded = false;
+    const auto given = [&](std::string_view counter) -> std::optional<double> {
       const auto found = values_.find(counter);
-      return found == values_.end() ? std::nullopt : std::optional(found->second.quantity);
+      if (found == values_.end()) {
+        return std::nullopt;
+      }
+      rounded = rounded || found->second.quantity.rounded;
+      return found->second.quantity.value;
     };
-    return evaluate(formula, [&](std::string_view counter) {
-      const std::optional<Quantity> value = given(counter);
-      return value ? value : evaluate(stand_in_for(counter), given);
+    const std::optional<double> value = evaluate(formula, [&](std::string_view counter) {
+      const std::optional<double> direct = given(counter);
+      return direct ? direct : evaluate(stand_in_for(counter), given);
     });
+    return value ? std::optional(Quantity{*value, rounded}) : std::nullopt;
   }
 
   /// 0 where it is not known to the unit.
@@ -177,8 +183,7 @@ class Converter {
       } else if (info.metric == Metric::TheoreticalOccupancyPct) {
         metrics.set(info.metric, unrounded_occupancy(quantity->value));
       } else {
-        const bool is_share = info.unit == "%" && info.nsight.find('/') != std::string_view::npos;
-        metrics.set(info.metric, is_share ? 100 * quantity->value : quantity->value);
+        metrics.set(info.metric, scale_of(info) * quantity->value);
       }
     }
     return metrics;

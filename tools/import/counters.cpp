@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "shared/profile/formula.h"
 #include "tools/import/export.h"
-#include "tools/import/formula.h"
 
 namespace warpsim::import {
 namespace {

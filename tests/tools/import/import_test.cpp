@@ -4,10 +4,10 @@
 #include <string>
 
 #include "shared/files.h"
+#include "shared/profile/formula.h"
 #include "shared/profile/json.h"
 #include "tests/support/catch.h"
 #include "tools/import/counters.h"
-#include "tools/import/formula.h"
 #include "tools/import/kernel_name.h"
 #include "tools/import/load.h"
 
@@ -129,16 +129,13 @@ TEST_CASE("Every formula of the registry has a value, and the ncu command its co
   const std::string command = ncu_command({});
   for (const MetricInfo& info : kMetrics) {
     CAPTURE(info.name);
-    CHECK(evaluate(info.nsight, [](auto) { return Quantity{2}; }).has_value() !=
-          info.nsight.empty());
+    CHECK(evaluate(info.nsight, [](auto) { return 2.0; }).has_value() != info.nsight.empty());
     for (const std::string_view counter : counters_in(info.nsight)) {
       CHECK_THAT(command, has_text(std::string(counter)));
       CHECK(counter_called(counter) == counter);
     }
   }
-  CHECK(evaluate("9 - a - 8 / (a + a) * 3", [](auto) { return Quantity{2}; })
-            .value_or(Quantity{})
-            .value == 1);
+  CHECK(evaluate("9 - a - 8 / (a + a) * 3", [](auto) { return 2.0; }) == 1.0);
 }
 
 TEST_CASE("An export reads the same however it was passed on") {

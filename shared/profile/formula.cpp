@@ -1,4 +1,4 @@
-#include "tools/import/formula.h"
+#include "shared/profile/formula.h"
 
 #include <cmath>
 #include <limits>
@@ -6,7 +6,7 @@
 
 #include "shared/text.h"
 
-namespace warpsim::import {
+namespace warpsim {
 namespace {
 
 std::string_view take_token(std::string_view& rest) {
@@ -23,12 +23,6 @@ class Evaluator {
   Evaluator(std::string_view formula, const CounterValues& values)
       : rest_(formula), values_(values) {}
 
-  Quantity result() {
-    const double value = sum();
-    return {value, rounded_};
-  }
-
- private:
   double sum() {
     double value = product();
     while (rest_.starts_with('+') || rest_.starts_with('-')) {
@@ -38,6 +32,7 @@ class Evaluator {
     return value;
   }
 
+ private:
   double product() {
     double value = factor();
     while (rest_.starts_with('*') || rest_.starts_with('/')) {
@@ -58,14 +53,11 @@ class Evaluator {
     if (!is_counter(token)) {
       return token.empty() ? kMissing : std::stod(std::string(token));
     }
-    const Quantity counter = values_(token).value_or(Quantity{kMissing});
-    rounded_ = rounded_ || counter.rounded;
-    return counter.value;
+    return values_(token).value_or(kMissing);
   }
 
   std::string_view rest_;
   const CounterValues& values_;
-  bool rounded_ = false;
 };
 
 }  // namespace
@@ -80,9 +72,13 @@ std::vector<std::string_view> counters_in(std::string_view formula) {
   return names;
 }
 
-std::optional<Quantity> evaluate(std::string_view formula, const CounterValues& values) {
-  const Quantity result = Evaluator(formula, values).result();
-  return std::isfinite(result.value) ? std::optional(result) : std::nullopt;
+std::optional<double> evaluate(std::string_view formula, const CounterValues& values) {
+  const double result = Evaluator(formula, values).sum();
+  return std::isfinite(result) ? std::optional(result) : std::nullopt;
 }
 
-}  // namespace warpsim::import
+double scale_of(const MetricInfo& metric) {
+  return metric.unit == "%" && metric.nsight.find('/') != std::string_view::npos ? 100 : 1;
+}
+
+}  // namespace warpsim
