@@ -193,9 +193,9 @@ Gpu read_description(std::string_view text, const std::string& file) {
       .name = from.text("Name"),
       .architecture = architecture_of(from),
       .sm_count = from.number("MultiProcessorCount"),
-      .clock_khz = from.number("ClockRate"),
-      .memory_clock_khz = from.number("MemoryClockRate"),
-      .memory_bus_bits = from.number("GlobalMemoryBusWidth"),
+      .known_clock_khz = from.number("ClockRate"),
+      .known_memory_bytes_per_second = 2.0 * 1000.0 * from.number("MemoryClockRate") *
+                                       from.number("GlobalMemoryBusWidth") / 8.0,
       .l2_bytes = from.number("L2CacheSize"),
       .memory_bytes = from.number("GlobalMemoryMiB") * kMebibyte,
   };

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "shared/launch_shape.h"
 
@@ -30,6 +31,9 @@ struct Architecture {
   /// A warp gets its registers in multiples of this, all from one partition of the SM.
   uint32_t register_allocation_unit = 0;
   uint32_t partitions_per_sm = 0;
+  /// A block must also fit an SM of this many partitions: the P100 has two, but launches only what
+  /// the other Pascal cards can with their four.
+  uint32_t launch_check_partitions = 0;
 
   uint32_t shared_bytes_per_sm = 0;
   /// What a block may use as a matter of course, and after its kernel has opted in to more.
@@ -38,12 +42,14 @@ struct Architecture {
   /// What the system takes for itself from the SM for each block.
   uint32_t reserved_shared_bytes_per_block = 0;
   uint32_t shared_allocation_unit_bytes = 0;
+  /// The sizes that an SM's shared memory can be set to, ascending. None where it is fixed.
+  std::vector<uint32_t> carve_out_bytes;
 
   uint32_t constant_bytes = 0;
 
   /// As in nvcc's sm_90: 90 for compute capability 9.0.
-  constexpr uint32_t number() const { return major * 10 + minor; }
-  constexpr uint32_t max_warps_per_sm() const { return max_threads_per_sm / kWarpSize; }
+  uint32_t number() const { return major * 10 + minor; }
+  uint32_t max_warps_per_sm() const { return max_threads_per_sm / kWarpSize; }
 };
 
 struct Gpu {
@@ -52,12 +58,20 @@ struct Gpu {
   std::string id;
   std::string label;
   std::string name;
+  /// Further names that find it.
+  std::vector<std::string> aliases;
+  /// The architecture's name, such as "Hopper".
+  std::string generation;
+  /// Whether its figures, and the simulator's counters, were held against the card itself.
+  bool checked_on_hardware = false;
+  /// The text that it was read from.
+  std::string description;
 
   Architecture architecture;
   uint32_t sm_count = 0;
-  uint32_t clock_khz = 0;
-  uint32_t memory_clock_khz = 0;
-  uint32_t memory_bus_bits = 0;
+  /// The highest clock, and the memory's peak. Nothing where no source gave them.
+  std::optional<uint32_t> known_clock_khz;
+  std::optional<double> known_memory_bytes_per_second;
   uint32_t l2_bytes = 0;
   uint64_t memory_bytes = 0;
 
@@ -70,9 +84,13 @@ struct Gpu {
     return found == attributes.end() ? std::nullopt : std::optional(found->second);
   }
 
-  /// The peak: memory transfers on both edges of its clock.
+  /// Simulated time has to pass on every GPU, so round figures stand in for unknown ones.
+  static constexpr uint32_t kAssumedClockKhz = 1'000'000;
+  static constexpr double kAssumedMemoryBytesPerSecond = 100e9;
+
+  uint32_t clock_khz() const { return known_clock_khz.value_or(kAssumedClockKhz); }
   double memory_bytes_per_second() const {
-    return 2.0 * 1000.0 * memory_clock_khz * memory_bus_bits / 8.0;
+    return known_memory_bytes_per_second.value_or(kAssumedMemoryBytesPerSecond);
   }
 };
 

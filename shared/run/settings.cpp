@@ -28,6 +28,7 @@ bool LaunchSelection::covers(uint64_t earlier) const {
 void save_settings(const RunSettings& settings) {
   nlohmann::json json;
   json["gpu"] = settings.gpu;
+  json["gpu_description"] = settings.gpu_description;
   json["jobs"] = settings.jobs;
   json["profile"] = settings.profile;
   json["caches"] = settings.caches;
@@ -38,6 +39,7 @@ void save_settings(const RunSettings& settings) {
   }
   json["ptxas"] = settings.ptxas;
   json["toolkit_includes"] = settings.toolkit_includes;
+  json["toolkit_architectures"] = settings.toolkit_architectures;
   write_file(settings_path(settings.folder), json_line(json));
 }
 
@@ -46,6 +48,7 @@ RunSettings load_settings(const std::string& folder) {
     const auto json = nlohmann::json::parse(try_read_file(settings_path(folder)).value_or(""));
     RunSettings settings{.folder = folder};
     json.at("gpu").get_to(settings.gpu);
+    json.at("gpu_description").get_to(settings.gpu_description);
     json.at("jobs").get_to(settings.jobs);
     json.at("profile").get_to(settings.profile);
     json.at("caches").get_to(settings.caches);
@@ -56,6 +59,7 @@ RunSettings load_settings(const std::string& folder) {
     }
     json.at("ptxas").get_to(settings.ptxas);
     json.at("toolkit_includes").get_to(settings.toolkit_includes);
+    json.at("toolkit_architectures").get_to(settings.toolkit_architectures);
     return settings;
   } catch (const nlohmann::json::exception&) {
     throw Error(DiagnosticKind::System, "Cannot read the run's settings in " + folder + ".",

@@ -31,8 +31,10 @@ struct LaunchSelection {
 struct RunSettings {
   /// Where the processes leave their records. Empty in a program that warpsim did not start.
   std::string folder;
-  /// The name of a preset.
+  /// What --gpu was given. The processes take it as a preset's name, unless they get the text that
+  /// describes the GPU.
   std::string gpu = "h100";
+  std::string gpu_description;
   /// Host threads that run blocks; 0 for one a core.
   uint32_t jobs = 0;
   ProfileLevel profile = ProfileLevel::Full;
@@ -45,6 +47,8 @@ struct RunSettings {
   std::string ptxas;
   /// The CUDA toolkit's header folders, whose lines are never the user's to answer for.
   std::vector<std::string> toolkit_includes;
+  /// What the toolkit can compile for, 90 for sm_90. Empty if that is not known.
+  std::vector<uint32_t> toolkit_architectures;
 
   bool operator==(const RunSettings&) const = default;
 };

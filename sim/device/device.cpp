@@ -41,7 +41,7 @@ exec::Machine machine_for(const gpu::Gpu& gpu, const KernelLaunch& launch) {
   return {.sm_count = gpu.sm_count,
           .warps_per_sm = gpu.architecture.max_warps_per_sm(),
           .blocks_per_sm = std::max(launch.occupancy.blocks_per_sm, 1U),
-          .clock_khz = gpu.clock_khz,
+          .clock_khz = gpu.clock_khz(),
           .stack_bytes = launch.stack_bytes};
 }
 

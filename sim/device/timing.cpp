@@ -12,7 +12,7 @@ constexpr uint64_t kLatencyNs = 2000;
 constexpr double kPinnedBytesPerNs = 50;
 constexpr double kPageableBytesPerNs = 12;
 
-double cycles_per_ns(const gpu::Gpu& gpu) { return gpu.clock_khz / 1e6; }
+double cycles_per_ns(const gpu::Gpu& gpu) { return gpu.clock_khz() / 1e6; }
 double memory_bytes_per_ns(const gpu::Gpu& gpu) { return gpu.memory_bytes_per_second() / 1e9; }
 
 uint64_t whole(double value) { return static_cast<uint64_t>(std::ceil(value)); }
