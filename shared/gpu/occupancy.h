@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string_view>
 
 #include "shared/gpu/gpu.h"
@@ -15,6 +16,8 @@ struct BlockDemand {
   uint32_t registers_per_thread = 0;
   /// Static plus dynamic, without the system's reserve. The kernel is taken to have opted in.
   uint64_t shared_bytes = 0;
+  /// The share of the SM's shared memory that the kernel prefers to have; the rest is L1 cache.
+  std::optional<uint32_t> carve_out_percent;
 };
 
 /// The resources that run out. Where several allow equally few blocks, the first is named.
@@ -41,6 +44,14 @@ struct Occupancy {
 };
 
 Occupancy occupancy_of(const Architecture& architecture, const BlockDemand& block);
+
+/// The shared memory of an SM that runs such blocks: the smallest carve-out that meets the kernel's
+/// preference and holds one block, or without a preference all that there is.
+uint32_t carve_out_bytes_for(const Architecture& architecture, const BlockDemand& block);
+
+/// What the SM sets aside, after rounding up and with the system's reserve.
+uint64_t registers_per_warp(const Architecture& architecture, uint32_t registers_per_thread);
+uint64_t shared_bytes_per_block(const Architecture& architecture, uint64_t shared_bytes);
 
 /// The most threads that a block can have when each needs this many registers.
 uint32_t max_threads_with_registers(const Architecture& architecture,
