@@ -23,6 +23,7 @@ constexpr std::array kSpaces = {"global", "shared", "local", "constant"};
 constexpr std::array kOperations = {"load", "store", "atomic"};
 constexpr std::array kReasons = {"polling", "recursion", "shared-atomics", "merged-atomics",
                                  "unrolled-loop"};
+constexpr std::array kVerdicts = {"met", "missed", "no-launch", "absent-metric", "unfinished"};
 constexpr std::array kRoles = {"other", "branch", "fp16", "fp32", "fp64"};
 constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",    "misaligned",
                                   "strided",       "rows",         "idle-lanes", "scattered",
@@ -285,6 +286,7 @@ void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
   io.fixed_key("metrics", launch.metrics);
   io.key("occupancy", launch.residency);
   io.sparse_key("caveats", launch.caveats);
+  io.sparse_key("sampled_blocks", launch.sampled_blocks);
 }
 
 template <class Io>
@@ -372,6 +374,28 @@ void keys(Io& io, Piece<Io, SourceLocation>& location) {
   io.sparse_key("file", location.file);
   io.sparse_key("line", location.line);
   io.sparse_key("column", location.column);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, BudgetMiss>& miss) {
+  io.key("kernel", miss.kernel);
+  io.key("launch", miss.launch);
+  io.key("missed_launches", miss.missed_launches);
+  io.key("quantity", miss.quantity);
+  io.key("value", miss.value);
+  keys(io, miss.line);
+  io.key("line_value", miss.line_value);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, BudgetResult>& budget) {
+  io.key("requirement", budget.requirement);
+  io.key("verdict", budget.verdict, kVerdicts);
+  io.key("launches", budget.launches);
+  io.sparse_key("idle_launches", budget.idle_launches);
+  io.sparse_key("sampled_launches", budget.sampled_launches);
+  io.key("misses", budget.misses);
+  io.sparse_key("obstacle", budget.obstacle);
 }
 
 template <class Io>
@@ -463,6 +487,7 @@ std::string profile_text(const Profile& profile) {
   append_list(text, "launches", profile.launches, encode);
   append_list(text, "findings", profile.findings, encode);
   append_list(text, "failures", profile.failures, encode);
+  append_list(text, "budgets", profile.budgets, encode);
   append_list(text, "copies", profile.copies, encode);
   append_list(text, "buffers", profile.buffers, encode);
   append_list(text, "details", profile.details, encode_with_lines);
@@ -509,6 +534,7 @@ void from_json(const Json& json, Profile& profile) {
   reader.fixed_key("launches", profile.launches);
   reader.key("findings", profile.findings);
   reader.key("failures", profile.failures);
+  reader.key("budgets", profile.budgets);
   reader.key("copies", profile.copies);
   reader.key("buffers", profile.buffers);
   reader.key("details", profile.details);
@@ -519,6 +545,7 @@ void to_json(Json& json, const ProfiledDevice& device) { json = Writer::encode(d
 void to_json(Json& json, const LaunchRecord& launch) { json = Writer::encode(launch); }
 void to_json(Json& json, const KernelCounts& counts) { json = Writer::encode(counts); }
 void to_json(Json& json, const KernelDetail& detail) { json = Writer::encode(detail); }
+void to_json(Json& json, const BudgetResult& budget) { json = Writer::encode(budget); }
 void to_json(Json& json, const CopyRecord& copy) { json = Writer::encode(copy); }
 void to_json(Json& json, const BufferRecord& buffer) { json = Writer::encode(buffer); }
 

@@ -32,6 +32,7 @@ void to_json(nlohmann::json& json, const ProfiledDevice& device);
 void to_json(nlohmann::json& json, const LaunchRecord& launch);
 void to_json(nlohmann::json& json, const KernelCounts& counts);
 void to_json(nlohmann::json& json, const KernelDetail& detail);
+void to_json(nlohmann::json& json, const BudgetResult& budget);
 void to_json(nlohmann::json& json, const CopyRecord& copy);
 void to_json(nlohmann::json& json, const BufferRecord& buffer);
 void to_json(nlohmann::json& json, const Diagnostic& diagnostic);

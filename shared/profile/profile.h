@@ -107,6 +107,45 @@ struct BufferRecord {
   bool operator==(const BufferRecord&) const = default;
 };
 
+enum class BudgetVerdict : uint8_t {
+  Met,
+  Missed,
+  // These could not be judged, and fail too.
+  NoLaunch,
+  AbsentMetric,
+  Unfinished,
+};
+
+/// The launch of a kernel that missed a budget by most.
+struct BudgetMiss {
+  std::string kernel;
+  uint64_t launch = 0;           // An index into Profile::launches.
+  uint64_t missed_launches = 0;  // Of this kernel.
+  /// The part of the requirement that is out of bounds. A value is absent where it is infinite.
+  std::string quantity;
+  std::optional<double> value;
+  /// The line that is most to blame, if one is, and the quantity for that line alone.
+  SourceLocation line;
+  std::optional<double> line_value;
+
+  bool operator==(const BudgetMiss&) const = default;
+};
+
+/// What came of one --require.
+struct BudgetResult {
+  std::string requirement;  // As it was written.
+  BudgetVerdict verdict = BudgetVerdict::Met;
+  /// Those that it is for; of them, those where it came to 0 / 0; and those that were sampled.
+  uint64_t launches = 0;
+  uint64_t idle_launches = 0;
+  uint64_t sampled_launches = 0;
+  std::vector<BudgetMiss> misses;
+  /// Why it could not be judged, in whole sentences.
+  std::string obstacle;
+
+  bool operator==(const BudgetResult&) const = default;
+};
+
 struct Profile {
   ProfileSource source = ProfileSource::Simulated;
   ProfiledDevice device;
@@ -115,6 +154,7 @@ struct Profile {
   std::vector<KernelDetail> details;
   std::vector<CopyRecord> copies;
   std::vector<BufferRecord> buffers;
+  std::vector<BudgetResult> budgets;
   /// What the program did wrong, and notes.
   std::vector<Diagnostic> findings;
   /// Why warpsim could not do its job.

@@ -37,6 +37,7 @@ void save_settings(const RunSettings& settings) {
   if (settings.selection.count) {
     json["launch_count"] = *settings.selection.count;
   }
+  json["sample_blocks"] = settings.sample_blocks;
   json["ptxas"] = settings.ptxas;
   json["toolkit_includes"] = settings.toolkit_includes;
   json["toolkit_architectures"] = settings.toolkit_architectures;
@@ -57,6 +58,7 @@ RunSettings load_settings(const std::string& folder) {
     if (json.contains("launch_count")) {
       settings.selection.count = json.at("launch_count").get<uint64_t>();
     }
+    json.at("sample_blocks").get_to(settings.sample_blocks);
     json.at("ptxas").get_to(settings.ptxas);
     json.at("toolkit_includes").get_to(settings.toolkit_includes);
     json.at("toolkit_architectures").get_to(settings.toolkit_architectures);

@@ -40,6 +40,8 @@ struct RunSettings {
   ProfileLevel profile = ProfileLevel::Full;
   CacheState caches = CacheState::Warm;
   LaunchSelection selection;
+  /// A chosen launch with more blocks runs only so many, and ends its process; 0 to run all.
+  uint64_t sample_blocks = 0;
   /// Whether the profile is to hold the bytes of a described kernel's buffers, beyond their
   /// digests.
   bool keep_buffers = false;

@@ -6,6 +6,7 @@ warpsim_part(device
     kernel.cpp
     module.cpp
     ptxas.cpp
+    sampling.cpp
     scheduler.cpp
     timing.cpp
     transfer.cpp

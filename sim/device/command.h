@@ -31,6 +31,8 @@ struct KernelLaunch {
   uint64_t grid_id = 0;
   /// None for a launch that is not to be observed.
   std::optional<LaunchOrder> order;
+  /// Fewer than the grid has, or 0 to run it whole.
+  uint64_t sampled_blocks = 0;
 };
 
 /// Is called even after a fault, and told of it.

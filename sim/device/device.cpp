@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/device/sampling.h"
 #include "sim/observe/counters.h"
 
 namespace warpsim::device {
@@ -55,6 +56,18 @@ void refuse_clusters(const Kernel& kernel) {
   }
 }
 
+/// Blocks that wait may be waiting for one that was left out, which is no fault of the program's.
+void blame_sampling(std::vector<Diagnostic>& diagnostics) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.kind == DiagnosticKind::Deadlock) {
+      diagnostic.kind = DiagnosticKind::Usage;
+      diagnostic.cause =
+          "The sampled blocks are stuck, perhaps waiting for blocks that were left out.";
+      diagnostic.remedy = "Run this kernel without --sample-blocks.";
+    }
+  }
+}
+
 }  // namespace
 
 Device::Device(const gpu::Gpu& gpu, RunSettings settings, exec::WorkerPool& pool,
@@ -96,8 +109,28 @@ std::optional<gpu::LaunchLimit> Device::launch(const StreamPtr& stream,
       .grid_id = ++launches_,
       .order = recorder_.admit(kernel->name(), kernel->mangled_name())};
   launch.kernel = std::move(kernel);
+  const bool sampled =
+      launch.order && settings_.sample_blocks != 0 && settings_.sample_blocks < shape.grid.volume();
+  launch.sampled_blocks = sampled ? settings_.sample_blocks : 0;
   scheduler_.submit(stream, std::move(launch));
+  if (sampled) {
+    stop_after_sample();
+  }
   return std::nullopt;
+}
+
+/// The host waits here, so how far it gets does not depend on how fast the simulator is.
+void Device::stop_after_sample() {
+  synchronize();
+  if (fault()) {
+    return;
+  }
+  recorder_.add(Diagnostic{
+      .kind = DiagnosticKind::Note,
+      .cause = "The run stopped after the sampled launch, since its results are incomplete.",
+      .remedy = "For results, leave out --sample-blocks. To sample a later launch, choose it with "
+                "--kernel or --launch-skip."});
+  hooks_.on_sampled();
 }
 
 void Device::copy(const StreamPtr& stream, Copy copy, Blocking blocking) {
@@ -243,19 +276,27 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
                        .memory = memory_,
                        .machine = machine_for(gpu_, launch),
                        .grid_id = launch.grid_id,
-                       .start_cycle = cycles_in(gpu_, turn.start_ns)};
+                       .start_cycle = cycles_in(gpu_, turn.start_ns),
+                       .sampled_blocks = launch.sampled_blocks};
   std::optional<observe::Counters> counters;
   if (launch.order && settings_.profile != ProfileLevel::Off) {
     request.observers.push_back(&counters.emplace(program));
   }
   Recorder::Watch progress =
-      recorder_.watch(kernel.name(), launch.shape.grid.volume(), turn.control.blocks_done);
+      recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.blocks_done);
   exec::Outcome outcome = exec::run(request, turn.control, pool_);
   progress.reset();
 
-  const KernelCounts counts = counters ? counters->counts() : KernelCounts{};
+  const bool finished = outcome.ending == exec::Ending::Completed;
+  KernelCounts counts = counters ? counters->counts() : KernelCounts{};
+  if (launch.sampled_blocks != 0 && finished) {
+    scale_up(counts, launch.sampled_blocks, launch.shape.grid.volume());
+  } else if (launch.sampled_blocks != 0 && turn.may_wait) {
+    blame_sampling(outcome.diagnostics);
+  }
   LaunchRecord record = record_of(launch, turn, counters ? metrics_of(counts) : Metrics{});
-  record.finished = outcome.ending == exec::Ending::Completed;
+  record.finished = finished;
+  record.sampled_blocks = finished ? launch.sampled_blocks : 0;
   if (counters) {
     record.caveats = kernel.caveat_finder().caveats_of(counts);
     recorder_.add(*launch.order, record, kernel.code(), counts);

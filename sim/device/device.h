@@ -33,6 +33,8 @@ struct HostHooks {
   std::function<void(std::string_view output, std::string_view error_output)> print;
   /// Follows the diagnostic of a deadlock. A GPU would hang here for good.
   std::function<void()> on_deadlock;
+  /// Follows a sampled launch, whose results no program can use.
+  std::function<void()> on_sampled;
 };
 
 class Device {
@@ -83,6 +85,7 @@ class Device {
   Cost run(const Fill& fill, Turn& turn);
   Cost run(const HostCall& call, Turn& turn);
   void conclude(const Kernel& kernel, exec::Outcome outcome);
+  void stop_after_sample();
   void break_down(exec::Ending ending);
   void catch_up();
   void flush_output();

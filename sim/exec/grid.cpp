@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/exec/sample.h"
+
 namespace warpsim::exec {
 namespace {
 
@@ -27,7 +29,7 @@ std::vector<ThreadIndices> thread_indices_of(const LaunchShape& shape) {
 Grid::Grid(const Launch& launch, LaunchControl& control)
     : launch_(launch),
       control_(control),
-      blocks_(launch.shape.grid.volume()),
+      blocks_(launch.blocks_to_run()),
       seats_(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm),
       thread_indices_(thread_indices_of(launch.shape)),
       watchdog_(control.others_can_act) {}
@@ -61,7 +63,11 @@ std::optional<uint64_t> Grid::take_block() {
     return std::nullopt;
   }
   const uint64_t block = next_block_.fetch_add(1, std::memory_order_relaxed);
-  return block < blocks_ ? std::optional(block) : std::nullopt;
+  if (block >= blocks_) {
+    return std::nullopt;
+  }
+  return launch_.sampled_blocks == 0 ? block
+                                     : sampled_block(block, blocks_, launch_.shape.grid.volume());
 }
 
 void Grid::collect_output(BlockState& block) {

@@ -54,6 +54,12 @@ struct Launch {
   /// What the GPU's clock reads as the launch starts.
   uint64_t start_cycle = 0;
   std::vector<events::LaunchObserver*> observers;
+  /// Runs only so many of the grid's blocks, as sample.h picks them; 0 for all.
+  uint64_t sampled_blocks = 0;
+
+  uint64_t blocks_to_run() const {
+    return sampled_blocks != 0 ? sampled_blocks : shape.grid.volume();
+  }
 };
 
 enum class Ending : uint8_t {

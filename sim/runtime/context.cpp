@@ -91,7 +91,9 @@ void refuse_in_forked_child() {
 Context::Context(const RunSettings& settings, Recorder& recorder)
     : pool_(settings.jobs == 0 ? usable_cores() : settings.jobs),
       device(gpu::preset_named(settings.gpu), settings, pool_, recorder,
-             {.print = print, .on_deadlock = [] { end_process(kDeadlockStatus); }}) {}
+             {.print = print,
+              .on_deadlock = [] { end_process(kDeadlockStatus); },
+              .on_sampled = [] { end_process(0); }}) {}
 
 Context& Context::current() {
   if (forked) {

@@ -76,6 +76,7 @@ class Judge {
     const LaunchRecord& left = comparison_.left.launches[left_index];
     const LaunchRecord& right = comparison_.right.launches[right_index];
     LaunchComparison launch{left_index, right_index, left.finished && right.finished};
+    launch.sampled = left.sampled_blocks != 0 || right.sampled_blocks != 0;
     for (const MetricInfo& info : kMetrics) {
       MetricComparison row{.metric = info.metric,
                            .metric_class = info.metric_class,
@@ -86,6 +87,10 @@ class Judge {
       }
       excuse(row, left.caveats);
       excuse(row, right.caveats);
+      if (launch.sampled && !needs_no_execution(info.metric)) {
+        row.metric_class = MetricClass::Estimate;
+        row.reason.reset();
+      }
       if (row.left && row.right) {
         weigh(row, *row.left, *row.right);
       }

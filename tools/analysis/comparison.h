@@ -50,6 +50,8 @@ struct LaunchComparison {
   bool finished = true;
   /// Those that either side has, in the glossary's order.
   std::vector<MetricComparison> metrics;
+  /// True if either ran only a sample of its blocks. Then its counts are estimates.
+  bool sampled = false;
 
   bool mismatches() const;
   /// Those that made a count PTX-level which both sides have, in rising order.

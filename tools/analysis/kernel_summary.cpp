@@ -74,6 +74,10 @@ void add_launch(KernelSummary& summary, const LaunchRecord& launch) {
   }
   ++summary.launches;
   summary.unfinished_launches += launch.finished ? 0 : 1;
+  if (launch.sampled_blocks != 0) {
+    summary.sampled_blocks += launch.sampled_blocks;
+    summary.represented_blocks += launch.shape.grid.volume();
+  }
   summary.metrics.combine(launch.metrics);
 }
 

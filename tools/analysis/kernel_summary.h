@@ -22,6 +22,9 @@ struct KernelSummary {
   bool launches_differ = false;
   uint64_t launches = 0;
   uint64_t unfinished_launches = 0;
+  /// Of the launches that were sampled: the blocks that ran, and those that they stand for.
+  uint64_t sampled_blocks = 0;
+  uint64_t represented_blocks = 0;
   Metrics metrics;
   /// Only where it is the same for all the launches.
   std::optional<Residency> residency;

@@ -77,6 +77,11 @@ void add_simulation_options(OptionSet& set, RunOptions& options) {
   set.add(
       {"jobs", "N", "host threads that run blocks (default: one a core)",
        [&](const std::string& text) { settings.jobs = whole_number("jobs", text, 1, kMostJobs); }});
+  set.add({"sample-blocks", "N",
+           "run only N blocks of a larger launch, scale the counters up, and stop after it",
+           [&](const std::string& text) {
+             settings.sample_blocks = whole_number("sample-blocks", text, 1);
+           }});
   add_profile_options(set, options);
 }
 

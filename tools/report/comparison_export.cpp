@@ -69,6 +69,7 @@ Json json_of(const LaunchComparison& launch, const Comparison& comparison) {
   Json json = identity_of(comparison.left.launches[launch.left]);
   json["launch"] = {{sides[0], launch.left}, {sides[1], launch.right}};
   json["finished"] = launch.finished;
+  json["sampled"] = launch.sampled;
   json["mismatch"] = launch.mismatches();
   json["reasons"] = Json::object();
   for (const CaveatReason reason : launch.reasons()) {
@@ -90,12 +91,20 @@ Json side_json(const Profile& profile, const std::vector<size_t>& left_over) {
   return {{"source", profile.source == ProfileSource::Simulated ? "simulated" : "measured"},
           {"device", profile.device},
           {"unpaired", unpaired},
+          {"budgets", profile.budgets},
           {"findings", profile.findings},
           {"failures", profile.failures}};
 }
 
 /// "64x1x1", which a spreadsheet takes neither for a number nor for a date.
 std::string extent_cell(const Dim3& dim) { return fmt::format("{}x{}x{}", dim.x, dim.y, dim.z); }
+
+std::string reason_cell(const LaunchComparison& launch, const MetricComparison& row) {
+  if (launch.sampled && !analysis::needs_no_execution(row.metric)) {
+    return "sampled";
+  }
+  return std::string(row.reason ? name_of(*row.reason) : "");
+}
 
 }  // namespace
 
@@ -137,7 +146,7 @@ std::string comparison_csv(const Comparison& comparison) {
                  std::string(info_of(row.metric).name), std::string(name_of(row.metric_class)),
                  plain_number(row.left), plain_number(row.right),
                  has_difference(row) ? plain_number(row.difference_pct) : "",
-                 verdict_name(row.verdict), std::string(row.reason ? name_of(*row.reason) : "")});
+                 verdict_name(row.verdict), reason_cell(launch, row)});
     }
   }
   const auto add_unpaired = [&](const LaunchRecord& record, const std::string& left,

@@ -133,6 +133,12 @@ class ComparisonView {
     if (const size_t cut = std::ranges::count(all_, false, &LaunchComparison::finished)) {
       warn(fmt::format("The counts of {} that did not finish are left out.", launches_text(cut)));
     }
+    if (const size_t sampled = std::ranges::count(all_, true, &LaunchComparison::sampled)) {
+      warn(
+          fmt::format("The counts of {} are sampled, so they are estimates, and fail only against "
+                      "a --tolerance.",
+                      launches_text(sampled)));
+    }
     for (const Metric metric : comparison_.idle_tolerances) {
       warn(fmt::format(
           "The tolerance for {} has no effect: {}.", info_of(metric).name,

@@ -324,7 +324,18 @@ TableRow table_row(const KernelSummary& summary, size_t name_columns) {
           duration_ns ? duration(*duration_ns) : ""};
 }
 
+void put_sample(Page& page, size_t indent, const KernelSummary& summary) {
+  if (summary.sampled_blocks != 0) {
+    page.prose(indent, indent,
+               {{"sampled", Ink::Warning},
+                {fmt::format(": {} of {} ran, and the counts are scaled up from them",
+                             with_separators(summary.sampled_blocks),
+                             counted(summary.represented_blocks, "block"))}});
+  }
+}
+
 void put_table_notes(Page& page, const AdvisedKernel& kernel) {
+  put_sample(page, 2 * kIndent, kernel.summary);
   if (kernel.summary.unfinished_launches != 0) {
     page.line(2 * kIndent, {{"did not finish", Ink::Warning}});
   }
@@ -353,6 +364,7 @@ void put_place(Page& page, const SourceLocation& location, const Profile& profil
 
 void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
   put_title(page, kernel.summary);
+  put_sample(page, kIndent, kernel.summary);
   put_duration(page, kernel.summary);
   put_lanes(page, kernel.summary);
   put_traffic(page, kernel.summary);
