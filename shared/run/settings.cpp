@@ -38,6 +38,7 @@ void save_settings(const RunSettings& settings) {
     json["launch_count"] = *settings.selection.count;
   }
   json["sample_blocks"] = settings.sample_blocks;
+  json["keep_buffers"] = settings.keep_buffers;
   json["ptxas"] = settings.ptxas;
   json["toolkit_includes"] = settings.toolkit_includes;
   json["toolkit_architectures"] = settings.toolkit_architectures;
@@ -59,6 +60,7 @@ RunSettings load_settings(const std::string& folder) {
       settings.selection.count = json.at("launch_count").get<uint64_t>();
     }
     json.at("sample_blocks").get_to(settings.sample_blocks);
+    json.at("keep_buffers").get_to(settings.keep_buffers);
     json.at("ptxas").get_to(settings.ptxas);
     json.at("toolkit_includes").get_to(settings.toolkit_includes);
     json.at("toolkit_architectures").get_to(settings.toolkit_architectures);

@@ -13,12 +13,21 @@ std::string Heap::next_label(std::string_view origin) const {
 std::optional<uint64_t> Heap::allocate(uint64_t bytes, memory::MemoryKind kind,
                                        std::string_view origin, uint32_t flags) {
   const std::lock_guard lock(mutex_);
-  const auto allocation = memory_.allocate(bytes, kind, next_label(origin));
+  return add({kind, bytes, flags}, next_label(origin));
+}
+
+std::optional<uint64_t> Heap::allocate_labelled(uint64_t bytes, std::string label) {
+  const std::lock_guard lock(mutex_);
+  return add({memory::MemoryKind::Device, bytes, 0}, std::move(label));
+}
+
+std::optional<uint64_t> Heap::add(Block block, std::string label) {
+  const auto allocation = memory_.allocate(block.bytes, block.kind, std::move(label));
   if (!allocation) {
     return std::nullopt;
   }
   ++made_;
-  blocks_.emplace(allocation->address, Block{kind, bytes, flags});
+  blocks_.emplace(allocation->address, block);
   return allocation->address;
 }
 

@@ -36,6 +36,8 @@ class Heap {
   /// `origin` names the call for messages. `flags` are the caller's own, and only kept.
   std::optional<uint64_t> allocate(uint64_t bytes, memory::MemoryKind kind, std::string_view origin,
                                    uint32_t flags = 0);
+  /// Device memory that messages call by `label`, and not by its number.
+  std::optional<uint64_t> allocate_labelled(uint64_t bytes, std::string label);
   bool lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags);
   /// The kind of the allocation that starts at `address`. A module's variable is none of ours.
   std::optional<memory::MemoryKind> kind_at(uint64_t address) const;
@@ -58,6 +60,7 @@ class Heap {
   };
   using AdviceMap = std::map<uint64_t, Advice>;
 
+  std::optional<uint64_t> add(Block block, std::string label);
   std::string next_label(std::string_view origin) const;
   AdviceMap::iterator split_at(uint64_t address);
   std::pair<AdviceMap::iterator, AdviceMap::iterator> pages_of(uint64_t address, uint64_t bytes);

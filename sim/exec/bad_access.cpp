@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shared/bits.h"
+#include "shared/run/named_buffers.h"
 #include "shared/text.h"
 #include "sim/exec/address_spaces.h"
 
@@ -116,6 +117,8 @@ std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& a
                       true};
   if (neighbour.freed) {
     neighbour.remedy = "Free the memory only after the last launch that uses it.";
+  } else if (neighbour.label.starts_with(NamedBuffers::kLabel)) {
+    neighbour.remedy += " If the index is right, give the buffer more elements.";
   } else if (neighbour.offset_of(access) >= 0 && access.space != Space::Constant) {
     neighbour.remedy += " Check too that the size was given in bytes: n * sizeof(float), not n.";
   }

@@ -1,7 +1,9 @@
 // Allocating, registering and freeing memory, and asking what a pointer is.
+#include <algorithm>
 #include <string_view>
 
 #include "shared/bits.h"
+#include "shared/run/named_buffers.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/mistakes.h"
 #include "sim/runtime/registry.h"
@@ -60,7 +62,27 @@ cudaMemoryType type_of(MemoryKind kind) {
   }
 }
 
+int allocate_named(void** pointer, size_t bytes, const char* name) {
+  return call_device([&](Context& context) {
+    const std::string label = std::string(NamedBuffers::kLabel) + name;
+    const auto address = context.device.heap().allocate_labelled(bytes, label);
+    require(address.has_value(), cudaErrorMemoryAllocation);
+    out(pointer) = reinterpret_cast<void*>(*address);
+  });
+}
+
 }  // namespace
+
+cudaError_t cudaGetExportTable(const void** table, const cudaUUID_t* id) {
+  static constexpr NamedBuffers kNamedBuffers{allocate_named};
+  return call([&](Context& /*context*/) {
+    require(id != nullptr);
+    if (!std::ranges::equal(id->bytes, NamedBuffers::kId)) {
+      refuse_unsupported("the driver's private interfaces (cudaGetExportTable)");
+    }
+    out(table) = &kNamedBuffers;
+  });
+}
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   return call_device([&](Context& context) {

@@ -1,0 +1,19 @@
+# What the command line shares with the launcher, and all that needs no CUDA.
+warpsim_part(plan
+  SOURCES
+    array_file.cpp
+    digest.cpp
+    fill.cpp
+    plan.cpp
+    print.cpp
+  PUBLIC warpsim::shared
+  PRIVATE fmt::fmt)
+
+# It is linked with NVIDIA's runtime, like any CUDA program. The loader does not look in a program's
+# own folder, so the simulator's runtime beside it comes in only through the auditor.
+add_executable(warpsim_launcher main.cpp device.cpp)
+target_link_libraries(warpsim_launcher PRIVATE
+  warpsim::plan warpsim::binary warpsim::run CUDA::cudart fmt::fmt)
+set_target_properties(warpsim_launcher PROPERTIES
+  OUTPUT_NAME warpsim-launcher
+  RUNTIME_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}")

@@ -1,0 +1,177 @@
+#include "tools/launcher/array_file.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "shared/bits.h"
+#include "shared/files.h"
+#include "shared/text.h"
+
+namespace warpsim::launcher {
+namespace {
+
+/// A .npy file has this, two bytes of version, the length of its header, and then the header: a
+/// Python dictionary, padded so that the numbers are aligned.
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr size_t kLengthOffset = kMagic.size() + 2;
+constexpr uint8_t kLatestVersion = 3;
+constexpr size_t kAlignment = 64;
+
+constexpr const char* kSaveAgain = "Save it again with numpy.save.";
+
+[[noreturn]] void refuse(const std::string& path, const std::string& flaw, std::string remedy) {
+  throw Error(DiagnosticKind::BadInput, fmt::format("{} {}.", path, flaw), std::move(remedy));
+}
+
+bool is_named_npy(const std::string& path) { return lower_case(path).ends_with(".npy"); }
+
+/// NumPy's code for the type, without the byte order: "f4".
+std::string code_of(const ElementInfo& info) {
+  constexpr std::array kLetters = {'i', 'u', 'f'};
+  return kLetters[static_cast<size_t>(info.kind)] + std::to_string(info.bytes);
+}
+
+std::string conversion_to(ElementType type) {
+  return fmt::format("array.astype('<{}')", code_of(info_of(type)));
+}
+
+/// The header from the value of `key` on. Empty if it has no such key.
+std::string_view value_of(std::string_view header, std::string_view key) {
+  const size_t colon = header.find(':', header.find(key));
+  return colon == std::string_view::npos ? "" : trimmed(header.substr(colon + 1));
+}
+
+void require_type(const std::string& path, std::string_view header, ElementType type) {
+  const std::string_view value = value_of(header, "descr");
+  const bool is_plain = value.size() > 2 && (value[0] == '\'' || value[0] == '"');
+  const std::string_view code = is_plain ? value.substr(2, value.find(value[0], 2) - 2) : "";
+  const std::string wanted = code_of(info_of(type));
+  if (is_plain && value[1] == '>') {
+    refuse(path, "holds big-endian numbers", "Save " + conversion_to(type) + " instead.");
+  }
+  if (code == wanted || (code == "b1" && info_of(type).bytes == 1)) {
+    return;
+  }
+  const auto* const held = std::ranges::find(kElementTypes, code, code_of);
+  if (held == kElementTypes.end()) {
+    refuse(path, "holds neither plain integers nor plain floating-point numbers",
+           "Save " + conversion_to(type) + " instead, or for structs use array.tofile.");
+  }
+  refuse(path,
+         fmt::format("holds {} values, but the buffer is of {}", held->name, info_of(type).name),
+         fmt::format("Give the buffer the type {}, or save {}.", held->name, conversion_to(type)));
+}
+
+std::vector<uint64_t> shape_of(const std::string& path, std::string_view header) {
+  std::string_view rest = value_of(header, "shape");
+  std::vector<uint64_t> shape;
+  while (rest.starts_with(shape.empty() ? '(' : ',')) {
+    rest = trimmed(rest.substr(1));
+    uint64_t extent = 0;
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), extent);
+    if (error != std::errc{}) {
+      break;
+    }
+    shape.push_back(extent);
+    rest = trimmed(rest.substr(end - rest.data()));
+  }
+  if (!rest.starts_with(')')) {
+    refuse(path, "has no shape in its header", kSaveAgain);
+  }
+  return shape;
+}
+
+void require_shape(const std::string& path, std::string_view header, ElementType type,
+                   uint64_t held_bytes) {
+  const std::vector<uint64_t> shape = shape_of(path, header);
+  const auto long_axes = std::ranges::count_if(shape, [](uint64_t extent) { return extent > 1; });
+  if (long_axes > 1 && value_of(header, "fortran_order").starts_with("True")) {
+    refuse(path, "is stored column by column", "Save numpy.ascontiguousarray(array) instead.");
+  }
+  uint64_t bytes = info_of(type).bytes;
+  bool overflows = false;
+  for (const uint64_t extent : shape) {
+    overflows |= __builtin_mul_overflow(bytes, extent, &bytes);
+  }
+  if (overflows || bytes != held_bytes) {
+    refuse(path,
+           fmt::format("has {} of numbers, which is not what its header says",
+                       counted(held_bytes, "byte")),
+           kSaveAgain);
+  }
+}
+
+/// Checks a .npy file, and tells where its numbers start.
+size_t npy_numbers_offset(const std::string& path, std::string_view file, ElementType type) {
+  const auto require_bytes = [&](size_t count) {
+    if (file.size() < count) {
+      refuse(path, "is cut short in its header", kSaveAgain);
+    }
+  };
+  require_bytes(kLengthOffset);
+  const auto version = static_cast<uint8_t>(file[kMagic.size()]);
+  if (version == 0 || version > kLatestVersion) {
+    refuse(path, fmt::format("is of the unknown .npy version {}", version), kSaveAgain);
+  }
+  const ElementType length_type = version == 1 ? ElementType::U16 : ElementType::U32;
+  const size_t start = kLengthOffset + info_of(length_type).bytes;
+  require_bytes(start);
+  const size_t end = start + element_bits(length_type, file.substr(kLengthOffset), 0);
+  require_bytes(end);
+  const std::string_view header = file.substr(start, end - start);
+  require_type(path, header, type);
+  require_shape(path, header, type, file.size() - end);
+  return end;
+}
+
+std::string npy_header(const Buffer& buffer) {
+  const ElementInfo& info = info_of(buffer.type);
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},{}), }}",
+                                 info.bytes == 1 ? '|' : '<', code_of(info), buffer.count,
+                                 buffer.width == 1 ? "" : " " + std::to_string(buffer.width));
+  const size_t start = kLengthOffset + sizeof(uint16_t);
+  text.resize(round_up(start + text.size() + 1, kAlignment) - start, ' ');
+  text.back() = '\n';
+  const std::string version_and_length{1, 0, static_cast<char>(text.size()), 0};
+  return std::string(kMagic) + version_and_length + text;
+}
+
+}  // namespace
+
+std::string read_array(const std::string& path, ElementType type) {
+  // A pipe or a device could be endless, and cannot be read again for a second backend.
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    refuse(path, "is not a regular file", "Name a raw or .npy file.");
+  }
+  std::string file = read_file(path);
+  if (file.starts_with(kMagic)) {
+    file.erase(0, npy_numbers_offset(path, file, type));
+  } else if (is_named_npy(path)) {
+    refuse(path, "does not start as a .npy file does",
+           "Save it with numpy.save, or give a file of raw numbers another ending.");
+  } else if (const ElementInfo& info = info_of(type); file.size() % info.bytes != 0) {
+    refuse(path,
+           fmt::format("has {}, which is no whole number of {} values",
+                       counted(file.size(), "byte"), info.name),
+           fmt::format("A raw file is not text: it has {} bytes for each number.", info.bytes));
+  }
+  return file;
+}
+
+uint64_t numbers_in_file(const std::string& path, ElementType type) {
+  return read_array(path, type).size() / info_of(type).bytes;
+}
+
+void write_array(const std::string& path, const Buffer& buffer, std::string_view bytes) {
+  if (is_named_npy(path)) {
+    write_file(path, npy_header(buffer).append(bytes));
+  } else {
+    write_file(path, bytes);
+  }
+}
+
+}  // namespace warpsim::launcher

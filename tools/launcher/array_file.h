@@ -1,0 +1,17 @@
+// A buffer in a file: raw little-endian numbers, or NumPy's .npy format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/launcher/plan.h"
+
+namespace warpsim::launcher {
+
+/// The bytes of the file's numbers. Throws an Error unless they are whole numbers of this type.
+std::string read_array(const std::string& path, ElementType type);
+
+/// As a .npy file if the path ends so, with a row for each element that has several numbers.
+void write_array(const std::string& path, const Buffer& buffer, std::string_view bytes);
+
+}  // namespace warpsim::launcher
