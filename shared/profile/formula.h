@@ -1,5 +1,5 @@
-// The registry's formulas over Nsight Compute's counters: names, whole numbers, + - * / and
-// parentheses.
+// The registry's formulas over Nsight Compute's counters, which are expressions.
+// A metric that Nsight Compute lacks has an empty one.
 #pragma once
 
 #include <functional>

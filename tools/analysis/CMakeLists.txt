@@ -3,6 +3,8 @@ warpsim_part(analysis
     access_advice.cpp
     advice.cpp
     branch_advice.cpp
+    breach.cpp
+    budget.cpp
     comparison.cpp
     kernel_summary.cpp
     pairing.cpp

@@ -1,5 +1,6 @@
 warpsim_part(cli
   SOURCES
+    budgets.cpp
     commands.cpp
     compare_command.cpp
     compare_options.cpp
@@ -17,7 +18,7 @@ warpsim_part(cli
     simulate.cpp
     supervise.cpp
     target.cpp
-  PUBLIC warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
+  PUBLIC warpsim::analysis warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
   PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
     ${CMAKE_DL_LIBS})
 

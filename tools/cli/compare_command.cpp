@@ -145,6 +145,16 @@ Sides obtain(const CompareOptions& options) {
   return options.files.size() == 1 ? simulate_against_file(options) : read_both(options);
 }
 
+/// Of a before and an after, only the after has to meet them.
+bool judge_budgets(const Budgets& budgets, Sides& sides) {
+  sides.first.budgets.clear();
+  if (sides.first.source != sides.second.source) {
+    sides.first.budgets = analysis::judge(budgets, sides.first);
+  }
+  sides.second.budgets = analysis::judge(budgets, sides.second);
+  return analysis::all_met(sides.first.budgets) && analysis::all_met(sides.second.budgets);
+}
+
 }  // namespace
 
 int compare_command(Words words) {
@@ -152,7 +162,8 @@ int compare_command(Words words) {
   if (!options) {
     return 0;
   }
-  const Sides sides = obtain(*options);
+  Sides sides = obtain(*options);
+  const bool within_budgets = judge_budgets(options->budgets, sides);
   const analysis::Comparison comparison =
       analysis::compare(sides.first, sides.second, options->tolerances);
   const report::Style style = report::Style::of(STDERR_FILENO);
@@ -173,7 +184,7 @@ int compare_command(Words words) {
   if (!comparison.compared_anything()) {
     return kStatusFailure;
   }
-  return comparison.mismatching_launches() == 0 ? 0 : kStatusFinding;
+  return comparison.mismatching_launches() == 0 && within_budgets ? 0 : kStatusFinding;
 }
 
 }  // namespace warpsim::cli

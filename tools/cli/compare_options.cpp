@@ -27,7 +27,7 @@ A TARGET is what `warpsim run` takes; for a command, all options come first. A F
 from --json, or an export from Nsight Compute. Without --gpu, the preset is the measured card's.
 
 The exit status is that of `warpsim run`, and else 125 if nothing could be paired, or 1 for a
-mismatch.
+mismatch or a missed --require.
 )";
 
 constexpr const char* kForms =
@@ -158,6 +158,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
   set.add({"against", "FILE", "a saved profile or an export, in place of the GPU",
            [&](const std::string& path) { options.files.push_back(path); }});
   add_judging_options(set, options);
+  add_budget_option(set, options.budgets);
   add_device_options(set, options.device);
   // As Nsight Compute has them, and the only state that is the same in every run.
   options.run.settings.caches = CacheState::Cold;
@@ -187,6 +188,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
   }
   check_sides(options);
   check_outputs(options);
+  add_budgets_of(options.target, options.budgets);
   options.run.output_is_taken = options.json == "-" || options.csv == "-";
   return options;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tools/analysis/comparison.h"
+#include "tools/cli/budgets.h"
 #include "tools/cli/measure.h"
 #include "tools/cli/option_groups.h"
 #include "tools/cli/target.h"
@@ -21,6 +22,7 @@ struct CompareOptions {
   RunOptions run;
   DeviceOptions device;
   analysis::Tolerances tolerances;
+  Budgets budgets;
   report::Folding folding = report::Folding::Folded;
   /// Files that are known to be writable; "-" for standard output; empty for none.
   std::string json;

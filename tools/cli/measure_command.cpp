@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "tools/cli/budgets.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/measure.h"
 #include "tools/report/terminal.h"
@@ -23,7 +24,7 @@ Usage: warpsim measure [OPTIONS] SOURCE... [NVCC FLAGS] [-- ARGUMENTS]
 To read all counters, the GPU runs each observed launch several times, by itself.
 
 The exit status is 125 if warpsim could not do its job, 124 after the timeout, 128 + n if the
-program died of signal n, and else the program's own.
+program died of signal n, else the program's own, or 1 for a missed --require.
 )";
 
 }  // namespace
@@ -33,18 +34,22 @@ int measure_command(Words words) {
   DeviceOptions device;
   RunOptions options;
   OutputOptions output;
+  Budgets budgets;
   Target target;
   add_device_options(set, device);
   add_profile_options(set, options);
   add_launch_options(set, options);
+  add_budget_option(set, budgets);
   add_output_options(set, output);
   if (!set.parse(words, add_target(set, target))) {
     return 0;
   }
+  add_budgets_of(target, budgets);
   options.output_is_taken = output.takes_standard_output();
 
   const RealGpu gpu = real_gpu(device);
   Outcome outcome = run_on(gpu.backend, prepare(target, gpu.card.architecture), options);
+  outcome.profile.budgets = analysis::judge(budgets, outcome.profile);
   save_profile(outcome.profile, output);
   std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
              stderr);

@@ -13,6 +13,7 @@
 #include "shared/run/folder.h"
 #include "shared/run/merge.h"
 #include "shared/text.h"
+#include "tools/analysis/budget.h"
 #include "tools/cli/progress_line.h"
 
 namespace warpsim::cli {
@@ -131,7 +132,10 @@ int exit_status(const Outcome& outcome) {
     return kStatusStuck;
   }
   const Exit& exit = outcome.ending.exit;
-  return exit.signal != 0 ? kStatusSignalBase + exit.signal : exit.code;
+  if (exit.signal != 0) {
+    return kStatusSignalBase + exit.signal;
+  }
+  return exit.code != 0 || analysis::all_met(outcome.profile.budgets) ? exit.code : kStatusFinding;
 }
 
 void write_output(const std::string& path, const std::string& text) {

@@ -32,7 +32,8 @@ struct Outcome {
 /// However the program ends, the profile has all that it did until then.
 Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptions& options);
 
-/// The first that applies: warpsim failed; a deadlock or the timeout; a signal; the program's own.
+/// The first that applies: warpsim failed; a deadlock or the timeout; a signal; the program's own;
+/// a budget that is not met.
 int exit_status(const Outcome& outcome);
 
 /// To a file, or for "-" to standard output. Throws an Error.

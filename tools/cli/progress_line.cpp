@@ -19,6 +19,8 @@ namespace warpsim::cli {
 namespace {
 
 constexpr std::chrono::seconds kLongLaunch{1};
+constexpr std::chrono::seconds kWorthSampling{10};
+constexpr uint64_t kSuggestedSample = 8;
 constexpr size_t kLongestName = 32;
 
 // The line is drawn below the cursor, which stays wherever the program's output left it.
@@ -52,11 +54,14 @@ std::string progress_text(const LaunchProgress& progress) {
   std::erase_if(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; });
   const std::optional<std::chrono::seconds> left = progress.time_left();
   const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(progress.elapsed);
-  return fmt::format("{}: {}% of {}, {}", name,
+  const bool suggests =
+      left.value_or(elapsed) >= kWorthSampling && progress.blocks > kSuggestedSample;
+  return fmt::format("{}: {}% of {}, {}{}", name,
                      100 * progress.blocks_done / std::max<uint64_t>(progress.blocks, 1),
                      counted(progress.blocks, "block"),
                      left ? fmt::format("about {} left", duration_text(*left))
-                          : fmt::format("running for {}", duration_text(elapsed)));
+                          : fmt::format("running for {}", duration_text(elapsed)),
+                     suggests ? fmt::format("; try --sample-blocks {}", kSuggestedSample) : "");
 }
 
 ProgressLine::ProgressLine(std::string folder) : folder_(std::move(folder)) {}

@@ -7,7 +7,7 @@
 
 namespace warpsim::cli {
 
-/// "matmul: 25% of 4,096 blocks, about 1 min 30 s left".
+/// "matmul: 25% of 4,096 blocks, about 1 min 30 s left; try --sample-blocks 8".
 std::string progress_text(const LaunchProgress& progress);
 
 class ProgressLine {

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "shared/gpu/presets.h"
+#include "tools/cli/budgets.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/simulate.h"
@@ -23,7 +24,7 @@ Usage: warpsim run [OPTIONS] SOURCE... [NVCC FLAGS] [-- ARGUMENTS]
   warpsim run ctest                                 any command; all its processes count
 
 The exit status is 125 if warpsim could not do its job, 124 after a deadlock or the timeout,
-128 + n if the program died of signal n, and else the program's own.
+128 + n if the program died of signal n, else the program's own, or 1 for a missed --require.
 )";
 
 }  // namespace
@@ -32,18 +33,22 @@ int run_command(Words words) {
   OptionSet set(kIntroduction);
   RunOptions options;
   OutputOptions output;
+  Budgets budgets;
   Target target;
   add_simulation_options(set, options);
   add_launch_options(set, options);
+  add_budget_option(set, budgets);
   add_output_options(set, output);
   if (!set.parse(words, add_target(set, target))) {
     return 0;
   }
+  add_budgets_of(target, budgets);
   options.output_is_taken = output.takes_standard_output();
 
   const gpu::Gpu& gpu = gpu::preset_named(options.settings.gpu);
   const ReadyTarget ready = prepare(target, gpu.architecture.number());
   Outcome outcome = run_on(simulator(gpu), ready, options);
+  outcome.profile.budgets = analysis::judge(budgets, outcome.profile);
   save_profile(outcome.profile, output);
   std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
              stderr);

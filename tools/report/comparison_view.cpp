@@ -68,6 +68,8 @@ class ComparisonView {
     put_left_over_totals();
     put_cautions();
     put_diagnostics();
+    put_budgets(page_, comparison_.left, sides_[0]);
+    put_budgets(page_, comparison_.right, sides_[1]);
     return page_.text();
   }
 

@@ -203,6 +203,7 @@ std::string render_report(const Profile& profile, const Style& style) {
   }
   // Last, where they are seen without scrolling.
   put_diagnostics(page, profile.findings, profile);
+  put_budgets(page, profile);
   put_diagnostics(page, profile.failures, profile);
   return page.text();
 }

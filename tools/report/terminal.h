@@ -21,8 +21,8 @@ struct Style {
   static Style of(int descriptor);
 };
 
-/// All that `run` has to say: the kernels with their advice, the copies, and then the findings and
-/// failures. It is empty for a profile with nothing in it.
+/// All that `run` has to say: the kernels with their advice, the copies, and then the findings,
+/// budgets and failures. It is empty for a profile with nothing in it.
 std::string render_report(const Profile& profile, const Style& style);
 
 /// Starts with "file:line: " where the place is known, and else with "warpsim: ".

@@ -32,6 +32,9 @@ void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& pro
 void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
                      const Profile& profile);
 
+/// The verdict on each budget. `side` tells which profile of a comparison this is.
+void put_budgets(Page& page, const Profile& profile, std::string_view side = {});
+
 /// A line's number and its text, if the place is known.
 void put_place(Page& page, const SourceLocation& location, const Profile& profile);
 
