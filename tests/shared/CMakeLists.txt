@@ -1,1 +1,1 @@
-warpsim_tests(text SOURCES text_test.cpp LINK warpsim::shared)
+warpsim_tests(text SOURCES expression_test.cpp text_test.cpp LINK warpsim::shared)

@@ -1,0 +1,182 @@
+// --require and --sample-blocks, as a user meets them.
+#include <set>
+
+#include "shared/files.h"
+#include "sim/exec/sample.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+
+namespace warpsim::test {
+namespace {
+
+constexpr std::string_view kProgram = R"(
+#include <cstdio>
+#include <cstdlib>
+__global__ void fill(float* v) { v[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+__global__ void gather(float* out, const float* in, int stride) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float near = in[i];
+  float far = in[i * stride];
+  out[i] = near + far;
+}
+__global__ void gather_less(float* out, const float* in) { out[threadIdx.x] = in[threadIdx.x]; }
+__global__ void meet(unsigned* arrived) {
+  atomicAdd(arrived, 1);
+  while (*(volatile unsigned*)arrived < gridDim.x) {}
+}
+int main(int argc, char** argv) {
+  float *in, *out;
+  unsigned* arrived;
+  cudaMalloc(&in, 1 << 20);
+  cudaMalloc(&out, 1 << 20);
+  cudaMalloc(&arrived, 4);
+  cudaMemset(arrived, 0, 4);
+  printf("start\n");
+  fill<<<100, 64>>>(in);
+  for (int stride : {2, 8, 1}) gather<<<100, 64>>>(out, in, stride);
+  gather_less<<<1, 32>>>(out, in);
+  meet<<<10, 1>>>(arrived);
+  cudaDeviceSynchronize();
+  printf("end\n");
+  return argc > 1 ? atoi(argv[1]) : 0;
+}
+)";
+
+constexpr const char* kCoalesced = "global_load_sectors / global_load_requests <= 4";
+
+Result run_program(Words words) {
+  words.insert(words.begin(), source_file("budgets.cu", kProgram));
+  return run(words);
+}
+
+bool says(const Result& result, std::string_view text) {
+  return result.prose().find(text) != std::string::npos;
+}
+
+TEST_CASE("a missed budget names the kernel, the worst launch's value and the worst line") {
+  const Result result = run_program({"--require", kCoalesced});
+  CAPTURE(result.errors);
+  CHECK(result.status == 1);
+  const BudgetResult& budget = result.profile.budgets.at(0);
+  CHECK(budget.verdict == BudgetVerdict::Missed);
+  CHECK(budget.launches == 6);
+  CHECK(budget.idle_launches == 1);
+  REQUIRE(budget.misses.size() == 1);
+  const BudgetMiss& miss = budget.misses[0];
+  CHECK(miss.launch == 2);
+  CHECK(miss.missed_launches == 2);
+  CHECK(miss.value == (4 + 32) / 2);
+  CHECK(miss.line.line == line_with(kProgram, "float far"));
+  CHECK(says(result, "gather: global_load_sectors / global_load_requests is 18"));
+  CHECK(says(result, "float far = in[i * stride];"));
+
+  CHECK(run_program({"--require", kCoalesced, "--", "7"}).status == 7);
+}
+
+TEST_CASE("a budget for a kernel holds only that one, and 0 / 0 passes") {
+  const Result result = run_program({"--require", std::string("fill: ") + kCoalesced, "--require",
+                                     "gather: warps == 200", "--require", "less: warps == 1"});
+  CAPTURE(result.errors);
+  CHECK(result.status == 0);
+  CHECK(result.profile.budgets.at(0).idle_launches == 1);
+  CHECK(result.profile.budgets.at(1).launches == 3);
+  CHECK(result.profile.budgets.at(2).launches == 1);
+}
+
+TEST_CASE("no line is blamed for registers, or for too little of a count") {
+  const Result result = run_program({"--require", "fill: warps > 0 && 1 >= registers_per_thread",
+                                     "--require", "fill: global_store_sectors > 1e6"});
+  const BudgetMiss& registers = result.profile.budgets.at(0).misses.at(0);
+  CHECK(registers.quantity == "registers_per_thread");
+  CHECK(!registers.line.known());
+  CHECK(!result.profile.budgets.at(1).misses.at(0).line.known());
+}
+
+TEST_CASE("a budget that cannot be judged fails") {
+  const Result nobody = run_program({"--require", "ns::scatter: warps > 0"});
+  CHECK(nobody.status == 1);
+  CHECK(nobody.profile.budgets.at(0).verdict == BudgetVerdict::NoLaunch);
+  CHECK(says(nobody, "fill, gather, gather_less and meet"));
+
+  const Result uncounted = run_program({"--profile", "off", "--require", kCoalesced});
+  CHECK(uncounted.status == 1);
+  CHECK(uncounted.profile.budgets.at(0).verdict == BudgetVerdict::AbsentMetric);
+}
+
+TEST_CASE("a budget is checked before the program runs") {
+  for (const char* text : {"warp < 4", "warps", "warps <", "1 < 2", "fill:", ""}) {
+    const Result result = run_program({"--require", text});
+    CAPTURE(text, result.errors);
+    CHECK(result.status == 125);
+    CHECK(result.output.empty());
+  }
+}
+
+TEST_CASE("of a before and an after, the after must meet the budgets") {
+  const TemporaryFolder folder;
+  const std::string bad = folder.file("bad.json");
+  const std::string good = folder.file("good.json");
+  write_file(bad, run_program({"--require", kCoalesced}).json);
+  write_file(good, run_program({"--kernel", "gather_less"}).json);
+  CHECK(invoke({"compare", bad, good, "--require", kCoalesced}).status == 0);
+  CHECK(invoke({"compare", good, bad, "--require", kCoalesced}).status == 1);
+  CHECK(invoke({"compare", bad, bad}).status == 0);
+}
+
+TEST_CASE("a sample of alike blocks scales up to the whole grid's counts, and ends the program") {
+  const Result whole = run_program({"--kernel", "gather", "--launch-count", "1"});
+  const Result sampled = run_program({"--kernel", "gather", "--sample-blocks", "4", "--", "7"});
+  CAPTURE(sampled.errors);
+  CHECK(sampled.status == 0);
+  CHECK(sampled.output == "start\n");
+  REQUIRE(sampled.profile.launches.size() == 1);
+  CHECK(sampled.launch("gather").sampled_blocks == 4);
+  CHECK(sampled.launch("gather").metrics == whole.launch("gather").metrics);
+  CHECK(says(sampled, "sampled: 4 of 100 blocks ran"));
+  CHECK(says(sampled, "stopped after the sampled launch"));
+}
+
+TEST_CASE("rounding a sample's counts breaks no budget, and makes no mismatch") {
+  const Result sampled = run_program(
+      {"--sample-blocks", "7", "--require", "global_store_sectors / global_store_requests == 4"});
+  CHECK(sampled.status == 0);
+  CHECK(sampled.profile.budgets.at(0).sampled_launches == 1);
+
+  const TemporaryFolder folder;
+  write_file(folder.file("sampled.json"), sampled.json);
+  write_file(folder.file("whole.json"), run_program({}).json);
+  const Result compared =
+      invoke({"compare", folder.file("whole.json"), folder.file("sampled.json"), "--csv", "-"});
+  CHECK(compared.status == 0);
+  CHECK(says(compared, "are sampled"));
+  CHECK(compared.output.find("global_store_sectors,estimate,800,800") != std::string::npos);
+}
+
+TEST_CASE("a launch with no more blocks than the sample runs whole") {
+  const Result result = run_program({"--sample-blocks", "100"});
+  CHECK(result.output == "start\nend\n");
+  CHECK(result.launch("fill").sampled_blocks == 0);
+}
+
+TEST_CASE("blocks that wait for those left out are not called a deadlock") {
+  const Result result = run_program({"--kernel", "meet", "--sample-blocks", "2"});
+  CHECK(result.status == 125);
+  CHECK(says(result, "without --sample-blocks"));
+}
+
+TEST_CASE("a sample has one block from each stretch, and does not fall into one column") {
+  constexpr uint64_t kSide = 256;
+  constexpr uint64_t kSample = 32;
+  std::set<uint64_t> columns;
+  for (uint64_t rank = 0; rank < kSample; ++rank) {
+    const uint64_t block = exec::sampled_block(rank, kSample, kSide * kSide);
+    CHECK(block / kSide / (kSide / kSample) == rank);
+    columns.insert(block % kSide);
+  }
+  CHECK(columns.size() > kSample * 3 / 4);
+  constexpr uint64_t kHuge = uint64_t{1} << 62;
+  CHECK(exec::sampled_block(1023, 1024, kHuge) / (kHuge / 1024) == 1023);
+}
+
+}  // namespace
+}  // namespace warpsim::test
