@@ -108,7 +108,7 @@ void add_judging_options(OptionSet& set, CompareOptions& options) {
            [&](const std::string& path) { options.csv = path; }});
 }
 
-bool has_target(const Target& target) { return !target.inputs.empty() || !target.words.empty(); }
+bool has_target(const Target& target) { return target.launch || !target.inputs.empty() || !target.words.empty(); }
 
 void check_sides(const CompareOptions& options) {
   const size_t files = options.files.size();
@@ -134,7 +134,7 @@ void check_output(const char* option, const std::string& path, const CompareOpti
   if (path.empty() || path == "-") {
     return;
   }
-  if (compile::is_source_file(path) ||
+  if (is_input_file(path) ||
       std::ranges::any_of(options.files, [&](const auto& file) { return same_file(file, path); })) {
     refuse(fmt::format("--{} would overwrite the input {}.", option, path),
            fmt::format("Name a new file right after it, as in --{0} comparison.{0}.", option));
@@ -170,7 +170,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
   operands.take = [&, take_target = operands.take](Words& rest) {
     const std::string& word = rest.front();
     const bool follows_file =
-        !options.files.empty() && !word.starts_with('-') && !compile::is_source_file(word);
+        !options.files.empty() && !word.starts_with('-') && !is_input_file(word);
     if (!is_data_file(word) && !follows_file) {
       take_target(rest);
     } else if (has_target(options.target)) {

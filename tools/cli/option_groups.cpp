@@ -9,7 +9,7 @@
 #include "shared/files.h"
 #include "shared/gpu/presets.h"
 #include "shared/text.h"
-#include "tools/compile/build.h"
+#include "tools/cli/target.h"
 
 namespace warpsim::cli {
 namespace {
@@ -123,7 +123,7 @@ void add_output_options(OptionSet& set, OutputOptions& options) {
        "write the profile there; - is standard output, and moves the program's to standard error",
        [&](const std::string& path) {
          // `warpsim run --json a.cu b.cu` must not cost anyone their a.cu.
-         if (compile::is_source_file(path)) {
+         if (is_input_file(path)) {
            throw Error(DiagnosticKind::Usage,
                        fmt::format("--json would overwrite the source file {}.", path),
                        "Name the profile's file right after it, as in --json profile.json.");

@@ -47,6 +47,12 @@ OptionSet::OptionSet(std::string introduction) : introduction_(std::move(introdu
 
 void OptionSet::add(Option option) { options_.push_back(std::move(option)); }
 
+Option* OptionSet::find(const std::string& name) {
+  const auto found = std::find_if(options_.begin(), options_.end(),
+                                  [&](const Option& option) { return option.name == name; });
+  return found == options_.end() ? nullptr : &*found;
+}
+
 const Option* OptionSet::option_for(const std::string& word) const {
   const auto found = std::find_if(options_.begin(), options_.end(), [&](const Option& option) {
     return name_in(word) == "--" + option.name;
@@ -112,6 +118,9 @@ bool OptionSet::parse(Words words, const Operands& operands) const {
       po::command_line_style::allow_long | po::command_line_style::long_allow_adjacent;
   po::store(po::command_line_parser(own).options(description).style(style).run(), values);
   po::notify(values);
+  if (operands.finish) {
+    operands.finish();
+  }
   return true;
 }
 

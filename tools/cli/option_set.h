@@ -28,6 +28,8 @@ struct Operands {
   /// The flags that it knows, to suggest for a misspelt one, and what to say if none is near.
   std::vector<std::string> flags;
   std::string advice;
+  /// Called once every option has its value.
+  std::function<void()> finish;
 };
 
 class OptionSet {
@@ -36,6 +38,8 @@ class OptionSet {
   explicit OptionSet(std::string introduction);
 
   void add(Option option);
+  /// The option of this name, or null. Good until the next is added.
+  Option* find(const std::string& name);
 
   /// Hands every word to its option or to `operands`, and throws a usage Error for one that neither
   /// knows. If the words ask for help, it prints that instead and returns false.

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <memory>
 
 #include "shared/diagnostic.h"
 #include "shared/process.h"
 #include "shared/text.h"
+#include "tools/launch/launch_file.h"
+#include "tools/launch/words.h"
 
 namespace warpsim::cli {
 namespace {
@@ -21,7 +25,7 @@ void take_target_words(Words& words, Target& target) {
     if (const std::optional<compile::NvccFlag> flag = compile::take_nvcc_flag(words)) {
       target.nvcc_flags.push_back(*flag);
     }
-  } else if (compile::is_source_file(word) || compile::is_linker_input(word)) {
+  } else if (is_input_file(word) || compile::is_linker_input(word)) {
     target.inputs.push_back(word);
     words = words.subspan(1);
   } else if (target.inputs.empty()) {
@@ -47,7 +51,7 @@ void require_program(const std::string& name) {
               access(name.c_str(), F_OK) == 0
                   ? fmt::format("{} is neither a source file nor a program that may be run.", name)
                   : fmt::format("There is no file or command {}.", name),
-              "Name source files (.cu, with any .cpp and .c), or a built program.");
+              "Name source files (.cu, with any .cpp and .c), a .launch file, or a built program.");
 }
 
 ReadyTarget prepare_command(const Target& target) {
@@ -81,9 +85,80 @@ ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
   return {std::move(words), std::move(program)};
 }
 
+/// What the flags say of a launch, until it is known whether the target is one.
+struct LaunchFlags {
+  launch::Description description;
+  /// Whether there is one that only a launch can use.
+  bool given = false;
+  /// What --kernel means for a whole program.
+  std::function<void(const std::string&)> select_kernel;
+};
+
+void add_launch_flags(OptionSet& set, const std::shared_ptr<LaunchFlags>& flags) {
+  if (set.find("kernel") == nullptr) {
+    set.add({"kernel", "NAME", "the kernel to launch", [](const std::string&) {}});
+  } else {
+    set.find("kernel")->help += ". Without host code: the kernel to launch";
+  }
+  flags->select_kernel = std::exchange(set.find("kernel")->accept, [flags](const std::string& name) {
+    flags->description.kernel = {name};
+  });
+  for (const launch::Word& word : launch::words()) {
+    if (word.help == nullptr || set.find(word.name) != nullptr) {
+      continue;
+    }
+    const auto accept = [flags, &word](const std::string& text) {
+      flags->given = true;
+      word.apply(flags->description, {text});
+    };
+    set.add({word.name, word.value_name, word.help, accept, word.repeatable});
+  }
+}
+
+/// The launch file among the inputs, with the flags and any source laid over it.
+launch::Description describe_launch(const Target& target, launch::Description flags) {
+  if (!target.words.empty()) {
+    throw Error(DiagnosticKind::Usage,
+        fmt::format("A kernel without host code has no use for {}.", target.words.front()),
+        "Name a .cu, .ptx or .launch file, and give the kernel's arguments with --arg.");
+  }
+  std::optional<launch::Description> file;
+  for (const std::string& input : target.inputs) {
+    if (launch::is_launch_file(input) ? file.has_value() : flags.source.given()) {
+      throw Error(DiagnosticKind::Usage,
+          fmt::format("A kernel without host code comes from one file, so {} is one too many.", input),
+          "Run one at a time, and let a source #include what else it needs.");
+    }
+    if (launch::is_launch_file(input)) {
+      file = launch::read_launch_file(input);
+    } else {
+      flags.source = {input};
+    }
+  }
+  flags.nvcc_flags.insert(flags.nvcc_flags.end(), target.nvcc_flags.begin(), target.nvcc_flags.end());
+  return launch::overridden(file.value_or(launch::Description{}), flags);
+}
+
+void settle(Target& target, const LaunchFlags& flags) {
+  const bool needs_host = std::ranges::any_of(target.inputs, [](const std::string& input) {
+    return is_input_file(input) && !compile::is_source_file(input);
+  });
+  if (needs_host || flags.given) {
+    target = {.launch = describe_launch(target, flags.description)};
+  } else if (flags.description.kernel.given()) {
+    flags.select_kernel(flags.description.kernel.text);
+  }
+}
+
 }  // namespace
 
+bool is_input_file(std::string_view path) {
+  return compile::is_source_file(path) || launch::is_launch_file(path) || path.ends_with(".ptx");
+}
+
 Operands add_target(OptionSet& set, Target& target) {
+  const auto flags = std::make_shared<LaunchFlags>();
+  add_launch_flags(set, flags);
   set.add({.name = "nvcc-flags",
            .value_name = "'FLAGS'",
            .help =
@@ -99,7 +174,8 @@ Operands add_target(OptionSet& set, Target& target) {
           .flags = compile::nvcc_flag_names(),
           .advice =
               "Other flags for nvcc go in --nvcc-flags, the host compiler's in -Xcompiler, and the "
-              "program's own after --."};
+              "program's own after --.",
+ .finish = [&target, flags] { settle(target, *flags); }};
 }
 
 ReadyTarget prepare(const Target& target, uint32_t architecture) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tools/cli/option_set.h"
@@ -24,7 +25,10 @@ struct Target {
   std::optional<launch::Description> launch;
 };
 
-/// Adds --nvcc-flags to `set`, and returns the reader of the target's own words. Options and nvcc's
+/// By the name's ending: a source, PTX or a launch file.
+bool is_input_file(std::string_view path);
+
+/// Adds --nvcc-flags and the words of a launch to `set`, and returns the reader of the target's own words. Options and nvcc's
 /// flags may stand anywhere among sources, up to "--". A command takes all that follows its name.
 Operands add_target(OptionSet& set, Target& target);
 

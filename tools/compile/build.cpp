@@ -29,6 +29,8 @@ constexpr std::array kVariablesThatNvccReads = {
     "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "NVCC_CCBIN",  "CPATH",
     "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
 constexpr const char* kWarningsFile = "nvcc.log";
+constexpr const char* kFatBinaryFile = "kernels.fatbin";
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::vector<std::string> sources_among(std::vector<std::string> inputs) {
   std::erase_if(inputs, [](const std::string& input) { return !is_source_file(input); });
@@ -103,6 +105,27 @@ class Compilation {
     }
     std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(objects), is_linker_input);
     accept(link(objects, program), "link the program");
+  }
+
+  void make_fat_binary(const std::string& source, const std::string& epilogue, const std::string& path) {
+    std::string input = source;
+    if (source.ends_with(".ptx")) {
+      // Unlike nvcc's C++ front end, ptxas stumbles over a byte-order mark.
+      if (const std::string text = read_file(source); text.starts_with(kByteOrderMark)) {
+        input = product(0, "ptx");
+        write_file(input, text.substr(kByteOrderMark.size()));
+      }
+      accept(nvcc({"-fatbin", input, "-o", path}, flags_), "compile " + source);
+      files_read_ = {source};
+      return;
+    }
+    if (!epilogue.empty()) {
+      input = product(0, "cu");
+      write_file(input, fmt::format("#include \"{}\"\n{}", fs::absolute(source).string(), epilogue));
+    }
+    accept(nvcc({"-fatbin", input, "-o", path, "-MD", "-MF", product(0, "d")}, flags_), "compile " + source);
+    files_read_ = prerequisites_of(read_file(product(0, "d")));
+    std::erase(files_read_, product(0, "cu"));
   }
 
   const std::string& warnings() const { return warnings_; }
@@ -180,26 +203,16 @@ class Compilation {
   std::vector<std::string> files_read_;
 };
 
-}  // namespace
-
-bool is_source_file(std::string_view path) {
-  return std::any_of(kSourceEndings.begin(), kSourceEndings.end(),
-                     [&](const char* ending) { return path.ends_with(ending); });
-}
-
-bool is_linker_input(std::string_view path) {
-  return std::any_of(kLinkerEndings.begin(), kLinkerEndings.end(),
-                     [&](const char* ending) { return path.ends_with(ending); });
-}
-
-Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& cache) {
+/// The file `name`, from the cache or else from `make`. `variant` tells apart what is made of the
+/// same request.
+Program cached(const BuildRequest& request, const fs::path& name, const std::string& variant,
+ const Toolkit& toolkit, const Cache& cache, const std::function<void(Compilation&, const std::string&)>& make) {
   std::for_each(request.inputs.begin(), request.inputs.end(), require_readable);
   const NvccFlags flags = for_simulation(request.flags, request.architecture);
-  const std::string recipe = recipe_of(request.inputs, flags, toolkit);
-  const fs::path name = fs::path(request.inputs.front()).stem();
+  const std::string recipe = recipe_of(request.inputs, flags, toolkit) + variant;
 
   if (const std::optional<fs::path> entry = cache.find(recipe)) {
-    if (is_executable_file(*entry / name)) {
+    if (access((*entry / name).c_str(), variant.empty() ? X_OK : R_OK) == 0) {
       return {*entry / name, try_read_file(*entry / kWarningsFile).value_or("")};
     }
     std::error_code ignored;
@@ -214,7 +227,7 @@ Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& 
   const fs::path products = workshop->file("products");
   fs::create_directory(products);
   Compilation compilation(toolkit, flags, *workshop);
-  compilation.make(request.inputs, products / name);
+  make(compilation, products / name);
   write_file(products / kWarningsFile, compilation.warnings());
 
   if (cache.is_writable()) {
@@ -224,6 +237,29 @@ Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& 
     }
   }
   return {products / name, compilation.warnings(), std::move(workshop)};
+}
+
+}  // namespace
+
+bool is_source_file(std::string_view path) {
+  return std::any_of(kSourceEndings.begin(), kSourceEndings.end(),
+                     [&](const char* ending) { return path.ends_with(ending); });
+}
+
+bool is_linker_input(std::string_view path) {
+  return std::any_of(kLinkerEndings.begin(), kLinkerEndings.end(),
+                     [&](const char* ending) { return path.ends_with(ending); });
+}
+
+Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& cache) {
+  return cached(request, fs::path(request.inputs.front()).stem(), "", toolkit, cache,
+    [&](Compilation& compilation, const std::string& path) { compilation.make(request.inputs, path); });
+}
+
+Program build_fat_binary(const BuildRequest& request, const std::string& epilogue,
+                         const Toolkit& toolkit, const Cache& cache) {
+  return cached(request, kFatBinaryFile, kFatBinaryFile + epilogue, toolkit, cache,
+    [&](Compilation& compilation, const std::string& path) { compilation.make_fat_binary(request.inputs.front(), epilogue, path); });
 }
 
 }  // namespace warpsim::compile

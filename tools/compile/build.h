@@ -40,4 +40,9 @@ struct Program {
 /// Throws an Error, with nvcc's own words if the sources do not compile.
 Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& cache);
 
+/// Only the device code of the request's one input, a .cu or .ptx file, as a fat binary. `epilogue`
+/// is CUDA C++ that is compiled as if it stood at the source's end.
+Program build_fat_binary(const BuildRequest& request, const std::string& epilogue,
+                         const Toolkit& toolkit, const Cache& cache);
+
 }  // namespace warpsim::compile

@@ -1,0 +1,127 @@
+#include "tools/launch/kernels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "shared/binary/fat_binary.h"
+#include "shared/text.h"
+#include "tools/launch/syntax.h"
+
+namespace warpsim::launch {
+namespace {
+
+/// Only the compiler knows which instance `scale<real, TILE>` is, after typedefs, macros and default
+/// arguments. So it is made the argument of an empty kernel, whose mangled name then tells.
+constexpr std::string_view kMarker = "warpsim_chosen_instance";
+
+/// Where the parameters begin in "scale<float>(float*)"; the end if there are none.
+size_t parameters_at(const std::string& name) {
+  const size_t arguments_end = name.find('<') < name.find('(') ? name.rfind('>') : 0;
+  return std::min(name.find('(', arguments_end), name.size());
+}
+
+std::string instantiation_of(const Setting& kernel) {
+  const size_t split = parameters_at(kernel.text);
+  const std::string name = kernel.text.substr(0, split);
+  if (name.find('<') == std::string::npos) {
+    return {};
+  }
+  const std::string type = split == kernel.text.size() ? fmt::format("decltype(&{})", name) : "void (*)" + kernel.text.substr(split);
+  return fmt::format(
+      "#line 1 \"the kernel's name\"\n"
+      "using {0}_type = {1}; {0}_type {0}_address = &{2}; "
+      "template <{0}_type> __global__ void {0}() {{}} template __global__ void {0}<&{2}>();\n",
+      kMarker, type, name);
+}
+
+std::vector<Signature> marked_kernels(std::vector<Signature> all) {
+  const auto is_marker = [](const Signature& kernel) { return kernel.mangled_name.find(kMarker) != std::string::npos; };
+  const auto marker = std::ranges::find_if(all, is_marker);
+  const std::string mark = marker == all.end() ? "" : demangled(marker->mangled_name);
+  std::erase_if(all, [&](const Signature& kernel) {
+    return is_marker(kernel) || mark.find(demangled(kernel.mangled_name)) == std::string::npos || kernel.name.find('<') == std::string::npos;
+  });
+  return all;
+}
+
+void check_source(const Setting& source) {
+  if (!source.given()) {
+    throw Error(DiagnosticKind::Usage, "The launch names no source.",
+                "Name a .cu or .ptx file; in a launch file, as `source = saxpy.cu`.");
+  }
+  if (!compile::is_source_file(source.text) && !source.text.ends_with(".ptx")) {
+    throw Error(DiagnosticKind::Usage, fmt::format("{} is neither a .cu nor a .ptx file.", source.text));
+  }
+}
+
+std::string ptx_in(const compile::Program& fat_binary, uint32_t architecture) {
+  const std::string bytes = read_file(fat_binary.path);
+  const binary::Container container = binary::read_container(bytes);
+  const binary::Entry* entry = container.best_for(binary::EntryKind::Ptx, architecture);
+  if (entry == nullptr) {
+    throw Error(DiagnosticKind::NoPtx, fmt::format("nvcc made no PTX that sm_{} can run.", architecture),
+                "Leave out -arch and -gencode, or choose another GPU.");
+  }
+  return entry->unpack();
+}
+
+[[noreturn]] void reject_name(const Description& description, const std::vector<Signature>& all) {
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const Signature& kernel : all) {
+    names.push_back(kernel.name);
+  }
+  const std::string& name = description.kernel.text;
+  const std::string near = did_you_mean(name, names);
+  throw Error(DiagnosticKind::Usage,
+      fmt::format("{} has no kernel{}.{}", description.source.text, name.empty() ? "" : " " + name,
+                  all.empty() ? "" : " It has:" + kernel_list(all)),
+      near.empty() ? "A kernel is a __global__ function. Name a template with its arguments, as in scale<float, 4>." : near);
+}
+
+}  // namespace
+
+std::vector<Signature> kernels_named(const std::string& name, const std::vector<Signature>& all) {
+  const std::string wanted = without_spaces(name.starts_with("::") ? name.substr(2) : name);
+  std::vector<Signature> exact;
+  std::vector<Signature> in_namespace;
+  for (const Signature& kernel : all) {
+    const std::vector<std::string> spellings = {kernel.mangled_name, without_spaces(kernel.text()), without_spaces(kernel.name), kernel.name.substr(0, kernel.name.find('<'))};
+    if (wanted.empty() || std::ranges::count(spellings, wanted) != 0) {
+      exact.push_back(kernel);
+    } else if (std::ranges::any_of(spellings, [&](const std::string& one) { return one.ends_with("::" + wanted); })) {
+      in_namespace.push_back(kernel);
+    }
+  }
+  return exact.empty() ? in_namespace : exact;
+}
+
+std::string kernel_list(const std::vector<Signature>& kernels) {
+  std::string list;
+  for (const Signature& kernel : kernels) {
+    list += "\n  " + kernel.text();
+  }
+  return list;
+}
+
+Kernels compile_kernels(const Description& description, uint32_t architecture,
+                        const std::function<void()>& on_compile) {
+  const Setting& source = description.source;
+  const bool is_ptx = source.text.ends_with(".ptx");
+  const std::string epilogue = is_ptx ? "" : instantiation_of(description.kernel);
+  Kernels kernels;
+  std::vector<Signature> all = blaming(source, [&] {
+    check_source(source);
+    kernels.fat_binary = compile::build_fat_binary({{source.text}, description.nvcc_flags, architecture, on_compile}, epilogue,
+        compile::require_toolkit(), compile::Cache(compile::user_cache_folder()));
+    return signatures_in(ptx_in(kernels.fat_binary, architecture), is_ptx ? "" : read_file(source.text));
+  });
+  kernels.candidates = epilogue.empty() ? kernels_named(description.kernel.text, all) : marked_kernels(all);
+  if (kernels.candidates.empty()) {
+    blaming(description.kernel, [&] { reject_name(description, all); });
+  }
+  return kernels;
+}
+
+}  // namespace warpsim::launch

@@ -1,0 +1,16 @@
+// Reads .launch files: a line for each of the flags that would describe the same launch.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/launch/description.h"
+
+namespace warpsim::launch {
+
+bool is_launch_file(std::string_view path);
+
+/// Throws an Error with the line of the first mistake.
+Description read_launch_file(const std::string& path);
+
+}  // namespace warpsim::launch

@@ -1,0 +1,68 @@
+#include "tools/launch/syntax.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "shared/text.h"
+
+namespace warpsim::launch {
+
+bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+bool is_name(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
+         std::all_of(text.begin(), text.end(), is_name_character);
+}
+
+std::string unquoted(std::string_view text) {
+  text = trimmed(text);
+  const bool quoted = (text.starts_with('"') || text.starts_with('\'')) &&
+                      text.find(text.front(), 1) == text.size() - 1;
+  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+std::string without_spaces(std::string_view text) {
+  std::string result(text);
+  std::erase_if(result, [](unsigned char c) { return std::isspace(c) != 0; });
+  return result;
+}
+
+std::vector<std::string> split_list(std::string_view text, bool of_types) {
+  const std::string_view opening = of_types ? "([{<" : "([{";
+  const std::string_view closing = of_types ? ")]}>" : ")]}";
+  std::vector<std::string> parts;
+  size_t start = 0;
+  int depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (opening.find(text[i]) != std::string_view::npos) {
+      ++depth;
+    } else if (closing.find(text[i]) != std::string_view::npos) {
+      --depth;
+    } else if (text[i] == ',' && depth == 0) {
+      parts.emplace_back(trimmed(text.substr(start, i - start)));
+      start = i + 1;
+    }
+  }
+  if (!trimmed(text).empty()) {
+    parts.emplace_back(trimmed(text.substr(start)));
+  }
+  return parts;
+}
+
+std::optional<Call> read_call(std::string_view text) {
+  text = trimmed(text);
+  const size_t open = text.find('(');
+  const std::string name(trimmed(text.substr(0, open)));
+  if (!is_name(name)) {
+    return std::nullopt;
+  }
+  if (open == std::string_view::npos) {
+    return Call{name, ""};
+  }
+  if (!text.ends_with(')')) {
+    return std::nullopt;
+  }
+  return Call{name, std::string(trimmed(text.substr(open + 1, text.size() - open - 2)))};
+}
+
+}  // namespace warpsim::launch
