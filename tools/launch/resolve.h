@@ -1,0 +1,13 @@
+// From a description to the plan that the launcher carries out.
+#pragma once
+
+#include "tools/launch/description.h"
+#include "tools/launch/kernels.h"
+#include "tools/launcher/plan.h"
+
+namespace warpsim::launch {
+
+/// Throws an Error, with the line where a launch file is to blame.
+launcher::Plan resolve(const Description& description, const Kernels& kernels);
+
+}  // namespace warpsim::launch
