@@ -108,7 +108,9 @@ void add_judging_options(OptionSet& set, CompareOptions& options) {
            [&](const std::string& path) { options.csv = path; }});
 }
 
-bool has_target(const Target& target) { return target.launch || !target.inputs.empty() || !target.words.empty(); }
+bool has_target(const Target& target) {
+  return target.launch || !target.inputs.empty() || !target.words.empty();
+}
 
 void check_sides(const CompareOptions& options) {
   const size_t files = options.files.size();

@@ -18,10 +18,12 @@ constexpr const char* kIntroduction =
 
 Usage: warpsim run [OPTIONS] SOURCE... [NVCC FLAGS] [-- ARGUMENTS]
        warpsim run [OPTIONS] COMMAND [ARGUMENTS]
+       warpsim run [OPTIONS] FILE.launch
 
   warpsim run saxpy.cu util.cpp -DN=4096 -- 1000    compiles and runs
   warpsim run ./app 1000                            a program linked with -cudart shared
   warpsim run ctest                                 any command; all its processes count
+  warpsim run saxpy.launch --arg n=4096             one kernel, with no host code
 
 The exit status is 125 if warpsim could not do its job, 124 after a deadlock or the timeout,
 128 + n if the program died of signal n, else the program's own, or 1 for a missed --require.

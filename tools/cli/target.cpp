@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
+#include <utility>
 
 #include "shared/diagnostic.h"
 #include "shared/process.h"
 #include "shared/text.h"
+#include "tools/cli/own_library.h"
 #include "tools/launch/launch_file.h"
+#include "tools/launch/resolve.h"
 #include "tools/launch/words.h"
 
 namespace warpsim::cli {
@@ -69,12 +72,23 @@ ReadyTarget prepare_command(const Target& target) {
   return {target.words};
 }
 
+void announce_compiling(const std::string& what) {
+  if (isatty(STDERR_FILENO) != 0) {
+    fmt::print(stderr, "warpsim: compiling {}\n", what);
+  }
+}
+
+ReadyTarget prepare_launch(const launch::Description& description, uint32_t architecture) {
+  launch::Kernels kernels = launch::compile_kernels(
+      description, architecture, [&] { announce_compiling(description.source.text); });
+  std::fputs(kernels.fat_binary.warnings.c_str(), stderr);
+  std::vector<std::string> words = launcher::plan_words(launch::resolve(description, kernels));
+  words.insert(words.begin(), own_library(launcher::kProgram));
+  return {std::move(words), std::move(kernels.fat_binary)};
+}
+
 ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
-  const auto announce = [&] {
-    if (isatty(STDERR_FILENO) != 0) {
-      fmt::print(stderr, "warpsim: compiling {}\n", listed(target.inputs, "and"));
-    }
-  };
+  const auto announce = [&] { announce_compiling(listed(target.inputs, "and")); };
   compile::Program program =
       compile::build({target.inputs, target.nvcc_flags, architecture, announce},
                      compile::require_toolkit(), compile::Cache(compile::user_cache_folder()));
@@ -100,9 +114,9 @@ void add_launch_flags(OptionSet& set, const std::shared_ptr<LaunchFlags>& flags)
   } else {
     set.find("kernel")->help += ". Without host code: the kernel to launch";
   }
-  flags->select_kernel = std::exchange(set.find("kernel")->accept, [flags](const std::string& name) {
-    flags->description.kernel = {name};
-  });
+  flags->select_kernel =
+      std::exchange(set.find("kernel")->accept,
+                    [flags](const std::string& name) { flags->description.kernel = {name}; });
   for (const launch::Word& word : launch::words()) {
     if (word.help == nullptr || set.find(word.name) != nullptr) {
       continue;
@@ -119,14 +133,16 @@ void add_launch_flags(OptionSet& set, const std::shared_ptr<LaunchFlags>& flags)
 launch::Description describe_launch(const Target& target, launch::Description flags) {
   if (!target.words.empty()) {
     throw Error(DiagnosticKind::Usage,
-        fmt::format("A kernel without host code has no use for {}.", target.words.front()),
-        "Name a .cu, .ptx or .launch file, and give the kernel's arguments with --arg.");
+                fmt::format("A kernel without host code has no use for {}.", target.words.front()),
+                "Name a .cu, .ptx or .launch file, and give the kernel's arguments with --arg.");
   }
   std::optional<launch::Description> file;
   for (const std::string& input : target.inputs) {
     if (launch::is_launch_file(input) ? file.has_value() : flags.source.given()) {
-      throw Error(DiagnosticKind::Usage,
-          fmt::format("A kernel without host code comes from one file, so {} is one too many.", input),
+      throw Error(
+          DiagnosticKind::Usage,
+          fmt::format("A kernel without host code comes from one file, so {} is one too many.",
+                      input),
           "Run one at a time, and let a source #include what else it needs.");
     }
     if (launch::is_launch_file(input)) {
@@ -135,7 +151,8 @@ launch::Description describe_launch(const Target& target, launch::Description fl
       flags.source = {input};
     }
   }
-  flags.nvcc_flags.insert(flags.nvcc_flags.end(), target.nvcc_flags.begin(), target.nvcc_flags.end());
+  flags.nvcc_flags.insert(flags.nvcc_flags.end(), target.nvcc_flags.begin(),
+                          target.nvcc_flags.end());
   return launch::overridden(file.value_or(launch::Description{}), flags);
 }
 
@@ -175,10 +192,13 @@ Operands add_target(OptionSet& set, Target& target) {
           .advice =
               "Other flags for nvcc go in --nvcc-flags, the host compiler's in -Xcompiler, and the "
               "program's own after --.",
- .finish = [&target, flags] { settle(target, *flags); }};
+          .finish = [&target, flags] { settle(target, *flags); }};
 }
 
 ReadyTarget prepare(const Target& target, uint32_t architecture) {
+  if (target.launch) {
+    return prepare_launch(*target.launch, architecture);
+  }
   return target.inputs.empty() ? prepare_command(target) : prepare_sources(target, architecture);
 }
 

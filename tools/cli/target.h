@@ -28,8 +28,9 @@ struct Target {
 /// By the name's ending: a source, PTX or a launch file.
 bool is_input_file(std::string_view path);
 
-/// Adds --nvcc-flags and the words of a launch to `set`, and returns the reader of the target's own words. Options and nvcc's
-/// flags may stand anywhere among sources, up to "--". A command takes all that follows its name.
+/// Adds --nvcc-flags and the words of a launch to `set`, and returns the reader of the target's own
+/// words. Options and nvcc's flags may stand anywhere among sources, up to "--". A command takes
+/// all that follows its name.
 Operands add_target(OptionSet& set, Target& target);
 
 /// A target that is ready to start.

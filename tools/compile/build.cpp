@@ -107,7 +107,8 @@ class Compilation {
     accept(link(objects, program), "link the program");
   }
 
-  void make_fat_binary(const std::string& source, const std::string& epilogue, const std::string& path) {
+  void make_fat_binary(const std::string& source, const std::string& epilogue,
+                       const std::string& path) {
     std::string input = source;
     if (source.ends_with(".ptx")) {
       // Unlike nvcc's C++ front end, ptxas stumbles over a byte-order mark.
@@ -121,9 +122,11 @@ class Compilation {
     }
     if (!epilogue.empty()) {
       input = product(0, "cu");
-      write_file(input, fmt::format("#include \"{}\"\n{}", fs::absolute(source).string(), epilogue));
+      write_file(input,
+                 fmt::format("#include \"{}\"\n{}", fs::absolute(source).string(), epilogue));
     }
-    accept(nvcc({"-fatbin", input, "-o", path, "-MD", "-MF", product(0, "d")}, flags_), "compile " + source);
+    accept(nvcc({"-fatbin", input, "-o", path, "-MD", "-MF", product(0, "d")}, flags_),
+           "compile " + source);
     files_read_ = prerequisites_of(read_file(product(0, "d")));
     std::erase(files_read_, product(0, "cu"));
   }
@@ -206,7 +209,8 @@ class Compilation {
 /// The file `name`, from the cache or else from `make`. `variant` tells apart what is made of the
 /// same request.
 Program cached(const BuildRequest& request, const fs::path& name, const std::string& variant,
- const Toolkit& toolkit, const Cache& cache, const std::function<void(Compilation&, const std::string&)>& make) {
+               const Toolkit& toolkit, const Cache& cache,
+               const std::function<void(Compilation&, const std::string&)>& make) {
   std::for_each(request.inputs.begin(), request.inputs.end(), require_readable);
   const NvccFlags flags = for_simulation(request.flags, request.architecture);
   const std::string recipe = recipe_of(request.inputs, flags, toolkit) + variant;
@@ -253,13 +257,17 @@ bool is_linker_input(std::string_view path) {
 
 Program build(const BuildRequest& request, const Toolkit& toolkit, const Cache& cache) {
   return cached(request, fs::path(request.inputs.front()).stem(), "", toolkit, cache,
-    [&](Compilation& compilation, const std::string& path) { compilation.make(request.inputs, path); });
+                [&](Compilation& compilation, const std::string& path) {
+                  compilation.make(request.inputs, path);
+                });
 }
 
 Program build_fat_binary(const BuildRequest& request, const std::string& epilogue,
                          const Toolkit& toolkit, const Cache& cache) {
   return cached(request, kFatBinaryFile, kFatBinaryFile + epilogue, toolkit, cache,
-    [&](Compilation& compilation, const std::string& path) { compilation.make_fat_binary(request.inputs.front(), epilogue, path); });
+                [&](Compilation& compilation, const std::string& path) {
+                  compilation.make_fat_binary(request.inputs.front(), epilogue, path);
+                });
 }
 
 }  // namespace warpsim::compile

@@ -1,4 +1,14 @@
 warpsim_part(launch
   SOURCES
+    arguments.cpp
     description.cpp
-  PUBLIC warpsim::compile)
+    kernels.cpp
+    launch_file.cpp
+    resolve.cpp
+    scope.cpp
+    signature.cpp
+    syntax.cpp
+    values.cpp
+    words.cpp
+  PUBLIC warpsim::compile warpsim::plan
+  PRIVATE warpsim::binary warpsim::import warpsim::ptx Boost::program_options fmt::fmt)

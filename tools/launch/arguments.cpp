@@ -31,24 +31,28 @@ std::optional<ElementType> number_type(const Parameter& parameter) {
     return std::nullopt;
   }
   // nvcc declares signed integers as .u too, so any sign will do.
-  const std::optional<ValueType> type = type_named((parameter.ptx_type.starts_with('f') ? "float" : "int") + parameter.ptx_type.substr(1));
+  const std::optional<ValueType> type = type_named(
+      (parameter.ptx_type.starts_with('f') ? "float" : "int") + parameter.ptx_type.substr(1));
   return type ? std::optional(type->element) : std::nullopt;
 }
 
 std::string struct_for(const Named& argument, const Parameter& parameter, Scope& scope) {
   const std::optional<ValueType> vector = type_named(parameter.plain_type());
-  return struct_bytes(argument.name, argument.value.text, vector ? std::optional(vector->element) : std::nullopt, scope);
+  return struct_bytes(argument.name, argument.value.text,
+                      vector ? std::optional(vector->element) : std::nullopt, scope);
 }
 
 /// These say why an argument does not fit, and nothing if it does.
 std::string buffer_misfit(const std::string& text, const Parameter& parameter) {
   const std::optional<ValueType> wanted = type_named(parameter.plain_type());
   if (!parameter.is_pointer()) {
-    const bool may_be_pointer = !wanted && parameter.bytes == kPointerBytes && parameter.ptx_type != "f64";
+    const bool may_be_pointer =
+        !wanted && parameter.bytes == kPointerBytes && parameter.ptx_type != "f64";
     return may_be_pointer ? "" : "takes no buffer";
   }
   const std::optional<ValueType> given = type_named(text.substr(0, text.find('[')));
-  const bool fits = !wanted || !given || info_of(wanted->element).bytes == 1 || alike(wanted->element, given->element);
+  const bool fits = !wanted || !given || info_of(wanted->element).bytes == 1 ||
+                    alike(wanted->element, given->element);
   return fits ? "" : fmt::format("takes a buffer of {}", parameter.plain_type());
 }
 
@@ -56,11 +60,13 @@ std::string scalar_misfit(const std::string& text, const Parameter& parameter, S
   const Scalar scalar = read_scalar(text);
   const std::optional<ElementType> wanted = number_type(parameter);
   if (scalar.type) {
-    const bool fits = wanted ? alike(*wanted, *scalar.type) : info_of(*scalar.type).bytes == parameter.bytes;
+    const bool fits =
+        wanted ? alike(*wanted, *scalar.type) : info_of(*scalar.type).bytes == parameter.bytes;
     return fits ? "" : "is of another type";
   }
   if (!wanted) {
-    return parameter.ptx_type.empty() ? "takes a struct, as in {int(3), float(0.5)}" : "needs its type, as in int(3) or float(3)";
+    return parameter.ptx_type.empty() ? "takes a struct, as in {int(3), float(0.5)}"
+                                      : "needs its type, as in int(3) or float(3)";
   }
   if (is_float(*wanted)) {
     return {};
@@ -79,18 +85,22 @@ std::string misfit(const Named& argument, const Parameter& parameter, Scope& sco
   }
   if (is_struct(text)) {
     const size_t bytes = struct_for(argument, parameter, scope).size();
-    return bytes == parameter.bytes ? "" : fmt::format("takes {}, not {}", counted(parameter.bytes, "byte"), bytes);
+    return bytes == parameter.bytes
+               ? ""
+               : fmt::format("takes {}, not {}", counted(parameter.bytes, "byte"), bytes);
   }
   return scalar_misfit(text, parameter, scope);
 }
 
 /// Names are the user's to choose. But the kernel's own names in another order are a slip.
 bool is_shuffled(const std::vector<Named>& arguments, const Signature& kernel) {
-  return std::ranges::is_permutation(arguments, kernel.parameters, {}, &Named::name, &Parameter::name);
+  return std::ranges::is_permutation(arguments, kernel.parameters, {}, &Named::name,
+                                     &Parameter::name);
 }
 
 /// A remark for each place in the longer of the two lists, empty where all is well.
-std::vector<std::string> misfits(const std::vector<Named>& arguments, const Signature& kernel, Scope& scope) {
+std::vector<std::string> misfits(const std::vector<Named>& arguments, const Signature& kernel,
+                                 Scope& scope) {
   const std::vector<Parameter>& parameters = kernel.parameters;
   const bool shuffled = is_shuffled(arguments, kernel);
   std::vector<std::string> remarks(std::max(arguments.size(), parameters.size()));
@@ -100,30 +110,36 @@ std::vector<std::string> misfits(const std::vector<Named>& arguments, const Sign
     } else if (shuffled && arguments[i].name != parameters[i].name) {
       remarks[i] = "is out of order";
     } else {
-      remarks[i] = blaming(arguments[i].value, [&] { return misfit(arguments[i], parameters[i], scope); });
+      remarks[i] =
+          blaming(arguments[i].value, [&] { return misfit(arguments[i], parameters[i], scope); });
     }
   }
   return remarks;
 }
 
-[[noreturn]] void reject_arguments(const Description& description, const Signature& kernel, const std::vector<std::string>& remarks) {
+[[noreturn]] void reject_arguments(const Description& description, const Signature& kernel,
+                                   const std::vector<std::string>& remarks) {
   const std::vector<Named>& arguments = description.arguments;
   std::vector<std::string> left = {"parameter"};
   std::vector<std::string> right = {"given"};
-  Diagnostic diagnostic{.kind = DiagnosticKind::Usage, .cause = fmt::format("The arguments do not fit {}:", kernel.text()),
-     .remedy = "Give one arg for each parameter, in the kernel's order."};
+  Diagnostic diagnostic{.kind = DiagnosticKind::Usage,
+                        .cause = fmt::format("The arguments do not fit {}:", kernel.text()),
+                        .remedy = "Give one arg for each parameter, in the kernel's order."};
   for (size_t i = 0; i < remarks.size(); ++i) {
     left.push_back(i < kernel.parameters.size() ? kernel.parameters[i].text() : "-");
     right.push_back(i < arguments.size() ? arguments[i].name + "=" + arguments[i].value.text : "-");
     if (!remarks[i].empty() && !diagnostic.location.known()) {
-      diagnostic.location = i < arguments.size() ? arguments[i].value.origin : description.kernel.origin;
+      diagnostic.location =
+          i < arguments.size() ? arguments[i].value.origin : description.kernel.origin;
     }
   }
   const size_t left_width = std::ranges::max(left, {}, &std::string::size).size();
   const size_t right_width = std::ranges::max(right, {}, &std::string::size).size();
   for (size_t row = 0; row < left.size(); ++row) {
     const std::string remark = row == 0 || remarks[row - 1].empty() ? "" : "<- " + remarks[row - 1];
-    diagnostic.cause += fmt::format("\n  {}", trimmed(fmt::format("{:{}}   {:{}}   {}", left[row], left_width, right[row], right_width, remark)));
+    diagnostic.cause +=
+        fmt::format("\n  {}", trimmed(fmt::format("{:{}}   {:{}}   {}", left[row], left_width,
+                                                  right[row], right_width, remark)));
   }
   throw Error(diagnostic);
 }
@@ -143,7 +159,8 @@ std::string bytes_for(const Named& argument, const Parameter& parameter, Scope& 
 
 }  // namespace
 
-const Signature& choose_kernel(const Description& description, const std::vector<Signature>& candidates, Scope& scope) {
+const Signature& choose_kernel(const Description& description,
+                               const std::vector<Signature>& candidates, Scope& scope) {
   std::vector<const Signature*> fitting;
   for (const Signature& kernel : candidates) {
     const std::vector<std::string> remarks = misfits(description.arguments, kernel, scope);
@@ -156,13 +173,16 @@ const Signature& choose_kernel(const Description& description, const std::vector
   if (fitting.size() == 1 && (description.kernel.given() || candidates.size() == 1)) {
     return *fitting.front();
   }
-  Diagnostic diagnostic{.kind = DiagnosticKind::Usage, .remedy = "Name one in full, with --kernel or `kernel =`.", .location = description.kernel.origin};
+  Diagnostic diagnostic{.kind = DiagnosticKind::Usage,
+                        .remedy = "Name one in full, with --kernel or `kernel =`.",
+                        .location = description.kernel.origin};
   if (!description.kernel.given()) {
     diagnostic.cause = fmt::format("{} has several kernels:", description.source.text);
   } else if (fitting.empty()) {
     std::string given;
     for (const Named& argument : description.arguments) {
-      given += fmt::format("{}{}={}", given.empty() ? "" : ", ", argument.name, argument.value.text);
+      given +=
+          fmt::format("{}{}={}", given.empty() ? "" : ", ", argument.name, argument.value.text);
     }
     diagnostic.cause = fmt::format("The arguments ({}) fit none of these:", given);
   } else {
@@ -172,7 +192,8 @@ const Signature& choose_kernel(const Description& description, const std::vector
   throw Error(diagnostic);
 }
 
-std::vector<launcher::Argument> bind_arguments(const Description& description, const Signature& kernel, Scope& scope) {
+std::vector<launcher::Argument> bind_arguments(const Description& description,
+                                               const Signature& kernel, Scope& scope) {
   std::vector<launcher::Argument> bound;
   for (const Named& argument : description.arguments) {
     launcher::Argument result{.name = argument.name, .origin = argument.value.origin};

@@ -11,9 +11,11 @@ namespace warpsim::launch {
 
 /// The one of `candidates` that the arguments fit. Throws an Error that shows the signature beside
 /// what was given if there is none, and the kernels if there are several.
-const Signature& choose_kernel(const Description& description, const std::vector<Signature>& candidates, Scope& scope);
+const Signature& choose_kernel(const Description& description,
+                               const std::vector<Signature>& candidates, Scope& scope);
 
 /// For a kernel that choose_kernel gave. Throws an Error.
-std::vector<launcher::Argument> bind_arguments(const Description& description, const Signature& kernel, Scope& scope);
+std::vector<launcher::Argument> bind_arguments(const Description& description,
+                                               const Signature& kernel, Scope& scope);
 
 }  // namespace warpsim::launch

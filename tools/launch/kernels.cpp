@@ -11,8 +11,8 @@
 namespace warpsim::launch {
 namespace {
 
-/// Only the compiler knows which instance `scale<real, TILE>` is, after typedefs, macros and default
-/// arguments. So it is made the argument of an empty kernel, whose mangled name then tells.
+/// Only the compiler knows which instance `scale<real, TILE>` is, after typedefs, macros and
+/// default arguments. So it is made the argument of an empty kernel, whose mangled name then tells.
 constexpr std::string_view kMarker = "warpsim_chosen_instance";
 
 /// Where the parameters begin in "scale<float>(float*)"; the end if there are none.
@@ -27,7 +27,8 @@ std::string instantiation_of(const Setting& kernel) {
   if (name.find('<') == std::string::npos) {
     return {};
   }
-  const std::string type = split == kernel.text.size() ? fmt::format("decltype(&{})", name) : "void (*)" + kernel.text.substr(split);
+  const std::string type = split == kernel.text.size() ? fmt::format("decltype(&{})", name)
+                                                       : "void (*)" + kernel.text.substr(split);
   return fmt::format(
       "#line 1 \"the kernel's name\"\n"
       "using {0}_type = {1}; {0}_type {0}_address = &{2}; "
@@ -36,11 +37,14 @@ std::string instantiation_of(const Setting& kernel) {
 }
 
 std::vector<Signature> marked_kernels(std::vector<Signature> all) {
-  const auto is_marker = [](const Signature& kernel) { return kernel.mangled_name.find(kMarker) != std::string::npos; };
+  const auto is_marker = [](const Signature& kernel) {
+    return kernel.mangled_name.find(kMarker) != std::string::npos;
+  };
   const auto marker = std::ranges::find_if(all, is_marker);
   const std::string mark = marker == all.end() ? "" : demangled(marker->mangled_name);
   std::erase_if(all, [&](const Signature& kernel) {
-    return is_marker(kernel) || mark.find(demangled(kernel.mangled_name)) == std::string::npos || kernel.name.find('<') == std::string::npos;
+    return is_marker(kernel) || mark.find(demangled(kernel.mangled_name)) == std::string::npos ||
+           kernel.name.find('<') == std::string::npos;
   });
   return all;
 }
@@ -51,7 +55,8 @@ void check_source(const Setting& source) {
                 "Name a .cu or .ptx file; in a launch file, as `source = saxpy.cu`.");
   }
   if (!compile::is_source_file(source.text) && !source.text.ends_with(".ptx")) {
-    throw Error(DiagnosticKind::Usage, fmt::format("{} is neither a .cu nor a .ptx file.", source.text));
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("{} is neither a .cu nor a .ptx file.", source.text));
   }
 }
 
@@ -60,7 +65,8 @@ std::string ptx_in(const compile::Program& fat_binary, uint32_t architecture) {
   const binary::Container container = binary::read_container(bytes);
   const binary::Entry* entry = container.best_for(binary::EntryKind::Ptx, architecture);
   if (entry == nullptr) {
-    throw Error(DiagnosticKind::NoPtx, fmt::format("nvcc made no PTX that sm_{} can run.", architecture),
+    throw Error(DiagnosticKind::NoPtx,
+                fmt::format("nvcc made no PTX that sm_{} can run.", architecture),
                 "Leave out -arch and -gencode, or choose another GPU.");
   }
   return entry->unpack();
@@ -74,10 +80,13 @@ std::string ptx_in(const compile::Program& fat_binary, uint32_t architecture) {
   }
   const std::string& name = description.kernel.text;
   const std::string near = did_you_mean(name, names);
-  throw Error(DiagnosticKind::Usage,
+  throw Error(
+      DiagnosticKind::Usage,
       fmt::format("{} has no kernel{}.{}", description.source.text, name.empty() ? "" : " " + name,
                   all.empty() ? "" : " It has:" + kernel_list(all)),
-      near.empty() ? "A kernel is a __global__ function. Name a template with its arguments, as in scale<float, 4>." : near);
+      near.empty() ? "A kernel is a __global__ function. Name a template with its arguments, as in "
+                     "scale<float, 4>."
+                   : near);
 }
 
 }  // namespace
@@ -87,10 +96,14 @@ std::vector<Signature> kernels_named(const std::string& name, const std::vector<
   std::vector<Signature> exact;
   std::vector<Signature> in_namespace;
   for (const Signature& kernel : all) {
-    const std::vector<std::string> spellings = {kernel.mangled_name, without_spaces(kernel.text()), without_spaces(kernel.name), kernel.name.substr(0, kernel.name.find('<'))};
+    const std::vector<std::string> spellings = {kernel.mangled_name, without_spaces(kernel.text()),
+                                                without_spaces(kernel.name),
+                                                kernel.name.substr(0, kernel.name.find('<'))};
     if (wanted.empty() || std::ranges::count(spellings, wanted) != 0) {
       exact.push_back(kernel);
-    } else if (std::ranges::any_of(spellings, [&](const std::string& one) { return one.ends_with("::" + wanted); })) {
+    } else if (std::ranges::any_of(spellings, [&](const std::string& one) {
+                 return one.ends_with("::" + wanted);
+               })) {
       in_namespace.push_back(kernel);
     }
   }
@@ -113,11 +126,14 @@ Kernels compile_kernels(const Description& description, uint32_t architecture,
   Kernels kernels;
   std::vector<Signature> all = blaming(source, [&] {
     check_source(source);
-    kernels.fat_binary = compile::build_fat_binary({{source.text}, description.nvcc_flags, architecture, on_compile}, epilogue,
+    kernels.fat_binary = compile::build_fat_binary(
+        {{source.text}, description.nvcc_flags, architecture, on_compile}, epilogue,
         compile::require_toolkit(), compile::Cache(compile::user_cache_folder()));
-    return signatures_in(ptx_in(kernels.fat_binary, architecture), is_ptx ? "" : read_file(source.text));
+    return signatures_in(ptx_in(kernels.fat_binary, architecture),
+                         is_ptx ? "" : read_file(source.text));
   });
-  kernels.candidates = epilogue.empty() ? kernels_named(description.kernel.text, all) : marked_kernels(all);
+  kernels.candidates =
+      epilogue.empty() ? kernels_named(description.kernel.text, all) : marked_kernels(all);
   if (kernels.candidates.empty()) {
     blaming(description.kernel, [&] { reject_name(description, all); });
   }

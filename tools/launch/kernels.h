@@ -18,7 +18,8 @@ struct Kernels {
   std::vector<Signature> candidates;
 };
 
-/// For this architecture (90 for sm_90). A template is instantiated as it is named. Throws an Error.
+/// For this architecture (90 for sm_90). A template is instantiated as it is named. Throws an
+/// Error.
 Kernels compile_kernels(const Description& description, uint32_t architecture,
                         const std::function<void()>& on_compile = {});
 

@@ -40,9 +40,11 @@ std::string for_boost(std::string line) {
 }
 
 [[noreturn]] void reject_line(std::string_view line) {
-  const bool is_text = std::ranges::all_of(line, [](char c) { return c == '\t' || (c >= ' ' && c <= '~'); });
+  const bool is_text =
+      std::ranges::all_of(line, [](char c) { return c == '\t' || (c >= ' ' && c <= '~'); });
   throw Error(DiagnosticKind::BadInput,
-              is_text ? fmt::format("`{}` is not a word with a value.", line.substr(0, kMostCharactersShown))
+              is_text ? fmt::format("`{}` is not a word with a value.",
+                                    line.substr(0, kMostCharactersShown))
                       : "This line is not a word with a value.",
               "Write each line as in `block = 128`, or start it with # for a comment.");
 }
@@ -88,8 +90,11 @@ class Reader {
       throw Error(DiagnosticKind::BadInput, fmt::format("{} needs a value.", name),
                   fmt::format("Write {} = {}.", name, word.value_name));
     }
-    if (const auto [first, is_new] = first_lines_.emplace(name, origin.line); !is_new && !word.repeatable) {
-      throw Error(DiagnosticKind::BadInput, fmt::format("{} is already given in line {}.", name, first->second), "Give it once.");
+    if (const auto [first, is_new] = first_lines_.emplace(name, origin.line);
+        !is_new && !word.repeatable) {
+      throw Error(DiagnosticKind::BadInput,
+                  fmt::format("{} is already given in line {}.", name, first->second),
+                  "Give it once.");
     }
     word.apply(description_, {value, origin});
   }

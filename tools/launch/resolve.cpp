@@ -37,12 +37,17 @@ launcher::Print read_print(const std::string& text, const launcher::Plan& plan, 
   }
   const std::string range = text.substr(open + 1, text.size() - open - 2);
   const size_t colon = range.find(':');
-  const auto bound = [&](const std::string& part, const char* what, int64_t usual, int64_t least, int64_t most) {
-    return trimmed(part).empty() ? usual : scope.whole_number(part, fmt::format("The {} of {}", what, text), least, most);
+  const auto bound = [&](const std::string& part, const char* what, int64_t usual, int64_t least,
+                         int64_t most) {
+    return trimmed(part).empty()
+               ? usual
+               : scope.whole_number(part, fmt::format("The {} of {}", what, text), least, most);
   };
   const int64_t first = bound(range.substr(0, colon), "start", 0, 0, count - 1);
   print.first = first;
-  print.end = colon == std::string::npos ? first + 1 : bound(range.substr(colon + 1), "end", count, first, count);
+  print.end = colon == std::string::npos
+                  ? first + 1
+                  : bound(range.substr(colon + 1), "end", count, first, count);
   return print;
 }
 
@@ -50,7 +55,8 @@ launcher::Save read_save(const Named& save, const launcher::Plan& plan) {
   buffer_named(save.name, plan);
   const std::string path = save.value.path_to(save.value.text);
   if (compile::is_source_file(path) || path.ends_with(".ptx") || is_launch_file(path)) {
-    throw Error(DiagnosticKind::Usage, fmt::format("Saving {} would overwrite the source file {}.", save.name, path),
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("Saving {} would overwrite the source file {}.", save.name, path),
                 fmt::format("Name another, such as {}.npy.", save.name));
   }
   require_writable(path);
@@ -66,7 +72,9 @@ launcher::Plan resolve(const Description& description, const Kernels& kernels) {
   plan.shape.block = scope.extent("block");
   plan.shape.grid = scope.extent("grid");
   if (const Setting& shared = description.shared; shared.given()) {
-    plan.shape.dynamic_shared_bytes = blaming(shared, [&] { return scope.whole_number(shared.text, "The size of shared memory", 0, INT32_MAX); });
+    plan.shape.dynamic_shared_bytes = blaming(shared, [&] {
+      return scope.whole_number(shared.text, "The size of shared memory", 0, INT32_MAX);
+    });
   }
   plan.arguments = bind_arguments(description, kernel, scope);
   for (const Setting& print : description.prints) {

@@ -17,9 +17,13 @@ constexpr size_t kLongestChain = 200;
 
 /// "2.5f" and "16u" as C++ has them, without the letters.
 std::string without_suffix(const std::string& text) {
-  const bool is_decimal = text.find_first_not_of("+-0123456789.eE") != 0 && text.find_first_of("0123456789") != std::string::npos;
+  const bool is_decimal = text.find_first_not_of("+-0123456789.eE") != 0 &&
+                          text.find_first_of("0123456789") != std::string::npos;
   const size_t end = text.find_first_not_of("+-0123456789.eE");
-  return is_decimal && end != std::string::npos && text.find_first_not_of("fFuUlL", end) == std::string::npos ? text.substr(0, end) : text;
+  return is_decimal && end != std::string::npos &&
+                 text.find_first_not_of("fFuUlL", end) == std::string::npos
+             ? text.substr(0, end)
+             : text;
 }
 
 }  // namespace
@@ -28,7 +32,8 @@ Scope::Scope(const Description& description) {
   formulas_ = {{"true", {"1"}}, {"false", {"0"}}};
   for (const std::string& macro : compile::values_of(description.nvcc_flags, "-D")) {
     const size_t equals = macro.find('=');
-    formulas_[macro.substr(0, equals)] = {equals == std::string::npos ? "1" : macro.substr(equals + 1)};
+    formulas_[macro.substr(0, equals)] = {equals == std::string::npos ? "1"
+                                                                      : macro.substr(equals + 1)};
   }
   for (const std::vector<Named>* list : {&description.lets, &description.arguments}) {
     for (const Named& named : *list) {
@@ -45,16 +50,19 @@ void Scope::add_extent(const std::string& name, const Setting& setting) {
   blaming(setting, [&] {
     std::vector<std::string> parts = split_list(setting.text);
     if (parts.size() == 1 && parts[0].starts_with('(') && parts[0].ends_with(')')) {
-      if (const auto inside = split_list(parts[0].substr(1, parts[0].size() - 2)); inside.size() > 1) {
+      if (const auto inside = split_list(parts[0].substr(1, parts[0].size() - 2));
+          inside.size() > 1) {
         parts = inside;
       }
     }
     if (parts.empty()) {
       throw Error(DiagnosticKind::Usage, fmt::format("The launch has no {}.", name),
-                  fmt::format("Give it as in --{0} {1}, or `{0} = {1}` in a launch file.", name, name == "grid" ? 8 : 128));
+                  fmt::format("Give it as in --{0} {1}, or `{0} = {1}` in a launch file.", name,
+                              name == "grid" ? 8 : 128));
     }
     if (parts.size() > kAxes.size()) {
-      throw Error(DiagnosticKind::Usage, fmt::format("A {} has up to three sizes, but {} has {}.", name, setting.text, parts.size()));
+      throw Error(DiagnosticKind::Usage, fmt::format("A {} has up to three sizes, but {} has {}.",
+                                                     name, setting.text, parts.size()));
     }
     parts.resize(kAxes.size(), "1");
     for (size_t axis = 0; axis < kAxes.size(); ++axis) {
@@ -76,7 +84,8 @@ NamedNumbers Scope::values_for(const Expression& expression) {
       continue;
     }
     if (std::ranges::count(open_, name) != 0 || open_.size() > kLongestChain) {
-      throw Error(DiagnosticKind::Usage, fmt::format("{} depends on itself, by way of {}.", name, expression.text()),
+      throw Error(DiagnosticKind::Usage,
+                  fmt::format("{} depends on itself, by way of {}.", name, expression.text()),
                   "Give it as a number.");
     }
     open_.push_back(name);
@@ -93,12 +102,14 @@ double Scope::number(const std::string& text) {
   return expression.number(values_for(expression));
 }
 
-int64_t Scope::whole_number(const std::string& text, const std::string& what, int64_t least, int64_t most) {
+int64_t Scope::whole_number(const std::string& text, const std::string& what, int64_t least,
+                            int64_t most) {
   const Expression expression(without_suffix(text));
   const int64_t value = expression.whole_number(values_for(expression));
   if (value < least || value > most) {
-    throw Error(DiagnosticKind::Usage, fmt::format("{} is {}, but must be at {} {}.", what, value,
-                value < least ? "least" : "most", value < least ? least : most));
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("{} is {}, but must be at {} {}.", what, value,
+                            value < least ? "least" : "most", value < least ? least : most));
   }
   return value;
 }
@@ -106,7 +117,8 @@ int64_t Scope::whole_number(const std::string& text, const std::string& what, in
 Dim3 Scope::extent(const std::string& name) {
   const auto along = [&](const char* axis) {
     const Setting& formula = formulas_.at(name + axis);
-    return static_cast<uint32_t>(blaming(formula, [&] { return whole_number(formula.text, name + axis, 1, UINT32_MAX); }));
+    return static_cast<uint32_t>(
+        blaming(formula, [&] { return whole_number(formula.text, name + axis, 1, UINT32_MAX); }));
   };
   return {along(kAxes[0]), along(kAxes[1]), along(kAxes[2])};
 }

@@ -18,7 +18,8 @@ class Scope {
 
   /// These throw an Error. `what` opens a sentence, as in "The size of x".
   double number(const std::string& text);
-  int64_t whole_number(const std::string& text, const std::string& what, int64_t least = 0, int64_t most = INT64_MAX);
+  int64_t whole_number(const std::string& text, const std::string& what, int64_t least = 0,
+                       int64_t most = INT64_MAX);
   /// "block" or "grid".
   Dim3 extent(const std::string& name);
 

@@ -14,13 +14,15 @@ namespace warpsim::launch {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr std::array kQualifiers = {"const", "volatile", "restrict", "__restrict", "__restrict__", "__grid_constant__"};
+constexpr std::array kQualifiers = {"const",      "volatile",     "restrict",
+                                    "__restrict", "__restrict__", "__grid_constant__"};
 
 /// Where `word` next stands as a whole word.
 size_t find_word(std::string_view text, std::string_view word, size_t from = 0) {
   for (size_t at = text.find(word, from); at != kNone; at = text.find(word, at + 1)) {
     const size_t end = at + word.size();
-    if ((at == 0 || !is_name_character(text[at - 1])) && (end == text.size() || !is_name_character(text[end]))) {
+    if ((at == 0 || !is_name_character(text[at - 1])) &&
+        (end == text.size() || !is_name_character(text[end]))) {
       return at;
     }
   }
@@ -68,11 +70,13 @@ std::vector<std::string> declared_parameters(std::string_view code, std::string 
   name = name.substr(0, name.find('<'));
   name = name.substr(name.rfind(':') + 1);
   std::vector<std::vector<std::string>> found;
-  for (size_t at = find_word(code, "__global__"); at != kNone; at = find_word(code, "__global__", at + 1)) {
+  for (size_t at = find_word(code, "__global__"); at != kNone;
+       at = find_word(code, "__global__", at + 1)) {
     const size_t end = code.find_first_of("{;", at);
     const std::string_view head = trimmed(code.substr(at, end - at));
     const size_t place = find_word(head, name);
-    if (end != kNone && code[end] == '{' && place != kNone && trimmed(head.substr(place + name.size())).starts_with('(')) {
+    if (end != kNone && code[end] == '{' && place != kNone &&
+        trimmed(head.substr(place + name.size())).starts_with('(')) {
       found.push_back(last_list_of(head));
     }
   }
@@ -101,7 +105,8 @@ std::string ptx_type_of(const ptx::Variable& variable, std::string_view ptx) {
   const std::string_view before = ptx.substr(0, variable.position.offset);
   const std::string_view declaration = before.substr(before.rfind(".param") + 1);
   for (const char kind : {'f', 's', 'u'}) {
-    if (const std::string type = fmt::format("{}{}", kind, variable.scalar_bits); declaration.find("." + type) != kNone) {
+    if (const std::string type = fmt::format("{}{}", kind, variable.scalar_bits);
+        declaration.find("." + type) != kNone) {
       return type;
     }
   }
@@ -115,7 +120,9 @@ Signature signature_of(const ptx::Function& kernel, std::string_view ptx, std::s
   const size_t count = kernel.parameters.size();
   for (size_t i = 0; i < count; ++i) {
     const ptx::Variable& variable = kernel.parameters[i];
-    Parameter parameter{.type = types.size() == count ? types[i] : "", .ptx_type = ptx_type_of(variable, ptx), .bytes = variable.bytes};
+    Parameter parameter{.type = types.size() == count ? types[i] : "",
+                        .ptx_type = ptx_type_of(variable, ptx),
+                        .bytes = variable.bytes};
     if (declared.size() == count) {
       take_declaration(parameter, declared[i]);
     }
@@ -141,7 +148,8 @@ std::string Parameter::text() const {
 std::string Signature::text() const {
   std::string list;
   for (const Parameter& parameter : parameters) {
-    list += (list.empty() ? "" : ", ") + Parameter{parameter.type, "", parameter.ptx_type, parameter.bytes}.text();
+    list += (list.empty() ? "" : ", ") +
+            Parameter{parameter.type, "", parameter.ptx_type, parameter.bytes}.text();
   }
   return fmt::format("{}({})", name, list);
 }

@@ -24,11 +24,30 @@ struct Alias {
 
 /// Beside the types' own names, and without spaces.
 constexpr auto kAliases = std::to_array<Alias>({
-    {"char", I8}, {"signedchar", I8}, {"uchar", U8}, {"unsignedchar", U8}, {"bool", U8}, {"byte", U8},
-    {"short", I16}, {"ushort", U16}, {"unsignedshort", U16},
-    {"int", I32}, {"uint", U32}, {"unsigned", U32}, {"unsignedint", U32},
-    {"long", I64}, {"longlong", I64}, {"ulong", U64}, {"ulonglong", U64}, {"unsignedlong", U64}, {"unsignedlonglong", U64}, {"size_t", U64},
-    {"__half", F16}, {"float16", F16}, {"float32", F32}, {"float64", F64},
+    {"char", I8},
+    {"signedchar", I8},
+    {"uchar", U8},
+    {"unsignedchar", U8},
+    {"bool", U8},
+    {"byte", U8},
+    {"short", I16},
+    {"ushort", U16},
+    {"unsignedshort", U16},
+    {"int", I32},
+    {"uint", U32},
+    {"unsigned", U32},
+    {"unsignedint", U32},
+    {"long", I64},
+    {"longlong", I64},
+    {"ulong", U64},
+    {"ulonglong", U64},
+    {"unsignedlong", U64},
+    {"unsignedlonglong", U64},
+    {"size_t", U64},
+    {"__half", F16},
+    {"float16", F16},
+    {"float32", F32},
+    {"float64", F64},
 });
 
 constexpr double kUsualIntegerLimit = 100;
@@ -55,11 +74,14 @@ std::optional<Integer> literal_in(std::string_view text) {
   const bool is_hex = text.starts_with("0x");
   text.remove_prefix(is_hex ? 2 : 0);
   Integer value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, is_hex ? 16 : 10);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, is_hex ? 16 : 10);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
+                                                                  : std::nullopt;
 }
 
-uint64_t integer_bits(const std::string& name, const std::string& formula, ElementType type, Scope& scope) {
+uint64_t integer_bits(const std::string& name, const std::string& formula, ElementType type,
+                      Scope& scope) {
   const ElementInfo& info = info_of(type);
   const bool is_signed = info.kind == NumberKind::Signed;
   if (info.bytes == sizeof(uint64_t)) {
@@ -72,7 +94,8 @@ uint64_t integer_bits(const std::string& name, const std::string& formula, Eleme
   }
   const int bits = static_cast<int>(info.bytes) * kBitsPerByte - static_cast<int>(is_signed);
   const int64_t most = info.bytes == sizeof(int64_t) ? INT64_MAX : (int64_t{1} << bits) - 1;
-  return static_cast<uint64_t>(scope.whole_number(formula, fmt::format("The {} {}", info.name, name), is_signed ? -most - 1 : 0, most));
+  return static_cast<uint64_t>(scope.whole_number(
+      formula, fmt::format("The {} {}", info.name, name), is_signed ? -most - 1 : 0, most));
 }
 
 double real_number(const std::string& formula, Scope& scope) {
@@ -83,7 +106,8 @@ double real_number(const std::string& formula, Scope& scope) {
   return formula == "nan" ? std::numeric_limits<double>::quiet_NaN() : scope.number(formula);
 }
 
-uint64_t bits_of(const std::string& name, const std::string& formula, ElementType type, Scope& scope) {
+uint64_t bits_of(const std::string& name, const std::string& formula, ElementType type,
+                 Scope& scope) {
   switch (type) {
     case F16:
       return half_bits(real_number(formula, scope));
@@ -101,17 +125,22 @@ void pad(std::string& bytes, size_t alignment) {
 }
 
 /// The numbers in the parentheses of a fill, which takes so many as `counts` allows.
-std::vector<std::string> parts_of(const Call& call, std::initializer_list<size_t> counts, const char* form) {
+std::vector<std::string> parts_of(const Call& call, std::initializer_list<size_t> counts,
+                                  const char* form) {
   std::vector<std::string> parts = split_list(call.inside);
   if (std::ranges::count(counts, parts.size()) == 0) {
-    refuse(fmt::format("{} cannot take {}.", call.name, counted(parts.size(), "number")), fmt::format("Write {}.", form));
+    refuse(fmt::format("{} cannot take {}.", call.name, counted(parts.size(), "number")),
+           fmt::format("Write {}.", form));
   }
   return parts;
 }
 
 launcher::Fill random_fill(const Call& call, ElementType type, uint64_t seed, Scope& scope) {
-  const auto parts = parts_of(call, {0, 2, 3}, "random, random(LOW, HIGH) or random(LOW, HIGH, SEED)");
-  launcher::Fill fill{.kind = FillKind::Random, .limit = info_of(type).kind == NumberKind::Float ? 1 : kUsualIntegerLimit, .seed = seed};
+  const auto parts =
+      parts_of(call, {0, 2, 3}, "random, random(LOW, HIGH) or random(LOW, HIGH, SEED)");
+  launcher::Fill fill{.kind = FillKind::Random,
+                      .limit = info_of(type).kind == NumberKind::Float ? 1 : kUsualIntegerLimit,
+                      .seed = seed};
   if (!parts.empty()) {
     fill.first = scope.number(parts[0]);
     fill.limit = scope.number(parts[1]);
@@ -125,27 +154,34 @@ launcher::Fill random_fill(const Call& call, ElementType type, uint64_t seed, Sc
   return fill;
 }
 
-launcher::Fill read_fill(const Named& argument, const std::string& text, ElementType type, uint64_t seed, Scope& scope) {
+launcher::Fill read_fill(const Named& argument, const std::string& text, ElementType type,
+                         uint64_t seed, Scope& scope) {
   const Call call = read_call(text).value_or(Call{});
   if (text.empty() || text == "zeros") {
     return {};
   }
   if (call.name == "iota") {
     const auto parts = parts_of(call, {0, 1, 2}, "iota, iota(START) or iota(START, STEP)");
-    return {.kind = FillKind::Ramp, .first = parts.empty() ? 0 : scope.number(parts[0]), .step = parts.size() < 2 ? 1 : scope.number(parts[1])};
+    return {.kind = FillKind::Ramp,
+            .first = parts.empty() ? 0 : scope.number(parts[0]),
+            .step = parts.size() < 2 ? 1 : scope.number(parts[1])};
   }
   if (call.name == "random") {
     return random_fill(call, type, seed, scope);
   }
   if (call.name == "permutation") {
     const auto parts = parts_of(call, {0, 1}, "permutation or permutation(SEED)");
-    return {.kind = FillKind::Permutation, .seed = parts.empty() ? seed : static_cast<uint64_t>(scope.whole_number(parts[0], "The seed"))};
+    return {.kind = FillKind::Permutation,
+            .seed = parts.empty()
+                        ? seed
+                        : static_cast<uint64_t>(scope.whole_number(parts[0], "The seed"))};
   }
   if (call.name == "file" && !call.inside.empty()) {
     return {.kind = FillKind::File, .path = argument.value.path_to(unquoted(call.inside))};
   }
   try {
-    return {.kind = FillKind::Constant, .first = element_value(type, bits_of(argument.name, text, type, scope))};
+    return {.kind = FillKind::Constant,
+            .first = element_value(type, bits_of(argument.name, text, type, scope))};
   } catch (const Error& error) {
     refuse(fmt::format("Cannot fill {} with {}. {}", argument.name, text, error.diagnostic().cause),
            "A fill is a number, zeros, iota, random, permutation or file(PATH).");
@@ -177,23 +213,28 @@ bool is_struct(std::string_view text) { return text.starts_with('{') && text.end
 
 Scalar read_scalar(const std::string& text) {
   const std::optional<Call> call = read_call(text);
-  const std::optional<ElementType> type = call && !call->inside.empty() ? element_named(call->name) : std::nullopt;
+  const std::optional<ElementType> type =
+      call && !call->inside.empty() ? element_named(call->name) : std::nullopt;
   return {type, call && type ? call->inside : text};
 }
 
-std::string scalar_bytes(const std::string& name, const std::string& formula, ElementType type, Scope& scope) {
-  const auto bytes = std::bit_cast<std::array<char, sizeof(uint64_t)>>(bits_of(name, formula, type, scope));
+std::string scalar_bytes(const std::string& name, const std::string& formula, ElementType type,
+                         Scope& scope) {
+  const auto bytes =
+      std::bit_cast<std::array<char, sizeof(uint64_t)>>(bits_of(name, formula, type, scope));
   return {bytes.data(), info_of(type).bytes};
 }
 
-std::string struct_bytes(const std::string& name, const std::string& text, std::optional<ElementType> usual, Scope& scope) {
+std::string struct_bytes(const std::string& name, const std::string& text,
+                         std::optional<ElementType> usual, Scope& scope) {
   std::string bytes;
   size_t alignment = 1;
   for (const std::string& member : split_list(text.substr(1, text.size() - 2))) {
     const Scalar scalar = read_scalar(member);
     const std::optional<ElementType> type = scalar.type ? scalar.type : usual;
     if (!type) {
-      refuse(fmt::format("The member `{}` of {} has no type.", member, name), "Write a struct as in {int(3), float(0.5)}.");
+      refuse(fmt::format("The member `{}` of {} has no type.", member, name),
+             "Write a struct as in {int(3), float(0.5)}.");
     }
     alignment = std::max<size_t>(alignment, info_of(*type).bytes);
     pad(bytes, info_of(*type).bytes);
@@ -207,25 +248,33 @@ launcher::Buffer read_buffer(const Named& argument, uint64_t seed, Scope& scope)
   const std::string_view text = argument.value.text;
   const size_t open = text.find('[');
   const size_t close = text.find(']', open);
-  const std::string_view rest = close == std::string_view::npos ? "" : trimmed(text.substr(close + 1));
-  if (close == std::string_view::npos || (!rest.empty() && (!rest.starts_with(':') || rest.size() == 1))) {
-    refuse(fmt::format("{} is not a buffer.", text), "Write it as in float[n], or float[n]:iota with a fill.");
+  const std::string_view rest =
+      close == std::string_view::npos ? "" : trimmed(text.substr(close + 1));
+  if (close == std::string_view::npos ||
+      (!rest.empty() && (!rest.starts_with(':') || rest.size() == 1))) {
+    refuse(fmt::format("{} is not a buffer.", text),
+           "Write it as in float[n], or float[n]:iota with a fill.");
   }
   const std::optional<ValueType> type = type_named(text.substr(0, open));
   if (!type) {
     refuse(fmt::format("A buffer cannot be of type `{}`.", trimmed(text.substr(0, open))),
-           "Use char, short, int, unsigned, long, half, float, double, int8 to uint64, or a vector such as "
+           "Use char, short, int, unsigned, long, half, float, double, int8 to uint64, or a vector "
+           "such as "
            "float4. For structs of 20 floats, write float[n*20].");
   }
   launcher::Buffer buffer{type->element, type->width};
-  buffer.fill = read_fill(argument, std::string(trimmed(rest.substr(rest.empty() ? 0 : 1))), buffer.type, seed, scope);
+  buffer.fill = read_fill(argument, std::string(trimmed(rest.substr(rest.empty() ? 0 : 1))),
+                          buffer.type, seed, scope);
   const std::string count(trimmed(text.substr(open + 1, close - open - 1)));
   if (!count.empty()) {
-    buffer.count = scope.whole_number(count, "The size of " + argument.name, 0, kMostBufferBytes / static_cast<int64_t>(buffer.element_bytes()));
+    buffer.count =
+        scope.whole_number(count, "The size of " + argument.name, 0,
+                           kMostBufferBytes / static_cast<int64_t>(buffer.element_bytes()));
   } else if (buffer.fill.kind == FillKind::File) {
     buffer.count = launcher::numbers_in_file(buffer.fill.path, buffer.type) / buffer.width;
   } else {
-    refuse(fmt::format("The buffer {} has no size.", argument.name), "Only one that is filled from a file may leave it out.");
+    refuse(fmt::format("The buffer {} has no size.", argument.name),
+           "Only one that is filled from a file may leave it out.");
   }
   return buffer;
 }

@@ -31,10 +31,12 @@ struct Scalar {
 Scalar read_scalar(const std::string& text);
 
 /// The rest throw an Error. `name` is the argument's.
-std::string scalar_bytes(const std::string& name, const std::string& formula, ElementType type, Scope& scope);
+std::string scalar_bytes(const std::string& name, const std::string& formula, ElementType type,
+                         Scope& scope);
 
 /// "{int(1), float(2)}", laid out as C++ does. Members without a type take `usual`.
-std::string struct_bytes(const std::string& name, const std::string& text, std::optional<ElementType> usual, Scope& scope);
+std::string struct_bytes(const std::string& name, const std::string& text,
+                         std::optional<ElementType> usual, Scope& scope);
 
 /// "float[n]:iota". A random fill that names no seed gets `seed`.
 launcher::Buffer read_buffer(const Named& argument, uint64_t seed, Scope& scope);

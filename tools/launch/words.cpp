@@ -16,7 +16,8 @@ constexpr unsigned kNewestFormat = 1;
 Named named(const Setting& setting, const char* example) {
   const size_t equals = setting.text.find('=');
   const std::string name(trimmed(std::string_view(setting.text).substr(0, equals)));
-  const std::string value = equals == std::string::npos ? "" : unquoted(setting.text.substr(equals + 1));
+  const std::string value =
+      equals == std::string::npos ? "" : unquoted(setting.text.substr(equals + 1));
   if (!is_name(name) || value.empty()) {
     throw Error(DiagnosticKind::Usage, fmt::format("{} is not a name with a value.", setting.text),
                 fmt::format("Write it as in {}.", example));
@@ -26,7 +27,8 @@ Named named(const Setting& setting, const char* example) {
 
 void add_named(Description& description, std::vector<Named>& list, const Named& item) {
   if (item.name == "block" || item.name == "grid") {
-    throw Error(DiagnosticKind::Usage, fmt::format("The name {0} stands for the launch's {0}.", item.name),
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("The name {0} stands for the launch's {0}.", item.name),
                 "Choose another; it need not be the one that the kernel uses.");
   }
   if (description.find(item.name) != nullptr) {
@@ -39,7 +41,8 @@ void add_named(Description& description, std::vector<Named>& list, const Named& 
 void check_format(Description& /*description*/, const Setting& value) {
   if (value.text != std::to_string(kNewestFormat)) {
     throw Error(DiagnosticKind::BadInput,
-                fmt::format("This launch file is of format {}, and this warpsim reads format {}.", value.text, kNewestFormat),
+                fmt::format("This launch file is of format {}, and this warpsim reads format {}.",
+                            value.text, kNewestFormat),
                 "A newer format needs a newer warpsim.");
   }
 }
@@ -54,7 +57,8 @@ void add_macro(Description& description, const Setting& value) {
 }
 
 void add_nvcc_flags(Description& description, const Setting& value) {
-  const std::vector<std::string> split = boost::program_options::split_unix(value.text, " \t", "'\"", "");
+  const std::vector<std::string> split =
+      boost::program_options::split_unix(value.text, " \t", "'\"", "");
   for (compile::NvccFlag& flag : compile::read_nvcc_flags(split)) {
     if (flag.value && (flag.name == "-I" || flag.name == "-isystem" || flag.name == "-include")) {
       flag.value = value.path_to(*flag.value);
@@ -77,19 +81,29 @@ void set(Description& description, const Setting& value) {
 constexpr auto kWords = std::to_array<Word>({
     {"format", "N", nullptr, false, check_format},
     {"source", "FILE", "the .cu or .ptx file of a kernel to launch without host code", false,
-     [](Description& to, const Setting& value) { to.source = {value.path_to(value.text), value.origin}; }},
+     [](Description& to, const Setting& value) {
+       to.source = {value.path_to(value.text), value.origin};
+     }},
     {"kernel", "NAME", nullptr, false, set<&Description::kernel>},
-    {"grid", "X[,Y[,Z]]", "launch one kernel without host code, in so many blocks: 8, or 'ceil(n/block)'", false, set<&Description::grid>},
+    {"grid", "X[,Y[,Z]]",
+     "launch one kernel without host code, in so many blocks: 8, or 'ceil(n/block)'", false,
+     set<&Description::grid>},
     {"block", "X[,Y[,Z]]", "the threads of each block", false, set<&Description::block>},
     {"shared", "BYTES", "dynamic shared memory for each block", false, set<&Description::shared>},
-    {"arg", "NAME=VALUE", "the kernel's next argument: n=1000, or a buffer such as 'x=float[n]:iota', filled with "
-     "zeros, a number, iota, random, permutation or file(PATH)", true,
-     [](Description& to, const Setting& value) { add_named(to, to.arguments, named(value, "n=1000 or x=float[n]")); }},
+    {"arg", "NAME=VALUE",
+     "the kernel's next argument: n=1000, or a buffer such as 'x=float[n]:iota', filled with "
+     "zeros, a number, iota, random, permutation or file(PATH)",
+     true,
+     [](Description& to, const Setting& value) {
+       add_named(to, to.arguments, named(value, "n=1000 or x=float[n]"));
+     }},
     {"let", "NAME=VALUE", "a number for sizes to use, which the kernel does not get", true,
      [](Description& to, const Setting& value) { add_named(to, to.lets, named(value, "n=1000")); }},
     {"print", "BUFFER", "print the buffer after the launch", true, add_prints},
     {"save", "BUFFER=FILE", "save the buffer after the launch, as .npy or else raw", true,
-     [](Description& to, const Setting& value) { to.saves.push_back(named(value, "y=result.npy")); }},
+     [](Description& to, const Setting& value) {
+       to.saves.push_back(named(value, "y=result.npy"));
+     }},
     {"define", "MACRO=VALUE", "the same as -D, for a kernel without host code", true, add_macro},
     {"nvcc-flags", "FLAGS", nullptr, true, add_nvcc_flags},
     {"require", "CONDITION", nullptr, true,
