@@ -179,7 +179,11 @@ class Compilation {
     if (!result.exit.succeeded()) {
       throw Error(DiagnosticKind::CompileError,
                   fmt::format("nvcc could not {}:\n{}", task,
-                              words.empty() ? "It ended without a word." : trimmed(words)));
+                              words.empty() ? "It ended without a word." : trimmed(words)),
+                  words.find("undefined reference to `main'") == std::string::npos
+                      ? ""
+                      : "To launch a kernel without a main, give --grid, --block and an --arg for "
+                        "each parameter.");
     }
     add_warnings(words);
   }

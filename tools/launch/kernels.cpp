@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "shared/binary/fat_binary.h"
 #include "shared/text.h"
@@ -14,6 +15,8 @@ namespace {
 /// Only the compiler knows which instance `scale<real, TILE>` is, after typedefs, macros and
 /// default arguments. So it is made the argument of an empty kernel, whose mangled name then tells.
 constexpr std::string_view kMarker = "warpsim_chosen_instance";
+/// What nvcc calls the lines that instantiate it.
+constexpr std::string_view kNamePlace = "the kernel's name";
 
 /// Where the parameters begin in "scale<float>(float*)"; the end if there are none.
 size_t parameters_at(const std::string& name) {
@@ -30,10 +33,10 @@ std::string instantiation_of(const Setting& kernel) {
   const std::string type = split == kernel.text.size() ? fmt::format("decltype(&{})", name)
                                                        : "void (*)" + kernel.text.substr(split);
   return fmt::format(
-      "#line 1 \"the kernel's name\"\n"
+      "#line 1 \"{3}\"\n"
       "using {0}_type = {1}; {0}_type {0}_address = &{2}; "
       "template <{0}_type> __global__ void {0}() {{}} template __global__ void {0}<&{2}>();\n",
-      kMarker, type, name);
+      kMarker, type, name, kNamePlace);
 }
 
 std::vector<Signature> marked_kernels(std::vector<Signature> all) {
@@ -72,14 +75,42 @@ std::string ptx_in(const compile::Program& fat_binary, uint32_t architecture) {
   return entry->unpack();
 }
 
-[[noreturn]] void reject_name(const Description& description, const std::vector<Signature>& all) {
+Kernels all_kernels(const Setting& source, const compile::BuildRequest& request,
+                    const std::string& epilogue) {
+  return blaming(source, [&] {
+    Kernels kernels{compile::build_fat_binary(request, epilogue, compile::require_toolkit(),
+                                              compile::Cache(compile::user_cache_folder()))};
+    kernels.candidates = signatures_in(ptx_in(kernels.fat_binary, request.architecture),
+                                       source.text.ends_with(".ptx") ? "" : read_file(source.text));
+    return kernels;
+  });
+}
+
+/// nvcc's first error, if that is about the kernel's name and not the source.
+std::string objection_to_name(const std::string& words) {
+  constexpr std::string_view kLabel = "): error: ";
+  const size_t label = words.find(kLabel);
+  if (label == std::string::npos ||
+      words.compare(words.rfind('\n', label) + 1, kNamePlace.size(), kNamePlace) != 0) {
+    return {};
+  }
+  const size_t start = label + kLabel.size();
+  return words.substr(start, words.find('\n', start) - start);
+}
+
+[[noreturn]] void reject_name(const Description& description, const std::vector<Signature>& all,
+                              const std::string& objection) {
   std::vector<std::string> names;
   names.reserve(all.size());
   for (const Signature& kernel : all) {
     names.push_back(kernel.name);
   }
   const std::string& name = description.kernel.text;
-  const std::string near = did_you_mean(name, names);
+  const std::string near = objection.empty() ? did_you_mean(name, names)
+                                             : fmt::format(
+                                                   "nvcc says: {}. To instantiate a template, name "
+                                                   "it with its namespace and its arguments.",
+                                                   objection);
   throw Error(
       DiagnosticKind::Usage,
       fmt::format("{} has no kernel{}.{}", description.source.text, name.empty() ? "" : " " + name,
@@ -121,21 +152,33 @@ std::string kernel_list(const std::vector<Signature>& kernels) {
 Kernels compile_kernels(const Description& description, uint32_t architecture,
                         const std::function<void()>& on_compile) {
   const Setting& source = description.source;
-  const bool is_ptx = source.text.ends_with(".ptx");
-  const std::string epilogue = is_ptx ? "" : instantiation_of(description.kernel);
-  Kernels kernels;
-  std::vector<Signature> all = blaming(source, [&] {
-    check_source(source);
-    kernels.fat_binary = compile::build_fat_binary(
-        {{source.text}, description.nvcc_flags, architecture, on_compile}, epilogue,
-        compile::require_toolkit(), compile::Cache(compile::user_cache_folder()));
-    return signatures_in(ptx_in(kernels.fat_binary, architecture),
-                         is_ptx ? "" : read_file(source.text));
-  });
-  kernels.candidates =
-      epilogue.empty() ? kernels_named(description.kernel.text, all) : marked_kernels(all);
+  const compile::BuildRequest request{
+      {source.text}, description.nvcc_flags, architecture, on_compile};
+  blaming(source, [&] { check_source(source); });
+
+  std::string objection;
+  if (const std::string epilogue = instantiation_of(description.kernel);
+      !epilogue.empty() && !source.text.ends_with(".ptx")) {
+    try {
+      Kernels kernels = all_kernels(source, request, epilogue);
+      kernels.candidates = marked_kernels(kernels.candidates);
+      if (!kernels.candidates.empty()) {
+        return kernels;
+      }
+    } catch (const Error& error) {
+      objection = objection_to_name(error.diagnostic().cause);
+      if (objection.empty()) {
+        throw;
+      }
+    }
+  }
+
+  // An instance that the source has is still found by a name that C++ would not take.
+  Kernels kernels = all_kernels(source, request, "");
+  const std::vector<Signature> all =
+      std::exchange(kernels.candidates, kernels_named(description.kernel.text, kernels.candidates));
   if (kernels.candidates.empty()) {
-    blaming(description.kernel, [&] { reject_name(description, all); });
+    blaming(description.kernel, [&] { reject_name(description, all, objection); });
   }
   return kernels;
 }

@@ -83,10 +83,15 @@ NamedNumbers Scope::values_for(const Expression& expression) {
     if (known_.contains(name)) {
       continue;
     }
-    if (std::ranges::count(open_, name) != 0 || open_.size() > kLongestChain) {
+    if (const auto first = std::ranges::find(open_, name); first != open_.end()) {
       throw Error(DiagnosticKind::Usage,
-                  fmt::format("{} depends on itself, by way of {}.", name, expression.text()),
-                  "Give it as a number.");
+                  fmt::format("{} depends on itself, in the circle of {}.", name,
+                              listed({first, open_.end()}, "and")),
+                  "Give one of them as a number.");
+    }
+    if (open_.size() > kLongestChain) {
+      throw Error(DiagnosticKind::Usage,
+                  fmt::format("More than {} names depend on each other in a row.", kLongestChain));
     }
     open_.push_back(name);
     const Setting& formula = formulas_.at(name);
