@@ -98,7 +98,8 @@ class RecordReader {
                                         .finished = head.finished,
                                         .metrics = group.last_metrics,
                                         .residency = head.residency,
-                                        .caveats = record_file::decode_caveats(head.caveats)});
+                                        .caveats = record_file::decode_caveats(head.caveats),
+                                        .sampled_blocks = head.sampled_blocks});
   }
 
   void accept_counts(std::string_view payload) {

@@ -43,6 +43,7 @@ std::vector<Caveat> decode_caveats(const CaveatSet& set);
 struct Launch {
   uint64_t order = 0;
   uint64_t stream = 0;
+  uint64_t sampled_blocks = 0;
   uint32_t group = 0;
   uint32_t device = 0;
   std::optional<Residency> residency;

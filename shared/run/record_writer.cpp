@@ -60,6 +60,7 @@ void RecordWriter::add(uint64_t order, const LaunchRecord& launch,
   std::string metrics = record_file::encode_metrics(launch.metrics);
   const record_file::Launch head{.order = order,
                                  .stream = launch.stream,
+                                 .sampled_blocks = launch.sampled_blocks,
                                  .group = group.number,
                                  .device = launch.device,
                                  .residency = launch.residency,

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "shared/files.h"
+#include "shared/profile/read.h"
 #include "sim/exec/sample.h"
 #include "tests/support/catch.h"
 #include "tests/support/end_to_end.h"
@@ -46,7 +47,11 @@ constexpr const char* kCoalesced = "global_load_sectors / global_load_requests <
 
 Result run_program(Words words) {
   words.insert(words.begin(), source_file("budgets.cu", kProgram));
-  return run(words);
+  Result result = run(words);
+  if (!result.json.empty()) {
+    result.profile = read_profile(result.json, "the profile");
+  }
+  return result;
 }
 
 bool says(const Result& result, std::string_view text) {
