@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "shared/huge_pages.h"
+
 namespace warpsim::device {
 namespace {
 
@@ -26,8 +28,16 @@ void for_each_row(Extent extent, Visit visit) {
   }
 }
 
+/// The program's own memory is left as it set it up.
+void prepare_row(const Region& to, std::byte* row, uint64_t bytes) {
+  if (to.kind == memory::MemoryKind::Device) {
+    prefer_huge_pages(row, bytes);
+  }
+}
+
 void copy_box(const Region& to, const Region& from, Extent extent) {
   for_each_row(extent, [&](uint64_t row, uint64_t slice) {
+    prepare_row(to, to.row(row, slice), extent.row_bytes);
     std::memmove(to.row(row, slice), from.row(row, slice), extent.row_bytes);
   });
 }
@@ -71,6 +81,7 @@ void Copy::run() const { copy_box(to, from, extent); }
 
 void Fill::run() const {
   for_each_row(extent, [&](uint64_t row, uint64_t slice) {
+    prepare_row(to, to.row(row, slice), extent.row_bytes);
     std::memset(to.row(row, slice), value, extent.row_bytes);
   });
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 
+#include "shared/huge_pages.h"
 #include "shared/text.h"
 #include "tools/launcher/array_file.h"
 #include "tools/launcher/digest.h"
@@ -66,12 +67,20 @@ uint64_t below(Wide limit, uint64_t bits) {
   return static_cast<uint64_t>(static_cast<unsigned __int128>(limit) * bits >> kWordBits);
 }
 
+std::string zeros(uint64_t count) {
+  std::string bytes;
+  bytes.reserve(count);
+  prefer_huge_pages(bytes.data(), count);
+  bytes.resize(count);
+  return bytes;
+}
+
 template <class BitsAt>
 std::string generate(const Buffer& buffer, const BitsAt& bits_at) {
   // A whole word is written for each number, whose excess the next one overwrites.
   const uint64_t size = info_of(buffer.type).bytes;
   const uint64_t numbers = buffer.numbers();
-  std::string bytes(buffer.bytes() + sizeof(uint64_t), '\0');
+  std::string bytes = zeros(buffer.bytes() + sizeof(uint64_t));
   char* const start = bytes.data();
   for (uint64_t index = 0; index < numbers; ++index) {
     const uint64_t bits = bits_at(index);
@@ -186,8 +195,7 @@ std::string filled_bytes(const Buffer& buffer) {
     case FillKind::Zeros:
       break;
   }
-  std::string zeros(buffer.bytes(), '\0');
-  return zeros;
+  return zeros(buffer.bytes());
 }
 
 }  // namespace warpsim::launcher
