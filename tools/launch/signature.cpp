@@ -105,7 +105,7 @@ std::string ptx_type_of(const ptx::Variable& variable, std::string_view ptx) {
   const std::string_view before = ptx.substr(0, variable.position.offset);
   const std::string_view declaration = before.substr(before.rfind(".param") + 1);
   for (const char kind : {'f', 's', 'u'}) {
-    if (const std::string type = fmt::format("{}{}", kind, variable.scalar_bits);
+    if (std::string type = fmt::format("{}{}", kind, variable.scalar_bits);
         declaration.find("." + type) != kNone) {
       return type;
     }
