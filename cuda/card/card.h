@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 
-#include "shared/gpu/gpu.h"
 #include "shared/profile/profile.h"
 
 namespace warpsim::cuda {
@@ -22,7 +21,7 @@ struct Card {
 /// The card that CUDA numbers so. Throws an Error if there is no driver, no GPU, or not that one.
 Card find_card(uint32_t number);
 
-/// The preset that describes this card, or null.
-const gpu::Gpu* preset_for(const ProfiledDevice& device);
+/// The text of a device file for that card. Throws as find_card does.
+std::string describe_card(uint32_t number);
 
 }  // namespace warpsim::cuda

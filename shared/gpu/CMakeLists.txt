@@ -1,9 +1,11 @@
 warpsim_part(gpu
   SOURCES
+    cautions.cpp
     description.cpp
     launch_check.cpp
     occupancy.cpp
     presets.cpp
+    stand_in.cpp
   PUBLIC warpsim::shared
   PRIVATE fmt::fmt)
 

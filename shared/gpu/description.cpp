@@ -8,7 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "shared/bits.h"
 #include "shared/diagnostic.h"
+#include "shared/gpu/occupancy.h"
+#include "shared/gpu/stand_in.h"
 #include "shared/text.h"
 
 namespace warpsim::gpu {
@@ -26,12 +29,28 @@ constexpr EmbeddedFile kArchitectures[] = {
 #include "architectures.inc"
 };
 
-/// The keys that no architecture has a value for.
-constexpr std::string_view kTextKeys[] = {"Name", "Label", "Architecture"};
-constexpr std::string_view kCardKeys[] = {"MultiProcessorCount",  "ClockRate",   "MemoryClockRate",
-                                          "GlobalMemoryBusWidth", "L2CacheSize", "GlobalMemoryMiB"};
+constexpr int32_t kFormat = 1;
+constexpr int32_t kLargestNumber = std::numeric_limits<int32_t>::max();
+
+constexpr std::string_view kTextKeys[] = {"Name",         "Label",      "Aliases",
+                                          "Architecture", "Generation", "SharedMemoryCarveOutsKiB"};
+/// The numbers that not every architecture has a value for.
+constexpr std::string_view kCardKeys[] = {
+    "Format",          "CheckedOnHardware",    "MultiProcessorCount", "ClockRate",
+    "MemoryClockRate", "GlobalMemoryBusWidth", "MemoryBandwidthMBps", "L2CacheSize",
+    "GlobalMemoryMiB", "LaunchCheckPartitions"};
+
+/// Far beyond any card, and small enough that their products do not overflow.
+constexpr int32_t kMostSms = 4096;
+constexpr int32_t kMostBlocksPerSm = 1024;
+constexpr int32_t kMostThreadsPerSm = 65536;
+constexpr int32_t kMostRegistersPerThread = 1024;
+constexpr int32_t kMostSharedBytes = 1 << 22;
+/// PTX itself allows no more.
+constexpr int32_t kMostThreadsPerBlock = 1024;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr uint32_t kKibibyte = 1024;
 constexpr uint64_t kMebibyte = uint64_t{1} << 20;
 
 [[noreturn]] void fail(SourceLocation location, std::string cause, std::string remedy) {
@@ -48,6 +67,29 @@ struct Setting {
 
 using Settings = std::map<std::string_view, Setting>;
 
+uint32_t number_in(std::string_view key, const Setting& setting, int32_t least, int32_t most) {
+  const auto& [value, location] = setting;
+  const char* end = value.data() + value.size();
+  int32_t parsed = 0;
+  const auto [stop, error] = std::from_chars(value.data(), end, parsed);
+  if (error != std::errc() || stop != end || parsed < least || parsed > most) {
+    fail(location, fmt::format("{} cannot be {}.", key, value),
+         least == most ? fmt::format("It is always {}.", least)
+                       : fmt::format("Give a whole number from {} to {}.", least, most));
+  }
+  return parsed;
+}
+
+/// Done as soon as the line is read, since the rest of a newer file may make no sense here.
+void check_format(const Setting& format) {
+  if (number_in("Format", format, 1, kLargestNumber) > kFormat) {
+    fail(format.location,
+         fmt::format("This description has format {}, and this warpsim reads format {}.",
+                     format.value, kFormat),
+         "Use a newer warpsim, or describe the GPU again with this one.");
+  }
+}
+
 void add_setting(Settings& settings, std::string_view line, const SourceLocation& location) {
   const size_t equals = line.find('=');
   const std::string_view key = trimmed(line.substr(0, equals));
@@ -60,6 +102,9 @@ void add_setting(Settings& settings, std::string_view line, const SourceLocation
   if (!added) {
     fail(location, fmt::format("{} is already set on line {}.", key, earlier->second.location.line),
          "Remove one of the two.");
+  }
+  if (key == "Format") {
+    check_format(earlier->second);
   }
 }
 
@@ -81,16 +126,28 @@ Settings read_settings(std::string_view text, std::string_view file) {
   return settings;
 }
 
+/// Ascending, as in 90 for sm_90.
+std::vector<uint32_t> known_architectures() {
+  std::vector<uint32_t> numbers;
+  for (const EmbeddedFile& file : kArchitectures) {
+    numbers.push_back(std::stoi(std::string(file.stem.substr(file.stem.find('_') + 1))));
+  }
+  std::sort(numbers.begin(), numbers.end());
+  return numbers;
+}
+
 /// What a card of the named architecture has without saying so.
 Settings inherited_settings(const Setting& architecture) {
-  std::vector<std::string> known;
   for (const EmbeddedFile& file : kArchitectures) {
     if (file.stem == architecture.value) {
       Settings settings = read_settings(file.text, file.stem);
       settings.merge(read_settings(kDefaults[0].text, kDefaults[0].stem));
       return settings;
     }
-    known.emplace_back(file.stem);
+  }
+  std::vector<std::string> known;
+  for (const uint32_t number : known_architectures()) {
+    known.push_back(fmt::format("sm_{}", number));
   }
   fail(architecture.location, fmt::format("There is no architecture {}.", architecture.value),
        fmt::format("Use {}.", listed(known, "or")));
@@ -124,18 +181,37 @@ class Description {
   const Settings& settings() const { return settings_; }
   std::string text(std::string_view key) const { return std::string(setting(key).value); }
 
+  bool has(std::string_view key) const { return settings_.contains(key); }
+
   /// CUDA reports its attributes as int, so none may be larger.
-  uint32_t number(std::string_view key, int32_t least = 1) const {
-    const auto& [value, location] = setting(key);
-    const char* end = value.data() + value.size();
-    int32_t parsed = 0;
-    const auto [stop, error] = std::from_chars(value.data(), end, parsed);
-    if (error != std::errc() || stop != end || parsed < least) {
-      fail(location, fmt::format("{} cannot be {}.", key, value),
-           fmt::format("Give a whole number from {} to {}.", least,
-                       std::numeric_limits<int32_t>::max()));
+  uint32_t number(std::string_view key, int32_t least = 1, int32_t most = kLargestNumber) const {
+    return number_in(key, setting(key), least, most);
+  }
+
+  std::optional<uint32_t> number_if_given(std::string_view key) const {
+    return has(key) ? std::optional(number(key)) : std::nullopt;
+  }
+
+  /// The parts between commas. None if the key is missing, or its value is "none".
+  std::vector<Setting> list(std::string_view key) const {
+    std::vector<Setting> items;
+    std::string_view rest = has(key) && text(key) != "none" ? setting(key).value : "";
+    while (!rest.empty()) {
+      const std::string_view item = rest.substr(0, rest.find(','));
+      items.push_back({trimmed(item), setting(key).location});
+      rest.remove_prefix(std::min(rest.size(), item.size() + 1));
     }
-    return parsed;
+    return items;
+  }
+
+  /// `needed` is what `part` comes to. Blames the line that the description itself has.
+  void require_room(std::string_view part, uint64_t needed, std::string_view whole) const {
+    if (needed > number(whole)) {
+      const SourceLocation& place = setting(part).location;
+      fail(place.file == file_ ? place : setting(whole).location,
+           fmt::format("{} takes {}, but {} is only {}.", part, needed, whole, number(whole)),
+           fmt::format("Lower {}, or raise {}.", part, whole));
+    }
   }
 
  private:
@@ -152,30 +228,72 @@ class Description {
   Settings settings_;
 };
 
+std::vector<uint32_t> carve_outs_of(const Description& from) {
+  constexpr std::string_view kKey = "SharedMemoryCarveOutsKiB";
+  std::vector<uint32_t> sizes;
+  for (const Setting& item : from.list(kKey)) {
+    sizes.push_back(number_in(kKey, item, 0, kMostSharedBytes / kKibibyte) * kKibibyte);
+  }
+  std::sort(sizes.begin(), sizes.end());
+  return sizes;
+}
+
 Architecture architecture_of(const Description& from) {
   return {
       .major = from.number("ComputeCapabilityMajor"),
-      .minor = from.number("ComputeCapabilityMinor", 0),
+      .minor = from.number("ComputeCapabilityMinor", 0, 9),
       .max_grid = {from.number("MaxGridDimX"), from.number("MaxGridDimY"),
                    from.number("MaxGridDimZ")},
       .max_block = {from.number("MaxBlockDimX"), from.number("MaxBlockDimY"),
                     from.number("MaxBlockDimZ")},
-      .max_threads_per_block = from.number("MaxThreadsPerBlock"),
-      .max_threads_per_sm = from.number("MaxThreadsPerMultiProcessor", kWarpSize),
-      .max_blocks_per_sm = from.number("MaxBlocksPerMultiprocessor"),
+      .max_threads_per_block = from.number("MaxThreadsPerBlock", kWarpSize, kMostThreadsPerBlock),
+      .max_threads_per_sm =
+          from.number("MaxThreadsPerMultiProcessor", kWarpSize, kMostThreadsPerSm),
+      .max_blocks_per_sm = from.number("MaxBlocksPerMultiprocessor", 1, kMostBlocksPerSm),
       .registers_per_sm = from.number("MaxRegistersPerMultiprocessor"),
       .max_registers_per_block = from.number("MaxRegistersPerBlock"),
-      .max_registers_per_thread = from.number("MaxRegistersPerThread"),
+      .max_registers_per_thread = from.number("MaxRegistersPerThread", 1, kMostRegistersPerThread),
       .min_registers_per_thread = from.number("MinRegistersPerThread"),
       .register_allocation_unit = from.number("RegisterAllocationUnit"),
       .partitions_per_sm = from.number("PartitionsPerMultiprocessor"),
-      .shared_bytes_per_sm = from.number("MaxSharedMemoryPerMultiprocessor"),
+      .launch_check_partitions = from.number_if_given("LaunchCheckPartitions").value_or(0),
+      .shared_bytes_per_sm = from.number("MaxSharedMemoryPerMultiprocessor", 1, kMostSharedBytes),
       .max_shared_bytes_per_block = from.number("MaxSharedMemoryPerBlock"),
       .max_shared_bytes_per_block_opt_in = from.number("MaxSharedMemoryPerBlockOptin"),
       .reserved_shared_bytes_per_block = from.number("ReservedSharedMemoryPerBlock", 0),
       .shared_allocation_unit_bytes = from.number("SharedMemoryAllocationUnit"),
+      .carve_out_bytes = carve_outs_of(from),
       .constant_bytes = from.number("TotalConstantMemory"),
   };
+}
+
+/// A launch that passes the limits of a block must also find room on an SM.
+void check_limits(const Description& from, const Architecture& limits) {
+  from.number("WarpSize", kWarpSize, kWarpSize);
+  from.require_room("MaxThreadsPerBlock", round_up(limits.max_threads_per_block, kWarpSize),
+                    "MaxThreadsPerMultiProcessor");
+  from.require_room("MaxRegistersPerBlock", limits.max_registers_per_block,
+                    "MaxRegistersPerMultiprocessor");
+  from.require_room("MinRegistersPerThread", limits.min_registers_per_thread,
+                    "MaxRegistersPerThread");
+  from.require_room("MaxSharedMemoryPerBlock", limits.max_shared_bytes_per_block,
+                    "MaxSharedMemoryPerBlockOptin");
+  from.require_room("MaxSharedMemoryPerBlockOptin",
+                    shared_bytes_per_block(limits, limits.max_shared_bytes_per_block_opt_in),
+                    "MaxSharedMemoryPerMultiprocessor");
+}
+
+std::optional<double> memory_bytes_per_second_of(const Description& from) {
+  if (const auto megabytes = from.number_if_given("MemoryBandwidthMBps")) {
+    return *megabytes * 1e6;
+  }
+  const auto clock_khz = from.number_if_given("MemoryClockRate");
+  const auto bus_bits = from.number_if_given("GlobalMemoryBusWidth");
+  if (!clock_khz || !bus_bits) {
+    return std::nullopt;
+  }
+  // Memory transfers on both edges of its clock.
+  return 2.0 * 1000.0 * *clock_khz * *bus_bits / 8.0;
 }
 
 std::string stem_of(const std::string& file) {
@@ -189,22 +307,52 @@ Gpu read_description(std::string_view text, const std::string& file) {
   const Description from(text, file);
   Gpu gpu{
       .id = stem_of(file),
-      .label = from.text(from.settings().contains("Label") ? "Label" : "Name"),
+      .label = from.text(from.has("Label") ? "Label" : "Name"),
       .name = from.text("Name"),
+      .generation = from.text("Generation"),
+      .checked_on_hardware =
+          from.has("CheckedOnHardware") && from.number("CheckedOnHardware", 0, 1) == 1,
+      .description = std::string(text),
       .architecture = architecture_of(from),
-      .sm_count = from.number("MultiProcessorCount"),
-      .known_clock_khz = from.number("ClockRate"),
-      .known_memory_bytes_per_second = 2.0 * 1000.0 * from.number("MemoryClockRate") *
-                                       from.number("GlobalMemoryBusWidth") / 8.0,
+      .sm_count = from.number("MultiProcessorCount", 1, kMostSms),
+      .known_clock_khz = from.number_if_given("ClockRate"),
+      .known_memory_bytes_per_second = memory_bytes_per_second_of(from),
       .l2_bytes = from.number("L2CacheSize"),
       .memory_bytes = from.number("GlobalMemoryMiB") * kMebibyte,
   };
+  check_limits(from, gpu.architecture);
+  for (const Setting& alias : from.list("Aliases")) {
+    gpu.aliases.emplace_back(alias.value);
+  }
   for (const auto& [key, setting] : from.settings()) {
     if (std::find(std::begin(kTextKeys), std::end(kTextKeys), key) == std::end(kTextKeys)) {
       gpu.attributes.emplace(key, from.number(key, 0));
     }
   }
   return gpu;
+}
+
+std::string write_description(const ReportedCard& card) {
+  const std::string architecture =
+      fmt::format("sm_{}", stand_in_for(card.architecture, known_architectures()));
+  const Settings inherited = inherited_settings({architecture, {}});
+  std::string own;
+  std::string replaced;
+  for (const auto& [key, value] : card.attributes) {
+    const std::string line = fmt::format("{} = {}\n", key, value);
+    const auto found = inherited.find(key);
+    if (found == inherited.end()) {
+      // A driver answers 0 for a figure that it does not have.
+      own += value == 0 ? "" : line;
+    } else if (found->second.value != std::to_string(value)) {
+      replaced += line;
+    }
+  }
+  return fmt::format(
+      "# As the card reports itself. Clocks are in kHz, the bus in bits and the cache in bytes.\n\n"
+      "Format = {}\nName = {}\nArchitecture = {}\n\n{}{}{}",
+      kFormat, card.name, architecture, own,
+      replaced.empty() ? "" : "\n# Where it differs from what it would inherit\n", replaced);
 }
 
 }  // namespace warpsim::gpu

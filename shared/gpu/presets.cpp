@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <string>
 
 #include "shared/diagnostic.h"
@@ -25,7 +27,30 @@ std::vector<Gpu> read_cards() {
   for (const Card& card : kCards) {
     gpus.push_back(read_description(card.description, fmt::format("{}.gpu", card.id)));
   }
+  std::stable_sort(gpus.begin(), gpus.end(), [](const Gpu& left, const Gpu& right) {
+    return std::pair(left.architecture.number(), left.id) <
+           std::pair(right.architecture.number(), right.id);
+  });
   return gpus;
+}
+
+/// What is left of a name without case, punctuation and brands: "4090" of "GeForce RTX-4090".
+std::string essence_of(std::string_view name) {
+  std::string essence = lower_case(name);
+  std::erase_if(essence, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  for (const std::string_view brand : {"nvidia", "geforce", "tesla", "quadro", "gtx", "rtx"}) {
+    if (essence.starts_with(brand)) {
+      essence.erase(0, brand.size());
+    }
+  }
+  return essence;
+}
+
+bool goes_by(const Gpu& gpu, const std::string& essence) {
+  std::vector<std::string> names = gpu.aliases;
+  names.insert(names.end(), {gpu.id, gpu.label, gpu.name});
+  return std::any_of(names.begin(), names.end(),
+                     [&](const std::string& name) { return essence_of(name) == essence; });
 }
 
 }  // namespace
@@ -36,18 +61,38 @@ const std::vector<Gpu>& presets() {
   return *gpus;
 }
 
+const Gpu* find_preset(std::string_view name) {
+  const std::string essence = essence_of(name);
+  for (const Gpu& gpu : presets()) {
+    if (goes_by(gpu, essence)) {
+      return &gpu;
+    }
+  }
+  return nullptr;
+}
+
 const Gpu& preset_named(std::string_view name) {
-  const std::string wanted = lower_case(trimmed(name));
+  if (const Gpu* gpu = find_preset(name)) {
+    return *gpu;
+  }
   std::vector<std::string> ids;
   for (const Gpu& gpu : presets()) {
-    if (wanted == gpu.id || wanted == lower_case(gpu.name)) {
-      return gpu;
-    }
     ids.push_back(gpu.id);
   }
-  const std::string hint = did_you_mean(wanted, ids);
-  throw Error(DiagnosticKind::Usage, fmt::format("There is no GPU named \"{}\".", name),
-              hint.empty() ? fmt::format("Choose {}.", listed(ids, "or")) : hint);
+  const std::string hint = did_you_mean(trimmed(name), ids);
+  throw Error(
+      DiagnosticKind::Usage, fmt::format("There is no GPU named \"{}\".", name),
+      fmt::format("{} `warpsim devices` lists the presets, and tells how to describe another GPU.",
+                  hint.empty() ? fmt::format("Choose {}.", listed(ids, "or")) : hint));
+}
+
+const Gpu* preset_for(std::string_view driver_name) {
+  for (const Gpu& gpu : presets()) {
+    if (gpu.name == driver_name) {
+      return &gpu;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace warpsim::gpu

@@ -1,7 +1,6 @@
 #include "sim/device/kernel.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "shared/text.h"
@@ -9,9 +8,6 @@
 
 namespace warpsim::device {
 namespace {
-
-/// The sizes that an SM's shared memory can be set to, as far as the SM has that much.
-constexpr auto kCarveOutsKiB = std::to_array<uint32_t>({0, 8, 16, 32, 64, 100, 132, 164, 196, 228});
 
 /// As much as the PTX alone tells.
 binary::KernelResources resources_of(const ptx::Function& declaration, const isa::Program& program,
@@ -76,28 +72,17 @@ gpu::KernelDemand Kernel::demand() const {
   return demand;
 }
 
-/// The smallest size that meets the kernel's preference and holds one block.
-uint32_t Kernel::shared_bytes_per_sm(uint64_t block_bytes) const {
-  const uint32_t whole = architecture_.shared_bytes_per_sm;
-  const int percent = carve_out_percent_;
-  if (percent == kDefault) {
-    return whole;
+gpu::BlockDemand Kernel::block_demand(uint64_t threads, uint64_t dynamic_shared_bytes) const {
+  gpu::BlockDemand block{threads, resources_.registers_per_thread,
+                         resources_.static_shared_bytes + dynamic_shared_bytes};
+  if (const int percent = carve_out_percent_; percent != kDefault) {
+    block.carve_out_percent = percent;
   }
-  const uint64_t wanted = std::max(uint64_t{whole} * percent / 100,
-                                   block_bytes + architecture_.reserved_shared_bytes_per_block);
-  for (const uint32_t size : kCarveOutsKiB) {
-    if (size * 1024 >= wanted) {
-      return std::min(size * 1024, whole);
-    }
-  }
-  return whole;
+  return block;
 }
 
 gpu::Occupancy Kernel::occupancy(uint64_t threads, uint64_t dynamic_shared_bytes) const {
-  const uint64_t shared_bytes = resources_.static_shared_bytes + dynamic_shared_bytes;
-  gpu::Architecture configured = architecture_;
-  configured.shared_bytes_per_sm = shared_bytes_per_sm(shared_bytes);
-  return gpu::occupancy_of(configured, {threads, resources_.registers_per_thread, shared_bytes});
+  return gpu::occupancy_of(architecture_, block_demand(threads, dynamic_shared_bytes));
 }
 
 // CUDA's answer leaves out the system's reserve, so it can be too much for that many blocks.
@@ -106,7 +91,7 @@ uint64_t Kernel::dynamic_shared_bytes_for(uint32_t blocks) const {
   if (blocks == 1) {
     return most;
   }
-  uint64_t share = shared_bytes_per_sm(resources_.static_shared_bytes) / blocks;
+  uint64_t share = gpu::carve_out_bytes_for(architecture_, block_demand(1, 0)) / blocks;
   share -= share % architecture_.shared_allocation_unit_bytes;
   return std::min(most, share - std::min(share, resources_.static_shared_bytes));
 }

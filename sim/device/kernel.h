@@ -55,7 +55,7 @@ class Kernel {
   std::vector<std::byte> pack(const void* const* arguments) const;
 
  private:
-  uint32_t shared_bytes_per_sm(uint64_t block_bytes) const;
+  gpu::BlockDemand block_demand(uint64_t threads, uint64_t dynamic_shared_bytes) const;
 
   const gpu::Architecture& architecture_;
   const ptx::Function& declaration_;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "shared/gpu/stand_in.h"
 #include "shared/text.h"
 #include "sim/device/ptxas.h"
 #include "sim/lower/lower.h"
@@ -11,13 +12,30 @@
 namespace warpsim::device {
 namespace {
 
-std::string architecture_flag(const gpu::Gpu& gpu) {
-  return "-arch=sm_" + std::to_string(gpu.architecture.number());
+/// The GPU's own architecture, unless the toolkit cannot compile for that.
+uint32_t compiled_architecture(const Module::Host& host) {
+  return gpu::stand_in_for(host.gpu.architecture.number(), host.settings.toolkit_architectures);
 }
 
-binary::Entry best_ptx(const gpu::Gpu& gpu, const binary::FatBinary& binary,
+std::string architecture_flag(const Module::Host& host) {
+  return "-arch=sm_" + std::to_string(compiled_architecture(host));
+}
+
+const binary::Entry* best_entry(const Module::Host& host, const binary::FatBinary& binary,
+                                binary::EntryKind kind) {
+  const binary::Entry* own = binary.main.best_for(kind, host.gpu.architecture.number());
+  return own != nullptr ? own : binary.main.best_for(kind, compiled_architecture(host));
+}
+
+void note_stand_in(const Module::Host& host) {
+  if (const auto note = gpu::stand_in_note(host.gpu, compiled_architecture(host))) {
+    host.recorder.add(*note);
+  }
+}
+
+binary::Entry best_ptx(const Module::Host& host, const binary::FatBinary& binary,
                        const std::string& name) {
-  if (const auto* best = binary.main.best_for(binary::EntryKind::Ptx, gpu.architecture.number())) {
+  if (const auto* best = best_entry(host, binary, binary::EntryKind::Ptx)) {
     return *best;
   }
   if (!binary.unlinked.empty()) {
@@ -31,9 +49,9 @@ binary::Entry best_ptx(const gpu::Gpu& gpu, const binary::FatBinary& binary,
     targets.push_back(entry.target_name());
   }
   throw Error(DiagnosticKind::NoPtx,
-              name + " has no PTX for the " + gpu.label + ", and PTX is what warpsim runs." +
+              name + " has no PTX for the " + host.gpu.label + ", and PTX is what warpsim runs." +
                   (targets.empty() ? "" : " It only has code for " + listed(targets, "and") + "."),
-              "Compile it with " + architecture_flag(gpu) + ", which embeds PTX as well.");
+              "Compile it with " + architecture_flag(host) + ", which embeds PTX as well.");
 }
 
 bool needs_memory(const ptx::Variable& variable) {
@@ -69,12 +87,14 @@ Module::Variables::~Variables() {
 
 Module::Module(Host host, const binary::FatBinary& binary, const std::string& name)
     : host_(host),
-      ptx_entry_(best_ptx(host.gpu, binary, name)),
+      ptx_entry_(best_ptx(host, binary, name)),
       ptx_(name + " (PTX)", ptx_entry_.unpack()),
       variables_{host.memory} {
-  const uint32_t architecture = host.gpu.architecture.number();
-  if (const auto* cubin = binary.main.best_for(binary::EntryKind::Cubin, architecture)) {
+  if (const auto* cubin = best_entry(host, binary, binary::EntryKind::Cubin)) {
     cubin_ = binary::read_cubin(cubin->unpack());
+    if (cubin->architecture != host.gpu.architecture.number()) {
+      note_stand_in(host);
+    }
   }
   allocate_variables();
   write_initial_values();
@@ -128,16 +148,17 @@ std::optional<binary::KernelResources> Module::resources_of(const std::string& m
   if (!cubin_) {
     const bool specific = ptx_entry_.portability == binary::Portability::ArchitectureSpecific;
     const std::string target =
-        "sm_" + std::to_string(host_.gpu.architecture.number()) + (specific ? "a" : "");
+        "sm_" + std::to_string(compiled_architecture(host_)) + (specific ? "a" : "");
     try {
       cubin_ = assemble(host_.settings.ptxas, ptx_.text(), target);
+      note_stand_in(host_);
     } catch (const Error& error) {
       cubin_.emplace();
       host_.recorder.add(Diagnostic{
           .kind = DiagnosticKind::Note,
           .cause = "Register counts and occupancy are missing, as the program has no code for " +
                    target + " and none could be made. " + error.diagnostic().cause,
-          .remedy = "Compile it with " + architecture_flag(host_.gpu) + "."});
+          .remedy = "Compile it with " + architecture_flag(host_) + "."});
     }
   }
   const binary::KernelResources* resources = cubin_->find(mangled_name);

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/host_access.h"
@@ -86,11 +87,19 @@ void refuse_in_forked_child() {
   throw Refusal{cudaErrorInitializationError};
 }
 
+/// Never destroyed, as the context is not.
+const gpu::Gpu& gpu_of(const RunSettings& settings) {
+  if (settings.gpu_description.empty()) {
+    return gpu::preset_named(settings.gpu);
+  }
+  return *new gpu::Gpu(gpu::read_description(settings.gpu_description, settings.gpu + ".gpu"));
+}
+
 }  // namespace
 
 Context::Context(const RunSettings& settings, Recorder& recorder)
     : pool_(settings.jobs == 0 ? usable_cores() : settings.jobs),
-      device(gpu::preset_named(settings.gpu), settings, pool_, recorder,
+      device(gpu_of(settings), settings, pool_, recorder,
              {.print = print,
               .on_deadlock = [] { end_process(kDeadlockStatus); },
               .on_sampled = [] { end_process(0); }}) {}

@@ -20,12 +20,6 @@ TEST_CASE("without a GPU, measure says so and runs nothing") {
   CHECK(result.prose().find("There is no GPU to measure on") != std::string::npos);
 }
 
-TEST_CASE("a card has a preset only if it is that very card") {
-  REQUIRE(preset_for({"NVIDIA H100 80GB HBM3"}) != nullptr);
-  CHECK(preset_for({"NVIDIA H100 80GB HBM3"})->id == "h100");
-  CHECK(preset_for({"NVIDIA H100 80GB HBM3 MIG 1g.10gb"}) == nullptr);
-}
-
 TEST_CASE("counters make metrics, and a missing one makes none") {
   Readings readings = {{"smsp__inst_executed.sum", 10},
                        {"smsp__thread_inst_executed.sum", 80},

@@ -44,10 +44,8 @@ bool touches(const Caveat& caveat, Metric metric) {
 
 /// "90" for compute capability 9.0. Empty if the profile does not tell.
 std::string architecture_of(const ProfiledDevice& device) {
-  for (const gpu::Gpu& preset : gpu::presets()) {
-    if (preset.name == device.name) {
-      return std::to_string(preset.architecture.number());
-    }
+  if (const gpu::Gpu* preset = gpu::preset_for(device.name)) {
+    return std::to_string(preset->architecture.number());
   }
   std::string digits = device.compute_capability;
   std::erase(digits, '.');

@@ -4,6 +4,8 @@ warpsim_part(cli
     commands.cpp
     compare_command.cpp
     compare_options.cpp
+    devices_command.cpp
+    gpu_choice.cpp
     measure.cpp
     measure_command.cpp
     metrics_command.cpp

@@ -25,6 +25,8 @@ constexpr std::array kCommands = {
     CommandInfo{"measure", "run it on a real GPU, and read the counters", measure_command},
     CommandInfo{"compare", "show simulated beside measured, or before beside after",
                 compare_command},
+    CommandInfo{"devices", "list the GPUs that can be simulated, or describe your own",
+                devices_command},
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
                 metrics_command},
 };

@@ -12,6 +12,7 @@
 #include "shared/gpu/presets.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/compare_options.h"
+#include "tools/cli/gpu_choice.h"
 #include "tools/cli/repeated_input.h"
 #include "tools/cli/simulate.h"
 #include "tools/import/load.h"
@@ -26,16 +27,13 @@ struct Sides {
   int status = 0;
 };
 
-const gpu::Gpu& choose_preset(const CompareOptions& options, const ProfiledDevice& card) {
-  if (!options.run.settings.gpu.empty()) {
-    return gpu::preset_named(options.run.settings.gpu);
-  }
-  const gpu::Gpu* own = cuda::preset_for(card);
-  return own != nullptr ? *own : gpu::preset_named(gpu::kDefaultPreset);
+/// The user's choice, or else the preset of the card. Null if there is neither.
+const gpu::Gpu* known_gpu(const CompareOptions& options, const ProfiledDevice& card) {
+  const std::string& chosen = options.run.settings.gpu;
+  return chosen.empty() ? gpu::preset_for(card.name) : &gpu_named(chosen);
 }
 
-Outcome simulate(const gpu::Gpu& gpu, const ReadyTarget& target, RunOptions options) {
-  options.settings.gpu = gpu.id;
+Outcome simulate(const gpu::Gpu& gpu, const ReadyTarget& target, const RunOptions& options) {
   return run_on(simulator(gpu), target, options);
 }
 
@@ -60,9 +58,10 @@ Sides read_both(const CompareOptions& options) {
 
 Sides simulate_against_file(const CompareOptions& options) {
   Profile saved = import::load_profile(options.files[0]);
-  const gpu::Gpu& gpu = choose_preset(options, saved.device);
+  const gpu::Gpu* known = known_gpu(options, saved.device);
+  const gpu::Gpu& gpu = known != nullptr ? *known : gpu::preset_named(gpu::kDefaultPreset);
   Outcome simulated =
-      simulate(gpu, prepare(options.target, gpu.architecture.number()), options.run);
+      simulate(gpu, prepare(options.target, architecture_to_compile(gpu)), options.run);
   // A file with no more launches than were chosen has been through the same choice.
   if (saved.launches.size() > simulated.profile.launches.size()) {
     select_launches(saved, options.run.settings.selection);
@@ -112,11 +111,12 @@ int worse_status(int one, int other) {
 
 Sides run_both(const CompareOptions& options) {
   const RealGpu real = real_gpu(options.device);
-  const gpu::Gpu& gpu = choose_preset(options, real.card.device);
+  const gpu::Gpu* known = known_gpu(options, real.card.device);
+  const gpu::Gpu gpu = known != nullptr ? *known : detected_gpu(options.device.number.value_or(0));
   const ReadyTarget for_card = prepare(options.target, real.card.architecture);
   std::optional<ReadyTarget> for_preset;
   if (gpu.architecture.number() != real.card.architecture) {
-    for_preset = prepare(options.target, gpu.architecture.number());
+    for_preset = prepare(options.target, architecture_to_compile(gpu));
   }
 
   RepeatedInput input;

@@ -24,7 +24,7 @@ Usage: warpsim compare [OPTIONS] TARGET                   on this machine's GPU
        warpsim compare [OPTIONS] FILE FILE                two simulated ones are before and after
 
 A TARGET is what `warpsim run` takes; for a command, all options come first. A FILE is a profile
-from --json, or an export from Nsight Compute. Without --gpu, the preset is the measured card's.
+from --json, or an export from Nsight Compute. Without --gpu, the measured card is simulated.
 
 The exit status is that of `warpsim run`, and else 125 if nothing could be paired, or 1 for a
 mismatch or a missed --require.

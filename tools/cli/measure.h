@@ -19,7 +19,7 @@ struct DeviceOptions {
 void add_device_options(OptionSet& set, DeviceOptions& options);
 
 struct RealGpu {
-  /// Compile for its architecture. cuda::preset_for tells what simulates it.
+  /// Compile for its architecture.
   cuda::Card card;
   /// It heeds --profile, --caches and the launch options, as the simulator does.
   Backend backend;

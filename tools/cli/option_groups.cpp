@@ -7,8 +7,8 @@
 
 #include "shared/diagnostic.h"
 #include "shared/files.h"
-#include "shared/gpu/presets.h"
 #include "shared/text.h"
+#include "tools/cli/gpu_choice.h"
 #include "tools/cli/target.h"
 
 namespace warpsim::cli {
@@ -47,14 +47,6 @@ Value choice(const char* option, const std::string& text,
               fmt::format("--{} takes {}, not {}.", option, listed(names, "or"), text));
 }
 
-std::string preset_list() {
-  std::vector<std::string> ids;
-  for (const gpu::Gpu& preset : gpu::presets()) {
-    ids.push_back(preset.id);
-  }
-  return listed(ids, "or");
-}
-
 }  // namespace
 
 uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
@@ -70,10 +62,7 @@ uint64_t whole_number(const char* option, const std::string& text, uint64_t leas
 
 void add_simulation_options(OptionSet& set, RunOptions& options) {
   RunSettings& settings = options.settings;
-  settings.gpu = gpu::kDefaultPreset;
-  set.add({"gpu", "NAME",
-           fmt::format("the GPU to simulate: {} (default {})", preset_list(), settings.gpu),
-           [&](const std::string& name) { settings.gpu = gpu::preset_named(name).id; }});
+  add_gpu_option(set, settings.gpu);
   set.add(
       {"jobs", "N", "host threads that run blocks (default: one a core)",
        [&](const std::string& text) { settings.jobs = whole_number("jobs", text, 1, kMostJobs); }});

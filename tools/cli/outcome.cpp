@@ -31,8 +31,11 @@ Command command_for(const ReadyTarget& target, const std::string& folder) {
   return command;
 }
 
-RunSettings settings_for(RunSettings settings, const std::string& folder) {
+RunSettings settings_for(const Backend& backend, RunSettings settings, const std::string& folder) {
   settings.folder = folder;
+  if (backend.configure) {
+    backend.configure(settings);
+  }
   if (std::optional<compile::Toolkit> toolkit = compile::find_toolkit()) {
     settings.ptxas = std::move(toolkit->ptxas);
     settings.toolkit_includes = std::move(toolkit->include_folders);
@@ -103,7 +106,7 @@ Ending run_with_progress(const Command& command, const RunOptions& options,
 
 Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptions& options) {
   const TemporaryFolder folder;
-  save_settings(settings_for(options.settings, folder.path()));
+  save_settings(settings_for(backend, options.settings, folder.path()));
   Command command = command_for(target, folder.path());
   backend.attach(command);
   const Ending ending = run_with_progress(command, options, folder.path());

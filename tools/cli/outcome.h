@@ -22,6 +22,8 @@ struct Backend {
   std::function<void(Command&)> attach;
   /// Adds what only the backend knows to the profile, given the run's folder.
   std::function<void(Profile&, const std::string&)> complete;
+  /// Adds what the processes need to know to the run's settings. May be empty.
+  std::function<void(RunSettings&)> configure;
 };
 
 struct Outcome {

@@ -3,9 +3,9 @@
 
 #include <cstdio>
 
-#include "shared/gpu/presets.h"
 #include "tools/cli/budgets.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/gpu_choice.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/simulate.h"
 #include "tools/report/terminal.h"
@@ -47,8 +47,8 @@ int run_command(Words words) {
   add_budgets_of(target, budgets);
   options.output_is_taken = output.takes_standard_output();
 
-  const gpu::Gpu& gpu = gpu::preset_named(options.settings.gpu);
-  const ReadyTarget ready = prepare(target, gpu.architecture.number());
+  const gpu::Gpu& gpu = gpu_named(options.settings.gpu);
+  const ReadyTarget ready = prepare(target, architecture_to_compile(gpu));
   Outcome outcome = run_on(simulator(gpu), ready, options);
   outcome.profile.budgets = analysis::judge(budgets, outcome.profile);
   save_profile(outcome.profile, output);

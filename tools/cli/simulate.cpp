@@ -1,6 +1,8 @@
 #include "tools/cli/simulate.h"
 
+#include "shared/gpu/cautions.h"
 #include "shared/run/folder.h"
+#include "tools/cli/gpu_choice.h"
 #include "tools/cli/own_library.h"
 #include "tools/cli/refusals.h"
 
@@ -18,15 +20,26 @@ Backend simulator(const gpu::Gpu& gpu) {
     command.environment[kAuditVariable] = others.empty() ? auditor : auditor + ":" + others;
     command.environment[run_folder::kRuntimeVariable] = runtime;
   };
-  const auto complete = [device = ProfiledDevice{gpu.name, gpu.sm_count}](
-                            Profile& profile, const std::string& folder) {
+  const auto complete = [device = ProfiledDevice{gpu.name, gpu.sm_count},
+                         cautions = gpu::cautions_for(gpu)](Profile& profile,
+                                                            const std::string& folder) {
     profile.source = ProfileSource::Simulated;
     profile.device = device;
     for (const Diagnostic& diagnostic : explain_refusals(folder, WARPSIM_RUNTIME_LIBRARY)) {
       profile.add(diagnostic);
     }
+    if (!profile.launches.empty()) {
+      for (const Diagnostic& caution : cautions) {
+        profile.add(caution);
+      }
+    }
   };
-  return {attach, complete};
+  const auto configure = [id = gpu.id, description = gpu.description](RunSettings& settings) {
+    settings.gpu = id;
+    settings.gpu_description = description;
+    settings.toolkit_architectures = toolkit_architectures();
+  };
+  return {attach, complete, configure};
 }
 
 }  // namespace warpsim::cli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "shared/diagnostic.h"
@@ -74,6 +75,19 @@ Toolkit require_toolkit() {
                                        : fmt::format("not in CUDA_HOME ({}/bin)", home)),
               "Put the bin folder of a CUDA Toolkit 12 or 13 on PATH, or set CUDA_HOME to the "
               "toolkit. It needs no GPU; warpsim's tools/quickstart.sh installs one.");
+}
+
+std::vector<uint32_t> architectures_of(const Toolkit& toolkit) {
+  constexpr std::string_view kPrefix = "sm_";
+  const std::string list = run_captured({.words = {toolkit.nvcc, "--list-gpu-code"},
+                                         .environment = {{"NVCC_PREPEND_FLAGS", std::nullopt},
+                                                         {"NVCC_APPEND_FLAGS", std::nullopt}}})
+                               .output;
+  std::vector<uint32_t> numbers;
+  for (size_t at = list.find(kPrefix); at != std::string::npos; at = list.find(kPrefix, at + 1)) {
+    numbers.push_back(std::strtoul(list.c_str() + at + kPrefix.size(), nullptr, 10));
+  }
+  return numbers;
 }
 
 }  // namespace warpsim::compile

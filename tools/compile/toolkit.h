@@ -1,6 +1,7 @@
 // Finds the CUDA toolkit whose nvcc compiles the user's sources.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,5 +21,8 @@ std::optional<Toolkit> find_toolkit();
 
 /// The same, but throws an Error that says where it looked and what to install.
 Toolkit require_toolkit();
+
+/// What its nvcc can compile for, 90 for sm_90. Empty if nvcc does not tell.
+std::vector<uint32_t> architectures_of(const Toolkit& toolkit);
 
 }  // namespace warpsim::compile

@@ -6,12 +6,14 @@ warpsim_part(report
     comparison_parts.cpp
     comparison_tables.cpp
     comparison_view.cpp
+    device_view.cpp
     diagnostic_view.cpp
     glossary.cpp
+    gpu_export.cpp
     kernel_view.cpp
     page.cpp
     run_report.cpp
     table.cpp
     words.cpp
-  PUBLIC warpsim::analysis warpsim::profile
+  PUBLIC warpsim::analysis warpsim::gpu warpsim::profile
   PRIVATE fmt::fmt)

@@ -1,0 +1,14 @@
+// Where a simulation of some GPU is further from the truth than usual.
+#pragma once
+
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "shared/gpu/gpu.h"
+
+namespace warpsim::gpu {
+
+/// Notes on a card before Volta, and on figures that had to be assumed. None for most GPUs.
+std::vector<Diagnostic> cautions_for(const Gpu& gpu);
+
+}  // namespace warpsim::gpu

@@ -1,0 +1,99 @@
+// warpsim devices: the presets, one GPU in full, or a device file for the card in this machine.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "shared/gpu/presets.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/gpu_choice.h"
+#include "tools/cli/measure.h"
+#include "tools/report/gpu_views.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Lists the GPUs that --gpu can choose, shows one in full, or describes the card in this machine.
+
+Usage: warpsim devices                      the presets
+       warpsim devices NAME|FILE            one GPU in full
+       warpsim devices --detect > my.gpu    a device file for the real card, for --gpu my.gpu
+
+A device file can also be written by hand. It needs these lines:
+
+  Name = My card
+  Architecture = sm_86
+  MultiProcessorCount = 28
+  L2CacheSize = 3145728
+  GlobalMemoryMiB = 12288
+)";
+
+struct DevicesOptions {
+  /// Its words may come apart, as in `warpsim devices RTX 4090`.
+  std::string name;
+  bool detect = false;
+  DeviceOptions device;
+  std::string json;
+
+  void add_to_name(const std::string& word) { name += (name.empty() ? "" : " ") + word; }
+};
+
+void check(const DevicesOptions& options) {
+  if (options.detect && !options.name.empty()) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("--detect reads the real card, so it has no use for {}.", options.name),
+                "To save the description, write `warpsim devices --detect > my.gpu`.");
+  }
+  if (!options.detect && options.device.number) {
+    throw Error(DiagnosticKind::Usage, "--device chooses the card that --detect reads.",
+                "Add --detect, or leave it out.");
+  }
+}
+
+void show(const DevicesOptions& options, const std::string& text, const std::string& json) {
+  if (!options.json.empty()) {
+    write_output(options.json, json);
+  }
+  if (options.json != "-") {
+    write_output("-", text);
+  }
+}
+
+}  // namespace
+
+int devices_command(Words words) {
+  OptionSet set(kIntroduction);
+  DevicesOptions options;
+  set.add({"gpu", "NAME|FILE", "the GPU to show in full",
+           [&](const std::string& word) { options.add_to_name(word); }});
+  add_device_options(set, options.device);
+  add_json_option(set, options.json);
+  const auto take = [&](Words& rest) {
+    if (rest.front() == "--detect") {
+      options.detect = true;
+    } else if (!rest.front().starts_with('-')) {
+      options.add_to_name(rest.front());
+    } else {
+      return;
+    }
+    rest = rest.subspan(1);
+  };
+  if (!set.parse(words, {.take = take, .flags = {"--detect"}})) {
+    return 0;
+  }
+  check(options);
+
+  const report::Style style = report::Style::of(STDOUT_FILENO);
+  if (options.detect) {
+    const gpu::Gpu gpu = detected_gpu(options.device.number.value_or(0));
+    show(options, gpu.description, report::device_json(gpu));
+  } else if (options.name.empty()) {
+    show(options, report::render_devices(gpu::presets(), style),
+         report::devices_json(gpu::presets()));
+  } else {
+    const gpu::Gpu& gpu = gpu_named(options.name);
+    show(options, report::render_device(gpu, style), report::device_json(gpu));
+  }
+  return 0;
+}
+
+}  // namespace warpsim::cli

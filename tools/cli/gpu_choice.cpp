@@ -1,0 +1,78 @@
+#include "tools/cli/gpu_choice.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "cuda/card/card.h"
+#include "shared/files.h"
+#include "shared/gpu/description.h"
+#include "shared/gpu/presets.h"
+#include "shared/gpu/stand_in.h"
+#include "shared/text.h"
+#include "tools/cli/target.h"
+#include "tools/import/encoding.h"
+
+namespace warpsim::cli {
+namespace {
+
+bool names_a_file(const std::string& word) {
+  return word.find('/') != std::string::npos || lower_case(word).ends_with(".gpu") ||
+         (gpu::find_preset(word) == nullptr && access(word.c_str(), F_OK) == 0);
+}
+
+}  // namespace
+
+const gpu::Gpu& gpu_named(const std::string& word) {
+  if (!names_a_file(word)) {
+    return gpu::preset_named(word);
+  }
+  static std::map<std::string, gpu::Gpu> described;
+  auto found = described.find(word);
+  if (found == described.end()) {
+    const std::string text = import::plain_text(read_file(word));
+    found = described.emplace(word, gpu::read_description(text, word)).first;
+  }
+  return found->second;
+}
+
+void add_gpu_option(OptionSet& set, std::string& word) {
+  word = gpu::kDefaultPreset;
+  set.add({"gpu", "NAME|FILE",
+           fmt::format("a preset of `warpsim devices` (default {}), or a device file", word),
+           [&word](const std::string& given) {
+             gpu_named(given);
+             word = given;
+           }});
+}
+
+void add_json_option(OptionSet& set, std::string& path) {
+  set.add({"json", "FILE", "write the same as JSON; - is standard output, in place of the text",
+           [&path](const std::string& given) {
+             if (is_input_file(given) || given.ends_with(".gpu")) {
+               throw Error(DiagnosticKind::Usage,
+                           fmt::format("--json would overwrite the input {}.", given),
+                           "Name a new file right after it, or - for standard output.");
+             }
+             path = given;
+           }});
+}
+
+gpu::Gpu detected_gpu(uint32_t number) {
+  return gpu::read_description(cuda::describe_card(number), "detected.gpu");
+}
+
+const std::vector<uint32_t>& toolkit_architectures() {
+  static const std::vector<uint32_t> kNumbers = [] {
+    const std::optional<compile::Toolkit> toolkit = compile::find_toolkit();
+    return toolkit ? compile::architectures_of(*toolkit) : std::vector<uint32_t>();
+  }();
+  return kNumbers;
+}
+
+uint32_t architecture_to_compile(const gpu::Gpu& gpu) {
+  return gpu::stand_in_for(gpu.architecture.number(), toolkit_architectures());
+}
+
+}  // namespace warpsim::cli

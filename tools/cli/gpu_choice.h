@@ -1,0 +1,32 @@
+// Which GPU a command simulates: a preset, a user's device file, or the card in this machine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "shared/gpu/gpu.h"
+#include "tools/cli/option_set.h"
+
+namespace warpsim::cli {
+
+/// The preset of that name, or else what the file of that name describes. A word with a slash or
+/// the ending .gpu is always a file. Each file is read once. Throws an Error.
+const gpu::Gpu& gpu_named(const std::string& word);
+
+/// --gpu. `word` becomes the default preset, and then what the user gives, once that is known good.
+void add_gpu_option(OptionSet& set, std::string& word);
+
+/// --json, for the commands that tell of a GPU and run nothing. "-" is standard output.
+void add_json_option(OptionSet& set, std::string& path);
+
+/// The card that CUDA numbers so, as its driver describes it. Throws an Error.
+gpu::Gpu detected_gpu(uint32_t number);
+
+/// What the toolkit in use can compile for, 90 for sm_90. Empty without a toolkit.
+const std::vector<uint32_t>& toolkit_architectures();
+
+/// The GPU's own architecture, or the toolkit's stand-in for it.
+uint32_t architecture_to_compile(const gpu::Gpu& gpu);
+
+}  // namespace warpsim::cli
