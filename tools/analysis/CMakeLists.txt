@@ -7,6 +7,7 @@ warpsim_part(analysis
     budget.cpp
     comparison.cpp
     kernel_summary.cpp
+    occupancy.cpp
     pairing.cpp
   PUBLIC warpsim::profile
   PRIVATE warpsim::gpu warpsim::import)

@@ -9,6 +9,7 @@ warpsim_part(cli
     measure.cpp
     measure_command.cpp
     metrics_command.cpp
+    occupancy_command.cpp
     option_groups.cpp
     option_set.cpp
     outcome.cpp
@@ -18,10 +19,11 @@ warpsim_part(cli
     repeated_input.cpp
     run_command.cpp
     simulate.cpp
+    source_kernels.cpp
     supervise.cpp
     target.cpp
   PUBLIC warpsim::analysis warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
-  PRIVATE warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
+  PRIVATE warpsim::binary warpsim::ptx warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
     ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")

@@ -25,6 +25,8 @@ constexpr std::array kCommands = {
     CommandInfo{"measure", "run it on a real GPU, and read the counters", measure_command},
     CommandInfo{"compare", "show simulated beside measured, or before beside after",
                 compare_command},
+    CommandInfo{"occupancy", "calculate how many blocks fit on an SM, and what limits them",
+                occupancy_command},
     CommandInfo{"devices", "list the GPUs that can be simulated, or describe your own",
                 devices_command},
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
@@ -36,7 +38,7 @@ std::string overview() {
       "warpsim runs a CUDA program on the CPU, and tells what a GPU does with it.\n\n"
       "Usage: warpsim COMMAND ...\n\n";
   for (const CommandInfo& command : kCommands) {
-    text += fmt::format("  {:10}{}\n", command.name, command.summary);
+    text += fmt::format("  {:11}{}\n", command.name, command.summary);
   }
   return text +
          "\nStart with `warpsim run program.cu`. `warpsim COMMAND --help` lists the options,\n"

@@ -9,6 +9,7 @@ namespace warpsim::cli {
 int run_command(Words words);
 int measure_command(Words words);
 int compare_command(Words words);
+int occupancy_command(Words words);
 int devices_command(Words words);
 int metrics_command(Words words);
 

@@ -11,6 +11,7 @@ warpsim_part(report
     glossary.cpp
     gpu_export.cpp
     kernel_view.cpp
+    occupancy_view.cpp
     page.cpp
     run_report.cpp
     table.cpp

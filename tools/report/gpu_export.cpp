@@ -1,4 +1,4 @@
-// GPUs for scripts.
+// GPUs and occupancy for scripts.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -50,6 +50,60 @@ Json summary_of(const gpu::Gpu& gpu) {
   return json;
 }
 
+Json points_of(const analysis::OccupancyCurve& curve, const char* quantity) {
+  Json points = Json::array();
+  for (const analysis::CurvePoint& point : curve.points) {
+    points.push_back({{quantity, point.value},
+                      {"blocks_per_sm", point.blocks_per_sm},
+                      {"theoretical_occupancy_pct", point.percent}});
+  }
+  return points;
+}
+
+void add_limits(Json& json, std::span<const analysis::LimitRow> limits) {
+  json["limits"] = Json::object();
+  json["limited_by"] = Json::array();
+  for (const analysis::LimitRow& row : limits) {
+    const std::string name(name_of(row.limit));
+    json["limits"][name] = {{"per_block", row.per_block}, {"per_sm", row.per_sm}};
+    if (row.blocks) {
+      json["limits"][name]["blocks"] = *row.blocks;
+    }
+    if (row.binds) {
+      json["limited_by"].push_back(name);
+    }
+  }
+}
+
+Json figures_of(const analysis::OccupancyAnalysis& analysis) {
+  Json json = {{"threads_per_block", analysis.block.threads},
+               {"registers_per_thread", analysis.block.registers_per_thread},
+               {"shared_bytes", analysis.block.shared_bytes},
+               {"blocks_per_sm", analysis.occupancy.blocks_per_sm},
+               {"warps_per_sm", analysis.occupancy.warps_per_sm},
+               {"theoretical_occupancy_pct", analysis.occupancy.percent},
+               {"needs_opt_in", analysis.needs_opt_in},
+               {"best_block_sizes", analysis.best_block_sizes},
+               {"best_occupancy_pct", analysis.best_percent}};
+  add_limits(json, analysis.limits);
+  if (!analysis.question.kernel.empty()) {
+    json["kernel"] = analysis.question.kernel;
+  }
+  if (analysis.refusal) {
+    json["refusal"] = analysis.refusal->cause;
+  }
+  if (const auto& waves = analysis.waves) {
+    json["waves"] = {{"count", waves->count},
+                     {"blocks_per_wave", waves->blocks_per_wave},
+                     {"last_wave_blocks", waves->last_blocks},
+                     {"last_wave_fill_pct", waves->last_fill_pct}};
+  }
+  json["curves"] = {{"block_size", points_of(analysis.by_block_size, "threads_per_block")},
+                    {"registers", points_of(analysis.by_registers, "registers_per_thread")},
+                    {"shared_memory", points_of(analysis.by_shared_memory, "shared_bytes")}};
+  return json;
+}
+
 }  // namespace
 
 std::string devices_json(std::span<const gpu::Gpu> gpus) {
@@ -66,6 +120,18 @@ std::string device_json(const gpu::Gpu& gpu) {
   for (const auto& [key, value] : gpu.attributes) {
     json["attributes"][key] = value;
   }
+  return text_of(json);
+}
+
+std::string occupancy_json(const OccupancyAnswer& answer) {
+  Json json = answer.analyses.size() == 1 ? figures_of(answer.analyses.front()) : Json::object();
+  for (const analysis::OccupancyAnalysis& analysis : answer.analyses) {
+    if (!analysis.question.kernel.empty()) {
+      json["kernels"].push_back(figures_of(analysis));
+    }
+  }
+  json["device"] = identity_of(answer.gpu);
+  json["notes"] = sentences_of(answer.notes);
   return text_of(json);
 }
 

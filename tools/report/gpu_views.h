@@ -1,10 +1,13 @@
-// GPUs, for a terminal and as JSON. docs/gpus.md describes the JSON.
+// GPUs and the occupancy calculator, for a terminal and as JSON. docs/gpus.md and docs/occupancy.md
+// describe the JSON.
 #pragma once
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "shared/gpu/gpu.h"
+#include "tools/analysis/occupancy.h"
 #include "tools/report/terminal.h"
 
 namespace warpsim::report {
@@ -16,5 +19,16 @@ std::string devices_json(std::span<const gpu::Gpu> gpus);
 /// One in full.
 std::string render_device(const gpu::Gpu& gpu, const Style& style);
 std::string device_json(const gpu::Gpu& gpu);
+
+struct OccupancyAnswer {
+  const gpu::Gpu& gpu;
+  /// One for each kernel, and at least one.
+  std::vector<analysis::OccupancyAnalysis> analyses;
+  std::vector<Diagnostic> notes;
+};
+
+/// A single kernel in full, with its curves; several as a table.
+std::string render_occupancy(const OccupancyAnswer& answer, const Style& style);
+std::string occupancy_json(const OccupancyAnswer& answer);
 
 }  // namespace warpsim::report

@@ -1,7 +1,9 @@
 #include "shared/gpu/description.h"
 
 #include "shared/diagnostic.h"
+#include "shared/gpu/cautions.h"
 #include "shared/gpu/presets.h"
+#include "shared/gpu/stand_in.h"
 #include "tests/support/catch.h"
 
 namespace warpsim::gpu {
@@ -58,6 +60,78 @@ TEST_CASE("a preset is found by its id or its name, in any case") {
   CHECK(preset_named("H200").id == "h200");
 }
 
+TEST_CASE("a card is found whatever its spaces or vendor prefix, and has its published figures") {
+  const auto [name, id, architecture, sms] =
+      GENERATE(table<std::string, std::string, uint32_t, uint32_t>({
+          {"GeForce 940MX", "940mx", 50, 3},
+          {"GTX 1080", "gtx1080", 61, 20},
+          {"Tesla P100 PCIe 16GB", "p100", 60, 56},
+          {"Tesla V100 SXM2", "v100", 70, 80},
+          {"Quadro GV100", "gv100", 70, 80},
+          {"Tesla T4", "t4", 75, 40},
+          {"A100 SXM4 80GB", "a100", 80, 108},
+          {"A100 PCIe 40GB", "a100-pcie", 80, 108},
+          {"A100 MIG 1g.5gb", "a100-mig", 80, 14},
+          {"RTX A3000 Laptop 12GB", "a3000", 86, 32},
+          {"RTX 3090", "rtx3090", 86, 82},
+          {"RTX 4090", "rtx4090", 89, 128},
+          {"L4", "l4", 89, 58},
+          {"H100 SXM 80GB", "h100", 90, 132},
+          {"H200 SXM", "h200", 90, 132},
+          {"B200", "b200", 100, 148},
+          {"RTX 5090", "rtx5090", 120, 170},
+          {" nvidia geforce RTX-4090 ", "rtx4090", 89, 128},
+          {"NVIDIA Tesla V100", "v100", 70, 80},
+      }));
+  CAPTURE(name);
+  const Gpu& gpu = preset_named(name);
+  CHECK(gpu.id == id);
+  CHECK(gpu.architecture.number() == architecture);
+  CHECK(gpu.sm_count == sms);
+  CHECK(gpu.checked_on_hardware == (architecture == 90));
+}
+
+TEST_CASE("a card has a preset only if it is that very card") {
+  CHECK(preset_for("NVIDIA H100 80GB HBM3") == &preset_named("h100"));
+  CHECK(preset_for("NVIDIA H100 80GB HBM3 MIG 1g.10gb") == nullptr);
+}
+
+TEST_CASE("unknown figures stay unknown, and they and old cards get a caution") {
+  const Gpu& slice = preset_named("a100-mig");
+  CHECK_FALSE(slice.known_clock_khz);
+  CHECK_FALSE(slice.known_memory_bytes_per_second);
+  CHECK(cautions_for(slice).size() == 2);
+  CHECK_THAT(cautions_for(preset_named("p100")).at(0).cause, has_text("older than Volta"));
+  CHECK(cautions_for(preset_named("v100")).empty());
+}
+
+TEST_CASE("the nearest earlier architecture stands in for a missing one, or else the oldest") {
+  const std::vector<uint32_t> available = {90, 75, 80};
+  CHECK(stand_in_for(80, available) == 80);
+  CHECK(stand_in_for(86, available) == 80);
+  CHECK(stand_in_for(120, available) == 90);
+  CHECK(stand_in_for(50, available) == 75);
+  CHECK(stand_in_for(50, {}) == 50);
+}
+
+TEST_CASE("a driver's report makes a description, even of an unknown architecture") {
+  const std::string text = write_description({"Orin",
+                                              87,
+                                              {{"MultiProcessorCount", 16},
+                                               {"MemoryClockRate", 0},
+                                               {"L2CacheSize", 4 << 20},
+                                               {"GlobalMemoryMiB", 30000},
+                                               {"ComputeCapabilityMajor", 8},
+                                               {"ComputeCapabilityMinor", 7},
+                                               {"MaxSharedMemoryPerMultiprocessor", 167936}}});
+  const Gpu gpu = read_description(text, "orin.gpu");
+  CHECK(gpu.name == "Orin");
+  CHECK(gpu.architecture.number() == 87);
+  CHECK(gpu.architecture.shared_bytes_per_sm == 167936);
+  CHECK(gpu.architecture.max_threads_per_sm == 1536);
+  CHECK_FALSE(gpu.known_memory_bytes_per_second);
+}
+
 TEST_CASE("an unknown GPU gets the nearest names, or else all") {
   const Diagnostic near = error_of([] { preset_named("h2000"); });
   CHECK(near.kind == DiagnosticKind::Usage);
@@ -88,6 +162,11 @@ TEST_CASE("a mistake in a description is reported with its line") {
       {"MaxPitch = 4294967296", "from 0 to 2147483647"},
       {"RegisterAllocationUnit = 0", "from 1 to"},
       {"MaxThreadsPerMultiProcessor = 31", "from 32 to"},
+      {"Format = 2\nwhat a later format has", "Use a newer warpsim"},
+      {"WarpSize = 64", "always 32"},
+      {"SharedMemoryCarveOutsKiB = 0, lots", "cannot be lots"},
+      {"MaxThreadsPerMultiProcessor = 512", "Lower MaxThreadsPerBlock"},
+      {"MaxSharedMemoryPerBlockOptin = 233472", "takes 234496"},
   }));
   CAPTURE(line);
   const Diagnostic error = error_in(kCard + line);

@@ -1,6 +1,8 @@
 // Occupancy and launch legality.
 #include <cuda_occupancy.h>
 
+#include <algorithm>
+#include <climits>
 #include <random>
 
 #include "shared/gpu/launch_check.h"
@@ -35,7 +37,10 @@ cudaOccResult toolkit_occupancy(const Gpu& gpu, const BlockDemand& block) {
   kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
   kernel.maxDynamicSharedSizeBytes = architecture.max_shared_bytes_per_block_opt_in;
 
-  const cudaOccDeviceState state;
+  cudaOccDeviceState state;
+  if (block.carve_out_percent) {
+    state.carveoutConfig = static_cast<int>(*block.carve_out_percent);
+  }
   cudaOccResult result{};
   REQUIRE(cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, block.threads,
                                                   block.shared_bytes) == CUDA_OCC_SUCCESS);
@@ -59,8 +64,12 @@ TEST_CASE("occupancy and each of its limits equal the toolkit's calculator") {
   std::mt19937 random(1);
   for (const Gpu& gpu : presets()) {
     for (int trial = 0; trial < 10000; ++trial) {
-      const BlockDemand block = random_demand(random);
-      CAPTURE(gpu.id, block.threads, block.registers_per_thread, block.shared_bytes);
+      BlockDemand block = random_demand(random);
+      if (trial % 2 == 1) {
+        block.carve_out_percent = random() % 101;
+      }
+      CAPTURE(gpu.id, block.threads, block.registers_per_thread, block.shared_bytes,
+              block.carve_out_percent.value_or(100));
       const Occupancy ours = occupancy_of(gpu.architecture, block);
       const cudaOccResult theirs = toolkit_occupancy(gpu, block);
       REQUIRE(int64_t{ours.blocks_per_sm} == theirs.activeBlocksPerMultiprocessor);
@@ -69,7 +78,8 @@ TEST_CASE("occupancy and each of its limits equal the toolkit's calculator") {
         REQUIRE(int64_t{ours.blocks_by_threads} == theirs.blockLimitWarps);
         REQUIRE(int64_t{ours.blocks_by_slots} == theirs.blockLimitBlocks);
         REQUIRE(int64_t{ours.blocks_by_registers} == theirs.blockLimitRegs);
-        REQUIRE(int64_t{ours.blocks_by_shared_memory} == theirs.blockLimitSharedMem);
+        REQUIRE(std::min<int64_t>(ours.blocks_by_shared_memory, INT_MAX) ==
+                theirs.blockLimitSharedMem);
       }
     }
   }
@@ -79,13 +89,22 @@ TEST_CASE("a launch is legal exactly when a block fits on an SM") {
   std::mt19937 random(2);
   for (int trial = 0; trial < 5000; ++trial) {
     const BlockDemand block = random_demand(random);
-    CAPTURE(block.threads, block.registers_per_thread, block.shared_bytes);
+    const Gpu& gpu = presets()[trial % presets().size()];
+    CAPTURE(gpu.id, block.threads, block.registers_per_thread, block.shared_bytes);
     const LaunchShape shape{{1}, {static_cast<uint32_t>(block.threads)}, block.shared_bytes};
     const KernelDemand kernel{.registers_per_thread = block.registers_per_thread,
                               .max_dynamic_shared_bytes = block.shared_bytes};
-    REQUIRE(check_launch(h100(), shape, kernel).has_value() ==
-            (toolkit_occupancy(h100(), block).activeBlocksPerMultiprocessor == 0));
+    REQUIRE(check_launch(gpu, shape, kernel).has_value() ==
+            (toolkit_occupancy(gpu, block).activeBlocksPerMultiprocessor == 0));
   }
+}
+
+TEST_CASE("the P100 refuses a block that only its own two partitions could hold") {
+  // 6,400 registers a warp: two halves of 65,536 serve 10 warps, and four quarters 8.
+  const Architecture& p100 = preset_named("p100").architecture;
+  CHECK(occupancy_of(p100, {32, 200}).blocks_per_sm == 10);
+  CHECK(occupancy_of(preset_named("gtx1080").architecture, {32, 200}).blocks_per_sm == 8);
+  CHECK(occupancy_of(p100, {9 * 32, 200}).blocks_per_sm == 0);
 }
 
 TEST_CASE("occupancy names the limit that binds") {

@@ -1,0 +1,207 @@
+// warpsim occupancy: the calculator, for numbers or for the kernels of a source file.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <limits>
+
+#include "shared/gpu/stand_in.h"
+#include "shared/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/gpu_choice.h"
+#include "tools/cli/outcome.h"
+#include "tools/cli/source_kernels.h"
+#include "tools/report/gpu_views.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Tells how many blocks of a kernel fit on an SM at once, what keeps more out, and what would help.
+
+Usage: warpsim occupancy [OPTIONS]
+       warpsim occupancy [OPTIONS] FILE.cu|FILE.ptx [NVCC FLAGS]
+
+  warpsim occupancy --gpu a100 --block 256 --registers 40 --shared 8K --grid 1000
+  warpsim occupancy matmul.cu -DTILE=32 --block 32x32
+
+A file is compiled for its kernels' registers and shared memory. Nothing is run.
+)";
+
+constexpr uint32_t kLargest = std::numeric_limits<uint32_t>::max();
+
+struct OccupancyOptions {
+  std::string gpu;
+  /// The kernel's part is filled in later.
+  analysis::OccupancyQuestion question;
+  std::optional<uint32_t> registers;
+  bool has_numbers = false;
+  std::string source;
+  compile::NvccFlags nvcc_flags;
+  std::string kernel;
+  std::string json;
+};
+
+/// Takes a number off the front of `text`.
+std::optional<uint32_t> take_number(std::string_view& text) {
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  text.remove_prefix(end - text.data());
+  return error == std::errc{} ? std::optional(number) : std::nullopt;
+}
+
+Dim3 extent_in(const char* option, const std::string& text) {
+  Dim3 extent;
+  std::string_view rest = trimmed(text);
+  for (uint32_t* side : {&extent.x, &extent.y, &extent.z}) {
+    *side = take_number(rest).value_or(0);
+    rest = trimmed(rest);
+    const bool overflows = *side == 0 || uint64_t{extent.x} * extent.y >
+                                             std::numeric_limits<uint64_t>::max() / extent.z;
+    if (overflows || (!rest.empty() && rest.front() != 'x' && rest.front() != ',')) {
+      break;
+    }
+    if (rest.empty()) {
+      return extent;
+    }
+    rest = trimmed(rest.substr(1));
+  }
+  throw Error(DiagnosticKind::Usage,
+              fmt::format("--{} takes one to three whole numbers from 1 up, not {}.", option, text),
+              fmt::format("Write --{0} 256, or --{0} 16x16.", option));
+}
+
+uint64_t bytes_in(const std::string& text) {
+  std::string_view rest = text;
+  const std::optional<uint32_t> number = take_number(rest);
+  const std::string unit = lower_case(trimmed(rest));
+  const bool in_kibibytes = unit == "k" || unit == "kb" || unit == "kib";
+  if (!number || !(unit.empty() || in_kibibytes)) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("--shared takes a number of bytes, not {}.", text),
+                "Write --shared 8192, or --shared 8K.");
+  }
+  return uint64_t{*number} * (in_kibibytes ? 1024 : 1);
+}
+
+void add_options(OptionSet& set, OccupancyOptions& options) {
+  analysis::OccupancyQuestion& question = options.question;
+  add_gpu_option(set, options.gpu);
+  set.add(
+      {"block", "THREADS", "as 256 or 16x16 (default: a best size)", [&](const std::string& text) {
+         question.block = extent_in("block", text);
+         options.has_numbers = true;
+       }});
+  set.add({"registers", "N", "for each thread; with a file, in place of the compiler's count",
+           [&](const std::string& text) {
+             options.registers = whole_number("registers", text, 0, kLargest);
+             options.has_numbers = true;
+           }});
+  set.add({"shared", "BYTES", "for each block, as 8192 or 8K; with a file, the dynamic part",
+           [&](const std::string& text) {
+             question.dynamic_shared_bytes = bytes_in(text);
+             options.has_numbers = true;
+           }});
+  set.add({"grid", "BLOCKS", "as 1000 or 64x64, to count the waves",
+           [&](const std::string& text) { question.grid = extent_in("grid", text); }});
+  set.add({"carve-out", "PERCENT",
+           "the share of the SM's shared memory that the kernel prefers (default: all)",
+           [&](const std::string& text) {
+             question.carve_out_percent = whole_number("carve-out", text, 0, 100);
+           }});
+  set.add({"kernel", "NAME",
+           "only this kernel of the file; a template with its arguments, as in scale<float>",
+           [&](const std::string& name) { options.kernel = name; }});
+  set.add({.name = "nvcc-flags",
+           .value_name = "'FLAGS'",
+           .help = "more flags for nvcc; its everyday ones can be given as they are",
+           .accept =
+               [&](const std::string& text) {
+                 const compile::NvccFlags more = compile::read_nvcc_flags(split_words(text));
+                 options.nvcc_flags.insert(options.nvcc_flags.end(), more.begin(), more.end());
+               },
+           .repeatable = true});
+  add_json_option(set, options.json);
+}
+
+void take_operand(Words& words, OccupancyOptions& options) {
+  const std::string& word = words.front();
+  if (word.starts_with('-')) {
+    if (const std::optional<compile::NvccFlag> flag = compile::take_nvcc_flag(words)) {
+      options.nvcc_flags.push_back(*flag);
+    }
+    return;
+  }
+  if (!word.ends_with(".cu") && !word.ends_with(".ptx")) {
+    throw Error(DiagnosticKind::Usage, fmt::format("{} is not a .cu or .ptx file.", word),
+                "Name the file with the kernels, or give --block, --registers and --shared.");
+  }
+  if (!options.source.empty()) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("{} and {} are two files.", options.source, word),
+                "Ask about one at a time.");
+  }
+  options.source = word;
+  words = words.subspan(1);
+}
+
+report::OccupancyAnswer answer_for_numbers(const gpu::Gpu& gpu, const OccupancyOptions& options) {
+  if (!options.kernel.empty() || !options.nvcc_flags.empty()) {
+    throw Error(DiagnosticKind::Usage,
+                "--kernel and nvcc's flags are for a file, and none is named.",
+                "Add the .cu or .ptx file, or leave them out.");
+  }
+  if (!options.has_numbers) {
+    throw Error(DiagnosticKind::Usage, "There is no kernel to calculate the occupancy of.",
+                "Name a .cu file, or give numbers, as in --block 256 --registers 40 --shared 8K.");
+  }
+  analysis::OccupancyQuestion question = options.question;
+  question.demand.registers_per_thread = options.registers.value_or(0);
+  return {gpu, {analysis::analyse_occupancy(gpu, question)}};
+}
+
+report::OccupancyAnswer answer_for_source(const gpu::Gpu& gpu, const OccupancyOptions& options) {
+  const SourceKernels source =
+      kernels_in(options.source, options.kernel, options.nvcc_flags, architecture_to_compile(gpu));
+  report::OccupancyAnswer answer{gpu};
+  for (const SourceKernel& kernel : source.kernels) {
+    analysis::OccupancyQuestion question = options.question;
+    question.kernel = kernel.name;
+    question.demand = kernel.demand;
+    question.demand.registers_per_thread =
+        options.registers.value_or(kernel.demand.registers_per_thread);
+    answer.analyses.push_back(analysis::analyse_occupancy(gpu, question));
+  }
+  if (source.architecture != architecture_to_compile(gpu)) {
+    answer.notes.push_back(
+        {.cause = fmt::format("The register counts are those of sm_{}, and the {} is sm_{}.",
+                              source.architecture, gpu.label, gpu.architecture.number())});
+  } else if (const std::optional<Diagnostic> note = gpu::stand_in_note(gpu, source.architecture)) {
+    answer.notes.push_back(*note);
+  }
+  return answer;
+}
+
+}  // namespace
+
+int occupancy_command(Words words) {
+  OptionSet set(kIntroduction);
+  OccupancyOptions options;
+  add_options(set, options);
+  if (!set.parse(words, {.take = [&](Words& rest) { take_operand(rest, options); },
+                         .flags = compile::nvcc_flag_names()})) {
+    return 0;
+  }
+  const gpu::Gpu& gpu = gpu_named(options.gpu);
+  const report::OccupancyAnswer answer =
+      options.source.empty() ? answer_for_numbers(gpu, options) : answer_for_source(gpu, options);
+  if (!options.json.empty()) {
+    write_output(options.json, report::occupancy_json(answer));
+  }
+  if (options.json != "-") {
+    write_output("-", report::render_occupancy(answer, report::Style::of(STDOUT_FILENO)));
+  }
+  return 0;
+}
+
+}  // namespace warpsim::cli
