@@ -8,7 +8,7 @@
 
 #include "shared/text.h"
 #include "tools/cli/outcome.h"
-#include "tools/compile/build.h"
+#include "tools/cli/target.h"
 #include "tools/report/terminal.h"
 
 namespace warpsim::cli {
@@ -53,7 +53,7 @@ std::string overview() {
   }
   std::string remedy = did_you_mean(
       word, word.starts_with('-') ? std::vector<std::string>{"--help", "--version"} : names);
-  if (compile::is_source_file(word) || word.find('/') != std::string::npos) {
+  if (is_input_file(word) || word.find('/') != std::string::npos) {
     remedy = fmt::format("To simulate it, use `warpsim run {}`.", word);
   } else if (remedy.empty()) {
     remedy = fmt::format("The first word must be {}.", listed(names, "or"));

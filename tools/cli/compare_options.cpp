@@ -40,7 +40,7 @@ constexpr const char* kForms =
 /// Whether the word names something to read rather than to run.
 bool is_data_file(const std::string& word) {
   constexpr std::array kEndings = {".json", ".csv", ".txt", ".ncu-rep"};
-  if (word.starts_with('-') || compile::is_source_file(word) || compile::is_linker_input(word)) {
+  if (word.starts_with('-') || is_input_file(word) || compile::is_linker_input(word)) {
     return false;
   }
   const std::string name = lower_case(word);

@@ -207,6 +207,12 @@ TEST_CASE("A kernel in a PTX file is launched from a launch file") {
   INFO(result.errors);
   REQUIRE(result.status == 0);
   CHECK(read_file(folder.file("p q.raw")) == bytes_of(4.0F));
+
+  write_file(folder.file("saved.json"), result.json);
+  const test::Result compared = test::invoke({"compare", folder.file("a b.launch"), "--arg", "v=4",
+                                              "--against", folder.file("saved.json")});
+  INFO(compared.errors);
+  CHECK(compared.status == 0);
 }
 
 }  // namespace
