@@ -1,5 +1,6 @@
 add_subdirectory(import)
 add_subdirectory(analysis)
+add_subdirectory(sweep)
 add_subdirectory(report)
 add_subdirectory(audit)
 add_subdirectory(compile)

@@ -1,0 +1,77 @@
+#include "tools/sweep/results.h"
+
+#include <algorithm>
+#include <array>
+
+namespace warpsim::sweep {
+namespace {
+
+constexpr auto kStatusNames =
+    std::to_array<std::string_view>({"ok", "over budget", "illegal", "compile error", "failed"});
+
+}  // namespace
+
+std::string_view name_of(PointStatus status) { return kStatusNames[static_cast<size_t>(status)]; }
+
+std::optional<PointStatus> point_status_named(std::string_view name) {
+  for (size_t i = 0; i < kStatusNames.size(); ++i) {
+    if (kStatusNames[i] == name) {
+      return static_cast<PointStatus>(i);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<size_t> Sweep::missing_points() const {
+  std::vector<size_t> missing;
+  const size_t count = point_count(axes);
+  auto next = points.begin();
+  for (size_t index = 0; index < count; ++index) {
+    if (next != points.end() && next->index == index) {
+      ++next;
+    } else if (shard.owns(index)) {
+      missing.push_back(index);
+    }
+  }
+  return missing;
+}
+
+std::vector<KernelResult> kernels_of(const Profile& simulated,
+                                     const std::map<std::string, Spill>& spills) {
+  std::vector<KernelResult> kernels;
+  std::map<std::string_view, size_t> places;
+  for (const LaunchRecord& launch : simulated.launches) {
+    if (!launch.finished) {
+      continue;
+    }
+    const auto [place, is_new] = places.try_emplace(launch.mangled_name, kernels.size());
+    if (is_new) {
+      const auto spill = spills.find(launch.mangled_name);
+      kernels.push_back({.kernel = launch.kernel,
+                         .mangled_name = launch.mangled_name,
+                         .grid = launch.shape.grid,
+                         .block = launch.shape.block,
+                         .residency = launch.residency,
+                         .spill = spill == spills.end() ? Spill{} : spill->second});
+    }
+    KernelResult& kernel = kernels[place->second];
+    if (launch.residency != kernel.residency) {
+      kernel.residency.reset();
+    }
+    ++kernel.launches;
+    kernel.simulated.combine(launch.metrics);
+  }
+  return kernels;
+}
+
+void add_measured(std::vector<KernelResult>& kernels, const Profile& measured) {
+  for (KernelResult& kernel : kernels) {
+    for (const LaunchRecord& launch : measured.launches) {
+      if (launch.finished && launch.mangled_name == kernel.mangled_name) {
+        kernel.measured.combine(launch.metrics);
+      }
+    }
+  }
+}
+
+}  // namespace warpsim::sweep
