@@ -14,7 +14,9 @@ warpsim_part(report
     occupancy_view.cpp
     page.cpp
     run_report.cpp
+    sweep_csv.cpp
+    sweep_view.cpp
     table.cpp
     words.cpp
-  PUBLIC warpsim::analysis warpsim::gpu warpsim::profile
+  PUBLIC warpsim::analysis warpsim::gpu warpsim::profile warpsim::sweep
   PRIVATE fmt::fmt)

@@ -1,6 +1,7 @@
 warpsim_part(sweep
   SOURCES
     axes.cpp
+    columns.cpp
     json.cpp
     merge.cpp
     results.cpp

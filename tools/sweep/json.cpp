@@ -137,7 +137,8 @@ Sweep sweep_in(const Json& json) {
   require(!sweep.axes.empty() && count != 0, "varies nothing");
   for (const Json& entry : list_in(json.at("points"))) {
     Point point = point_in(entry);
-    require(point.index < count && sweep.shard.owns(point.index), "has a point that is not its own");
+    require(point.index < count && sweep.shard.owns(point.index),
+            "has a point that is not its own");
     require(sweep.points.empty() || sweep.points.back().index < point.index,
             "has its points out of order");
     sweep.points.push_back(std::move(point));

@@ -93,9 +93,10 @@ void require_each_once(const std::vector<Part>& parts) {
 void require_finished(const Part& part) {
   const std::vector<size_t> missing = part.sweep.missing_points();
   if (!missing.empty()) {
-    refuse(fmt::format("{} was interrupted: it lacks {}, from {} on.", part.name,
-                       counted(missing.size(), "point"), label_of(part.sweep.axes, missing.front())),
-           fmt::format("Run it again with --shard {}.", part.sweep.shard.text()));
+    refuse(
+        fmt::format("{} was interrupted: it lacks {}, from {} on.", part.name,
+                    counted(missing.size(), "point"), label_of(part.sweep.axes, missing.front())),
+        fmt::format("Run it again with --shard {}.", part.sweep.shard.text()));
   }
 }
 

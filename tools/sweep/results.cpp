@@ -59,6 +59,7 @@ std::vector<KernelResult> kernels_of(const Profile& simulated,
       kernel.residency.reset();
     }
     ++kernel.launches;
+    kernel.sampled |= launch.sampled_blocks != 0;
     kernel.simulated.combine(launch.metrics);
   }
   return kernels;

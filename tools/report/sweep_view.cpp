@@ -1,0 +1,356 @@
+// A sweep for a terminal: the table, and under it what its marks mean.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "shared/text.h"
+#include "tools/report/sweep_views.h"
+#include "tools/report/table.h"
+#include "tools/report/views.h"
+#include "tools/report/words.h"
+#include "tools/sweep/columns.h"
+
+namespace warpsim::report {
+namespace {
+
+using sweep::Figure;
+using sweep::KernelResult;
+using sweep::Point;
+using sweep::PointStatus;
+using sweep::Sweep;
+
+constexpr size_t kIndent = 2;
+constexpr size_t kGutter = 2;
+constexpr size_t kShortestBar = 4;
+constexpr size_t kLongestBar = 24;
+constexpr size_t kLongestName = 40;
+constexpr size_t kMostProblemsShown = 5;
+constexpr size_t kMostPointsNamed = 4;
+constexpr double kWholePercent = 100;
+constexpr std::string_view kEstimateMark = "~";
+
+/// A point without a finished launch has one row, without a kernel.
+struct Row {
+  const Point* point;
+  const KernelResult* kernel;
+};
+
+std::vector<Row> rows_of(const Sweep& sweep) {
+  std::vector<Row> rows;
+  for (const Point& point : sweep.points) {
+    if (point.kernels.empty()) {
+      rows.push_back({&point, nullptr});
+    }
+    for (const KernelResult& kernel : point.kernels) {
+      rows.push_back({&point, &kernel});
+    }
+  }
+  return rows;
+}
+
+std::string number_text(double value, sweep::Unit unit) {
+  constexpr double kNeedsNoDecimals = 1000;
+  constexpr double kLargestWhole = 1e18;
+  if (unit != sweep::Unit::Plain) {
+    return unit == sweep::Unit::Percent ? percent(value) : duration(value);
+  }
+  if (value >= kNeedsNoDecimals && value < kLargestWhole) {
+    return with_separators(static_cast<uint64_t>(std::llround(value)));
+  }
+  return fmt::format("{:.4g}", value);
+}
+
+/// In eighths of a character. Only nothing at all has no bar.
+std::string bar(double share, size_t width) {
+  constexpr std::array kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths = static_cast<size_t>(
+      std::max(1.0, std::round(share * static_cast<double>(width * kEighths.size()))));
+  std::string text;
+  for (size_t i = 0; i < eighths / kEighths.size(); ++i) {
+    text += "█";
+  }
+  return share > 0 ? text + kEighths[eighths % kEighths.size()] : "";
+}
+
+struct Strip {
+  Column column;
+  std::vector<std::string> cells;
+  /// Each row's share of a full bar; empty for a column without bars.
+  std::vector<double> shares;
+
+  size_t width() const {
+    size_t widest = 0;
+    for (const std::string& cell : cells) {
+      widest = std::max(widest, columns_of(cell));
+    }
+    return widest == 0 ? 0 : std::max(widest, columns_of(column.title)) + kGutter;
+  }
+};
+
+std::string title_of(const Figure& figure) {
+  const MetricClass certainty = figure.metric_class();
+  if (certainty == MetricClass::Exact) {
+    return figure.title;
+  }
+  return figure.title + std::string(certainty == MetricClass::PtxLevel ? kPtxMark : kEstimateMark);
+}
+
+Strip strip_of(const Figure& figure, const std::vector<Row>& rows, std::string title,
+               Metrics KernelResult::*side) {
+  Strip strip{{std::move(title), CellKind::Number}};
+  double full = figure.unit == sweep::Unit::Percent ? kWholePercent : 0;
+  for (const Row& row : rows) {
+    const std::optional<double> value =
+        row.kernel == nullptr ? std::nullopt : figure.value_in(row.kernel->*side);
+    strip.cells.push_back(value ? number_text(*value, figure.unit) : "");
+    strip.shares.push_back(value.value_or(0));
+    full = std::max(full, value.value_or(0));
+  }
+  for (double& share : strip.shares) {
+    share = share > 0 ? share / full : 0;
+  }
+  return strip;
+}
+
+std::string marks_of(const Row& row) {
+  std::string marks(row.point->status == PointStatus::Ok ? "" : name_of(row.point->status));
+  const auto add = [&](const std::string& mark) { marks += (marks.empty() ? "" : ", ") + mark; };
+  if (row.kernel != nullptr && row.kernel->spill.any()) {
+    add(fmt::format("spills {}", byte_size(row.kernel->spill.store_bytes)));
+  }
+  if (row.kernel != nullptr && row.kernel->sampled) {
+    add("sampled");
+  }
+  return marks;
+}
+
+class SweepView {
+ public:
+  SweepView(const Sweep& sweep, const Style& style)
+      : sweep_(sweep), rows_(rows_of(sweep)), figures_(choose_figures(sweep)), page_(style) {
+    for (const Row& row : rows_) {
+      if (row.kernel != nullptr) {
+        kernels_.insert(row.kernel->kernel);
+      }
+    }
+  }
+
+  std::string render() {
+    put_heading();
+    page_.gap();
+    if (!rows_.empty()) {
+      put_table();
+      page_.gap();
+      put_notes();
+      put_problems();
+    }
+    return page_.text();
+  }
+
+ private:
+  void put_heading() {
+    std::string text = kernels_.size() == 1 ? *kernels_.begin() + " at " : "";
+    text += counted(sweep_.points.size(), "point");
+    if (const size_t all = point_count(sweep_.axes); all != sweep_.points.size()) {
+      text += " of " + with_separators(all);
+    }
+    if (!sweep_.shard.is_whole()) {
+      text += fmt::format(" (part {})", sweep_.shard.text());
+    }
+    const auto gpu = sweep_.setup.find("gpu");
+    text += gpu == sweep_.setup.end() ? ", simulated" : ", simulated on " + gpu->second;
+    if (!sweep_.measured_on.empty()) {
+      text += " and measured on " + sweep_.measured_on;
+    }
+    page_.prose(0, text, Ink::Bold);
+  }
+
+  /// The columns that say which row is which.
+  std::vector<Strip> labels() const {
+    std::vector<Strip> strips;
+    for (const sweep::Axis& axis : sweep_.axes) {
+      strips.push_back({{axis.name, CellKind::Number}});
+    }
+    Strip names{{"kernel"}};
+    for (const Row& row : rows_) {
+      const std::vector<std::string> values = values_at(sweep_.axes, row.point->index);
+      for (size_t axis = 0; axis < values.size(); ++axis) {
+        strips[axis].cells.push_back(values[axis]);
+      }
+      const bool is_named = kernels_.size() > 1 && row.kernel != nullptr;
+      names.cells.push_back(is_named ? shortened(row.kernel->kernel, kLongestName) : "");
+    }
+    strips.push_back(std::move(names));
+    return strips;
+  }
+
+  std::vector<Strip> strips() const {
+    std::vector<Strip> strips = labels();
+    for (const Figure& figure : figures_.columns) {
+      strips.push_back(strip_of(figure, rows_, title_of(figure), &KernelResult::simulated));
+      const bool is_alone = strips.back().width() == 0;
+      strips.push_back(strip_of(figure, rows_, is_alone ? figure.title + " on GPU" : "on GPU",
+                                &KernelResult::measured));
+      if (!is_alone) {
+        strips.back().shares.clear();
+      }
+    }
+    Strip& marks = strips.emplace_back();
+    for (const Row& row : rows_) {
+      marks.cells.push_back(marks_of(row));
+    }
+    std::erase_if(strips, [](const Strip& strip) { return strip.width() == 0; });
+    return strips;
+  }
+
+  /// The bars share what room the text leaves.
+  size_t bar_width(const std::vector<Strip>& strips) const {
+    size_t taken = kIndent;
+    size_t bars = 0;
+    for (const Strip& strip : strips) {
+      taken += strip.width() + (strip.shares.empty() ? 0 : kGutter);
+      bars += strip.shares.empty() ? 0 : 1;
+    }
+    const size_t room = page_.width() - std::min(taken, page_.width());
+    return std::clamp(room / std::max<size_t>(bars, 1), kShortestBar, kLongestBar);
+  }
+
+  void put_table() {
+    const std::vector<Strip> all = strips();
+    const size_t width = bar_width(all);
+    std::vector<Column> columns;
+    std::vector<std::vector<std::string>> lines(rows_.size());
+    for (const Strip& strip : all) {
+      columns.push_back(strip.column);
+      columns.emplace_back();
+      for (size_t row = 0; row < rows_.size(); ++row) {
+        lines[row].push_back(strip.cells[row]);
+        lines[row].push_back(strip.shares.empty() ? "" : bar(strip.shares[row], width));
+      }
+    }
+    Table table(std::move(columns));
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      const bool is_ok = rows_[row].point->status == PointStatus::Ok;
+      table.add(std::move(lines[row]), is_ok ? Ink::Plain : Ink::Warning);
+    }
+    table.put(page_, kIndent);
+  }
+
+  bool any_kernel(bool (*holds)(const KernelResult&)) const {
+    return std::ranges::any_of(
+        rows_, [&](const Row& row) { return row.kernel != nullptr && holds(*row.kernel); });
+  }
+
+  bool shows(MetricClass certainty) const {
+    const auto is_shown = [&](const Figure& figure) {
+      return figure.metric_class() == certainty && first_value(figure);
+    };
+    return std::ranges::any_of(figures_.columns, is_shown) ||
+           std::ranges::any_of(figures_.constant, is_shown);
+  }
+
+  std::optional<double> first_value(const Figure& figure,
+                                    Metrics KernelResult::*side = &KernelResult::simulated) const {
+    for (const Row& row : rows_) {
+      if (row.kernel != nullptr && figure.value_in(row.kernel->*side)) {
+        return figure.value_in(row.kernel->*side);
+      }
+    }
+    return std::nullopt;
+  }
+
+  void put_figure_notes() {
+    std::vector<std::string> constant;
+    for (const Figure& figure : figures_.constant) {
+      constant.push_back(title_of(figure) + " " +
+                         number_text(first_value(figure).value_or(0), figure.unit));
+    }
+    if (!constant.empty()) {
+      page_.prose(kIndent, fmt::format("The same throughout: {}.", listed(constant, "and")));
+    }
+    for (const Figure& figure : figures_.columns) {
+      if (!kernels_.empty() && !first_value(figure) &&
+          !first_value(figure, &KernelResult::measured)) {
+        page_.prose(kIndent, fmt::format("No point has a value for {}.", figure.title));
+      }
+    }
+    if (shows(MetricClass::PtxLevel)) {
+      page_.prose(kIndent, fmt::format("{} Counted in the PTX; machine code may differ.", kPtxMark),
+                  Ink::Faint);
+    }
+    if (shows(MetricClass::Estimate)) {
+      page_.prose(kIndent, fmt::format("{} An estimate.", kEstimateMark), Ink::Faint);
+    }
+  }
+
+  void put_notes() {
+    put_figure_notes();
+    if (any_kernel([](const KernelResult& kernel) { return kernel.spill.any(); })) {
+      page_.prose(
+          kIndent,
+          "spills: ptxas ran out of registers, and each thread stores that much in local "
+          "memory. This traffic is not in the PTX, so the simulated counters leave it out.");
+    }
+    if (any_kernel([](const KernelResult& kernel) { return kernel.sampled; })) {
+      page_.prose(kIndent, "sampled: only some blocks ran, and the counters are scaled up.");
+    }
+    if (const size_t missing = sweep_.missing_points().size(); missing != 0) {
+      page_.prose(
+          kIndent,
+          fmt::format("The sweep was interrupted with {} to go.", counted(missing, "point")),
+          Ink::Warning);
+    }
+  }
+
+  /// Points with the same problem share one message.
+  void put_problems() {
+    std::vector<std::pair<const Diagnostic*, std::vector<std::string>>> groups;
+    size_t unexplained = 0;
+    for (const Point& point : sweep_.points) {
+      if (!point.problem) {
+        continue;
+      }
+      const Diagnostic& problem = *point.problem;
+      const auto same =
+          std::ranges::find_if(groups, [&](const auto& group) { return *group.first == problem; });
+      if (same != groups.end()) {
+        same->second.push_back(label_of(sweep_.axes, point.index));
+      } else if (groups.size() < kMostProblemsShown) {
+        groups.push_back({&problem, {label_of(sweep_.axes, point.index)}});
+      } else {
+        ++unexplained;
+      }
+    }
+    for (auto& [problem, labels] : groups) {
+      if (const size_t all = labels.size(); all > kMostPointsNamed) {
+        labels.resize(kMostPointsNamed);
+        labels.push_back(counted(all - kMostPointsNamed, "other point"));
+      }
+      page_.gap();
+      page_.prose(0, fmt::format("At {}:", listed(labels, "and")), Ink::Bold);
+      put_diagnostic(page_, *problem, {});
+    }
+    if (unexplained != 0) {
+      page_.gap();
+      page_.prose(0, fmt::format("--csv and --json also give the reasons for {}.",
+                                 counted(unexplained, "more marked point")));
+    }
+  }
+
+  const Sweep& sweep_;
+  std::vector<Row> rows_;
+  sweep::Figures figures_;
+  std::set<std::string> kernels_;
+  Page page_;
+};
+
+}  // namespace
+
+std::string render_sweep(const Sweep& sweep, const Style& style) {
+  return SweepView(sweep, style).render();
+}
+
+}  // namespace warpsim::report

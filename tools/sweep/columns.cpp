@@ -1,0 +1,137 @@
+#include "tools/sweep/columns.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <string_view>
+
+namespace warpsim::sweep {
+namespace {
+
+constexpr size_t kMostColumns = 4;
+/// Each has the real GPU's beside it, and the time comes on top.
+constexpr size_t kMostMeasuredColumns = 2;
+/// A figure that moves by less than this share tells nothing.
+constexpr double kSlight = 0.005;
+
+struct Telling {
+  const char* title;
+  const char* expression;
+  Unit unit = Unit::Plain;
+};
+
+/// The most telling first.
+constexpr auto kTelling = std::to_array<Telling>({
+    {"sectors/load", "global_load_sectors / global_load_requests"},
+    {"sectors/store", "global_store_sectors / global_store_requests"},
+    {"bank conflicts", "shared_conflict_wavefronts"},
+    {"occupancy", "theoretical_occupancy_pct", Unit::Percent},
+    {"lanes busy", "lane_utilization_pct", Unit::Percent},
+    {"registers", "registers_per_thread"},
+    {"load sectors", "global_load_sectors"},
+    {"divergent branches", "divergent_branches"},
+    {"atomic sectors", "global_atomic_sectors"},
+    {"local sectors", "local_load_sectors + local_store_sectors"},
+    {"instructions", "warp_instructions"},
+});
+
+enum class Spread : uint8_t { Absent, AllZero, Constant, Slight, Wide };
+
+/// How a figure moves from point to point. Kernels that run side by side are each held against
+/// themselves; where every point has just one, a macro may have changed its name.
+Spread spread_of(const Figure& figure, const Sweep& sweep) {
+  std::map<std::string_view, double> firsts;
+  Spread spread = Spread::Absent;
+  for (const Point& point : sweep.points) {
+    for (const KernelResult& kernel : point.kernels) {
+      const std::optional<double> value = figure.value_in(kernel.simulated);
+      if (!value) {
+        continue;
+      }
+      const std::string_view name = kernel.kernel;
+      const std::string_view key = point.kernels.size() == 1 ? "" : name;
+      const double first = firsts.try_emplace(key, *value).first->second;
+      if (std::abs(*value - first) > kSlight * std::abs(first)) {
+        return Spread::Wide;
+      }
+      const Spread alone = *value == 0 ? Spread::AllZero : Spread::Constant;
+      spread = std::max(
+          spread, *value == firsts.begin()->second && firsts.size() == 1 ? alone : Spread::Slight);
+    }
+  }
+  return spread;
+}
+
+}  // namespace
+
+std::optional<double> Figure::value_in(const Metrics& metrics) const {
+  const double value = expression.evaluate([&](std::string_view name) {
+    const std::optional<Metric> metric = metric_named(name);
+    return metric ? metrics.get(*metric) : std::nullopt;
+  });
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+MetricClass Figure::metric_class() const {
+  MetricClass least_certain = MetricClass::Exact;
+  for (const std::string& name : expression.names()) {
+    if (const std::optional<Metric> metric = metric_named(name)) {
+      least_certain = std::max(least_certain, info_of(*metric).metric_class);
+    }
+  }
+  return least_certain;
+}
+
+Figure figure_of(const std::string& text) {
+  Figure figure{text, Expression(text)};
+  std::vector<std::string> names;
+  names.reserve(kMetrics.size());
+  for (const MetricInfo& info : kMetrics) {
+    names.emplace_back(info.name);
+  }
+  figure.expression.check_names(names);
+  if (const std::optional<Metric> metric = metric_named(text)) {
+    if (info_of(*metric).unit == "%") {
+      figure.unit = Unit::Percent;
+    } else if (*metric == Metric::DurationNs) {
+      figure.unit = Unit::Nanoseconds;
+    }
+  }
+  return figure;
+}
+
+Figures choose_figures(const Sweep& sweep) {
+  Figures figures;
+  if (!sweep.columns.empty()) {
+    for (const std::string& text : sweep.columns) {
+      figures.columns.push_back(figure_of(text));
+    }
+    return figures;
+  }
+  const bool measured = !sweep.measured_on.empty();
+  const size_t most = measured ? kMostMeasuredColumns : kMostColumns;
+  std::vector<Figure> steady;
+  for (const Telling& telling : kTelling) {
+    const Figure figure{telling.title, Expression(telling.expression), telling.unit};
+    const Spread spread = spread_of(figure, sweep);
+    if (spread == Spread::Wide && figures.columns.size() < most) {
+      figures.columns.push_back(figure);
+    } else if (spread == Spread::Constant) {
+      figures.constant.push_back(figure);
+    }
+    if (spread >= Spread::Constant && steady.size() < most) {
+      steady.push_back(figure);
+    }
+  }
+  // That nothing moves is an answer too.
+  if (figures.columns.empty()) {
+    figures = {.columns = steady};
+  }
+  if (measured) {
+    figures.columns.push_back({"time", Expression("duration_ns"), Unit::Nanoseconds});
+  }
+  return figures;
+}
+
+}  // namespace warpsim::sweep
