@@ -21,6 +21,9 @@ warpsim_part(cli
     simulate.cpp
     source_kernels.cpp
     supervise.cpp
+    sweep_command.cpp
+    sweep_options.cpp
+    sweep_runner.cpp
     target.cpp
   PUBLIC warpsim::analysis warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
   PRIVATE warpsim::binary warpsim::ptx warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads

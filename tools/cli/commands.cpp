@@ -29,6 +29,7 @@ constexpr std::array kCommands = {
                 occupancy_command},
     CommandInfo{"devices", "list the GPUs that can be simulated, or describe your own",
                 devices_command},
+    CommandInfo{"sweep", "show a table over block sizes, arguments, macros or GPUs", sweep_command},
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
                 metrics_command},
 };

@@ -11,6 +11,7 @@ int measure_command(Words words);
 int compare_command(Words words);
 int occupancy_command(Words words);
 int devices_command(Words words);
+int sweep_command(Words words);
 int metrics_command(Words words);
 
 /// Runs the command that the first word names, and reports whatever stops it.

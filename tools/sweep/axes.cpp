@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "shared/diagnostic.h"
-#include "shared/gpu/presets.h"
 #include "shared/text.h"
 
 namespace warpsim::sweep {
@@ -163,10 +162,7 @@ bool is_range(std::string_view item) {
 }
 
 /// Refuses what is no value of the axis at all. One that a GPU rejects is a point like any other.
-std::string checked(const std::string& value, const Axis& axis) {
-  if (axis.kind() == AxisKind::Gpu) {
-    return gpu::preset_named(value).id;
-  }
+void check(const std::string& value, const Axis& axis) {
   if (axis.kind() == AxisKind::RegisterCap && value != kNoRegisterCap) {
     const int64_t cap = integer_in(value).value_or(0);
     if (cap < 1 || cap > kMostRegisters) {
@@ -174,7 +170,6 @@ std::string checked(const std::string& value, const Axis& axis) {
              fmt::format("Give 1 to {}, or {} for no cap.", kMostRegisters, kNoRegisterCap));
     }
   }
-  return value;
 }
 
 }  // namespace
@@ -220,8 +215,9 @@ Axis read_axis(std::string_view text) {
   }
   // Ranges may overlap, as in 1..8,8..64:x2.
   std::set<std::string> seen;
-  for (const std::string& given : std::exchange(axis.values, {})) {
-    if (std::string value = checked(given, axis); seen.insert(value).second) {
+  for (std::string& value : std::exchange(axis.values, {})) {
+    check(value, axis);
+    if (seen.insert(value).second) {
       axis.values.push_back(std::move(value));
     }
   }

@@ -1,0 +1,258 @@
+#include "tools/cli/sweep_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include "shared/gpu/presets.h"
+#include "shared/text.h"
+#include "tools/sweep/columns.h"
+
+namespace warpsim::cli {
+namespace {
+
+using sweep::Axis;
+using sweep::AxisKind;
+
+constexpr const char* kIntroduction =
+    R"(Runs a kernel or a program once for each value of something, and shows what changes.
+
+Usage: warpsim sweep TARGET --vary NAME=VALUES... [--measure] [OPTIONS]
+       warpsim sweep PART.json... [--metric ...] [--csv FILE] [--json FILE]
+
+  warpsim sweep saxpy.launch --vary block=32..1024:x2         32, 64, 128 ... 1024
+  warpsim sweep copy.launch --vary stride=1..4,8,32           an argument, or a `let`
+  warpsim sweep blur.launch --vary block=16x16,32x8 --vary gpu=t4,a100
+  warpsim sweep matmul.cu --vary -DTILE=8..32:8 --vary maxrregcount=32,64,none
+  warpsim sweep part-*.json                                   merges the shards of a sweep
+
+--measure adds the columns of this machine's real GPU.
+
+A point that is illegal or does not compile is marked, and the sweep goes on. The exit status is
+125 if no point could run, and else the worst that `warpsim run` gives at the other points.
+)";
+
+constexpr const char* kMeasureFlag = "--measure";
+/// These change no result, so the parts of one sweep may differ in them. The axes are held apart.
+constexpr std::array kIncidentalOptions = {"--shard",   "--json",   "--csv",    "--jobs",
+                                           "--timeout", "--device", "--metric", "--vary"};
+
+[[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
+  throw Error(DiagnosticKind::Usage, cause, remedy);
+}
+
+void add_sweep_options(OptionSet& set, SweepOptions& options, std::optional<sweep::Shard>& shard) {
+  set.add(
+      {.name = "vary",
+       .value_name = "NAME=VALUES",
+       .help = "block, grid, shared, an argument, -DMACRO, maxrregcount or gpu, over a list of "
+               "values and ranges (1..8, 0..64:16, 32..1024:x2); several give every combination",
+       .accept = [&](const std::string& text) { options.axes.push_back(sweep::read_axis(text)); },
+       .repeatable = true});
+  set.add({.name = "metric",
+           .value_name = "EXPRESSION",
+           .help = "a column: a metric, or an expression over several (default: those that change)",
+           .accept =
+               [&](const std::string& text) {
+                 options.columns.push_back(sweep::figure_of(text).title);
+               },
+           .repeatable = true});
+  set.add({"shard", "K/N", "run only part K of N (default: the task's place in a Slurm job array)",
+           [&](const std::string& text) { shard = sweep::read_shard(text); }});
+  set.add({"json", "FILE", "write the sweep there; - is standard output",
+           [&](const std::string& path) { options.json = path; }});
+  set.add({"csv", "FILE", "the same as CSV, with every metric",
+           [&](const std::string& path) { options.csv = path; }});
+}
+
+bool has_target(const Target& target) {
+  return !target.inputs.empty() || !target.words.empty() || target.launch;
+}
+
+void check_argument(const Axis& axis, launch::Description description) {
+  if (description.find(axis.subject()) != nullptr) {
+    return;
+  }
+  std::vector<std::string> names = {"block", "grid", "shared", "maxrregcount", "gpu"};
+  for (const auto* list : {&description.arguments, &description.lets}) {
+    for (const launch::Named& named : *list) {
+      names.push_back(named.name);
+    }
+  }
+  refuse(fmt::format("The launch has no argument {} to vary.", axis.subject()),
+         fmt::format("It has {}. For a macro, write --vary -D{}=VALUES.", listed(names, "and"),
+                     axis.subject()));
+}
+
+void check_axis(const Axis& axis, const SweepOptions& options) {
+  const Target& target = options.target;
+  const AxisKind kind = axis.kind();
+  if (kind == AxisKind::Gpu) {
+    if (!options.run.settings.gpu.empty()) {
+      refuse("The GPU is both chosen with --gpu and varied.", "Leave --gpu out.");
+    }
+    std::ranges::for_each(axis.values, gpu::preset_named);
+  } else if (kind == AxisKind::Macro || kind == AxisKind::RegisterCap) {
+    if (!target.launch && target.inputs.empty()) {
+      refuse(fmt::format("{} cannot be varied in {}, which is already built.", axis.name,
+                         target.words.front()),
+             "Name its source files instead.");
+    }
+  } else if (!target.launch) {
+    refuse(fmt::format("{} cannot be varied in a whole program, whose host code decides how its "
+                       "kernels are launched.",
+                       axis.name),
+           "Describe one kernel's launch, in a .launch file or with --grid, --block and --arg. A "
+           "program can vary -DMACRO, maxrregcount and gpu.");
+  } else if (kind == AxisKind::Argument) {
+    check_argument(axis, *target.launch);
+  }
+}
+
+void check_run(const SweepOptions& options) {
+  if (!has_target(options.target)) {
+    refuse("There is nothing to sweep.",
+           "Name a .launch file, source files or a program; or the .json parts of a sweep.");
+  }
+  if (options.axes.empty()) {
+    refuse("A sweep needs something to vary.", "Add, for example, --vary block=32..1024:x2.");
+  }
+  require_sound(options.axes);
+  for (const Axis& axis : options.axes) {
+    check_axis(axis, options);
+  }
+  if (options.device.number && !options.measure) {
+    refuse("--device chooses a real GPU, but the sweep only simulates.", "Add --measure.");
+  }
+}
+
+/// The words that decide the results.
+std::vector<std::string> essential_words(Words words, const Target& target) {
+  const Words own = words.first(words.size() - target.words.size());
+  std::vector<std::string> kept;
+  for (size_t i = 0; i < own.size(); ++i) {
+    const std::string name = own[i].substr(0, own[i].find('='));
+    if (std::ranges::find(kIncidentalOptions, name) == kIncidentalOptions.end()) {
+      kept.push_back(own[i]);
+    } else if (name == own[i]) {
+      ++i;
+    }
+  }
+  kept.insert(kept.end(), target.words.begin(), target.words.end());
+  return kept;
+}
+
+/// The launch file and the sources, or the program.
+std::vector<std::string> files_of(const Target& target, Words words) {
+  if (!target.launch) {
+    return target.inputs.empty() ? std::vector{target.words.front()} : target.inputs;
+  }
+  std::vector<std::string> files = {target.launch->source.text};
+  std::ranges::copy_if(words, std::back_inserter(files), is_input_file);
+  return files;
+}
+
+/// FNV-1a, which every build of warpsim computes alike.
+std::string checksum_of(const std::vector<std::string>& files) {
+  constexpr uint64_t kBasis = 0xcbf29ce484222325;
+  constexpr uint64_t kPrime = 0x100000001b3;
+  uint64_t hash = kBasis;
+  for (const std::string& file : files) {
+    for (const char byte : try_read_file(file).value_or("")) {
+      hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
+    }
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+std::map<std::string, std::string> setup_of(Words words, const Target& target) {
+  const std::vector<std::string> essential = essential_words(words, target);
+  std::string command;
+  for (const std::string& word : essential) {
+    command += (command.empty() ? "" : " ") + word;
+  }
+  return {{"command", command},
+          {"source_checksum", checksum_of(files_of(target, essential))},
+          {"version", WARPSIM_VERSION}};
+}
+
+void check_merge(Words words, const SweepOptions& options, bool has_shard) {
+  if (essential_words(words, options.target) != options.parts || !options.axes.empty() ||
+      has_shard) {
+    refuse(fmt::format("{} is taken for a saved sweep, which is shown as it is.", options.parts[0]),
+           "With saved sweeps, give only --metric, --csv and --json. To write a file, put --json "
+           "before its name.");
+  }
+}
+
+bool same_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  return one == other || std::filesystem::equivalent(one, other, ignored);
+}
+
+void check_output(const char* option, const std::string& path, const SweepOptions& options) {
+  if (path.empty() || path == "-") {
+    return;
+  }
+  const auto is_it = [&](const std::string& part) { return same_file(path, part); };
+  if (is_input_file(path) || std::ranges::any_of(options.parts, is_it)) {
+    refuse(fmt::format("--{} would overwrite the input {}.", option, path),
+           fmt::format("Name a new file right after it, as in --{0} sweep.{0}.", option));
+  }
+  require_writable(path);
+}
+
+void check_outputs(const SweepOptions& options) {
+  check_output("json", options.json, options);
+  check_output("csv", options.csv, options);
+  if (!options.json.empty() && same_file(options.json, options.csv)) {
+    refuse("--json and --csv would write to the same place.", "Give each a file of its own.");
+  }
+}
+
+}  // namespace
+
+std::optional<SweepOptions> read_sweep_options(Words words) {
+  OptionSet set(kIntroduction);
+  SweepOptions options;
+  std::optional<sweep::Shard> shard;
+  add_sweep_options(set, options, shard);
+  add_device_options(set, options.device);
+  add_simulation_options(set, options.run);
+  add_launch_options(set, options.run);
+  add_budget_option(set, options.budgets);
+  options.run.settings.gpu.clear();
+
+  Operands operands = add_target(set, options.target);
+  operands.flags.emplace_back(kMeasureFlag);
+  operands.take = [&, take_target = operands.take](Words& rest) {
+    if (rest.front() == kMeasureFlag) {
+      options.measure = true;
+      rest = rest.subspan(1);
+    } else if (rest.front().ends_with(".json") && !rest.front().starts_with('-')) {
+      options.parts.push_back(rest.front());
+      rest = rest.subspan(1);
+    } else {
+      take_target(rest);
+    }
+  };
+  if (!set.parse(words, operands)) {
+    return std::nullopt;
+  }
+
+  check_outputs(options);
+  if (!options.parts.empty()) {
+    check_merge(words, options, shard.has_value());
+    return options;
+  }
+  check_run(options);
+  add_budgets_of(options.target, options.budgets);
+  options.shard = shard ? *shard : sweep::shard_from_slurm(environment_variable);
+  options.setup = setup_of(words, options.target);
+  return options;
+}
+
+}  // namespace warpsim::cli

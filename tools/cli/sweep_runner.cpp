@@ -1,0 +1,272 @@
+#include "tools/cli/sweep_runner.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include "shared/gpu/presets.h"
+#include "shared/text.h"
+#include "tools/cli/simulate.h"
+
+namespace warpsim::cli {
+namespace {
+
+using sweep::AxisKind;
+using sweep::Point;
+using sweep::PointStatus;
+
+constexpr size_t kLongestQuote = 300;
+
+/// "16x16" as a description spells it. An expression stays as it is.
+std::string extent_of(std::string value) {
+  if (value.find_first_not_of("0123456789x") == std::string::npos) {
+    std::ranges::replace(value, 'x', ',');
+  }
+  return value;
+}
+
+void define(compile::NvccFlags& flags, const std::string& macro, const std::string& value) {
+  std::erase_if(flags, [&](const compile::NvccFlag& flag) {
+    const std::string definition = flag.value.value_or("");
+    return flag.name == "-D" && definition.substr(0, definition.find('=')) == macro;
+  });
+  flags.push_back({"-D", macro + "=" + value});
+}
+
+void cap_registers(compile::NvccFlags& flags, const std::string& cap) {
+  std::erase_if(flags, [](const compile::NvccFlag& flag) { return flag.name == "-maxrregcount"; });
+  if (cap != sweep::kNoRegisterCap) {
+    flags.push_back({"-maxrregcount", cap});
+  }
+}
+
+void change_launch(launch::Description& launch, const sweep::Axis& axis, const std::string& value) {
+  if (axis.kind() == AxisKind::Block) {
+    launch.block = {extent_of(value)};
+  } else if (axis.kind() == AxisKind::Grid) {
+    launch.grid = {extent_of(value)};
+  } else if (axis.kind() == AxisKind::SharedBytes) {
+    launch.shared = {value};
+  } else if (launch::Setting* argument = launch.find(axis.subject())) {
+    *argument = {value};
+  }
+}
+
+/// What one point runs.
+struct Variant {
+  Target target;
+  RunOptions run;
+};
+
+Variant variant_at(const SweepOptions& options, const RunOptions& run, size_t index) {
+  Variant variant{options.target, run};
+  Target& target = variant.target;
+  compile::NvccFlags& flags = target.launch ? target.launch->nvcc_flags : target.nvcc_flags;
+  const std::vector<std::string> values = values_at(options.axes, index);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const sweep::Axis& axis = options.axes[i];
+    if (axis.kind() == AxisKind::Gpu) {
+      variant.run.settings.gpu = values[i];
+    } else if (axis.kind() == AxisKind::Macro) {
+      define(flags, axis.subject(), values[i]);
+    } else if (axis.kind() == AxisKind::RegisterCap) {
+      cap_registers(flags, values[i]);
+    } else if (target.launch) {
+      change_launch(*target.launch, axis, values[i]);
+    }
+  }
+  if (target.launch) {
+    // Each point would overwrite what the last one saved.
+    target.launch->prints.clear();
+    target.launch->saves.clear();
+  }
+  if (target.launch || !target.inputs.empty()) {
+    flags.push_back({"-Xptxas", sweep::kWarnOnSpills});
+  }
+  target.shows_warnings = false;
+  return variant;
+}
+
+PointStatus status_for(DiagnosticKind kind) {
+  switch (kind) {
+    case DiagnosticKind::CompileError:
+      return PointStatus::CompileError;
+    case DiagnosticKind::IllegalLaunch:
+    case DiagnosticKind::Usage:
+    case DiagnosticKind::BadInput:
+      return PointStatus::Illegal;
+    default:
+      return PointStatus::Failed;
+  }
+}
+
+/// The first failure or fault. After an illegal launch, the others tend to be its consequences.
+const Diagnostic* first_fault(const Profile& profile) {
+  if (!profile.failures.empty()) {
+    return &profile.failures.front();
+  }
+  const auto fault = std::ranges::find_if(
+      profile.findings, [](const Diagnostic& found) { return found.kind != DiagnosticKind::Note; });
+  return fault == profile.findings.end() ? nullptr : &*fault;
+}
+
+std::string own_status_text(int status, std::string_view output) {
+  const std::string_view printed = trimmed(output);
+  const std::string_view last = printed.substr(printed.rfind('\n') + 1, kLongestQuote);
+  return fmt::format("The program ended with status {}.{}{}", status,
+                     last.empty() ? "" : " Its last line was: ", last);
+}
+
+/// Marks the point if the run went wrong.
+void judge_run(Point& point, const Outcome& outcome, std::string_view output) {
+  const Profile& profile = outcome.profile;
+  const Ending& ending = outcome.ending;
+  point.exit_status = exit_status(outcome);
+  if (const Diagnostic* fault = first_fault(profile)) {
+    point.problem = *fault;
+  } else if (ending.exit.code != 0 && !ending.timed_out) {
+    point.problem = {.cause = own_status_text(ending.exit.code, output)};
+  } else if ((point.exit_status != 0 || profile.launches.empty()) && !profile.findings.empty()) {
+    // The last note says how the run ended, or why it has no launch.
+    point.problem = {.cause = profile.findings.back().cause};
+  } else {
+    return;
+  }
+  point.status = status_for(point.problem->kind);
+}
+
+Diagnostic explain(const BudgetResult& result) {
+  if (result.misses.empty()) {
+    return {.cause = fmt::format("`{}` is not met. {}", result.requirement, result.obstacle)};
+  }
+  const BudgetMiss& miss = result.misses.front();
+  return {.cause = fmt::format("{} misses `{}`: {} is {}.", miss.kernel, result.requirement,
+                               miss.quantity,
+                               miss.value ? fmt::format("{:.6g}", *miss.value) : "infinite"),
+          .location = miss.line};
+}
+
+void judge_budgets(Point& point, const Budgets& budgets, const Profile& profile) {
+  for (const BudgetResult& result : analysis::judge(budgets, profile)) {
+    if (result.verdict != BudgetVerdict::Met) {
+      point.status = PointStatus::OverBudget;
+      point.exit_status = kStatusFinding;
+      point.problem = explain(result);
+      return;
+    }
+  }
+}
+
+bool is_interruption(const Ending& ending) {
+  const int signal = ending.exit.signal;
+  return !ending.timed_out &&
+         (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT);
+}
+
+}  // namespace
+
+/// One run of a point on one backend.
+struct SweepRunner::Trial {
+  Outcome outcome;
+  /// What the program printed.
+  std::string output;
+  std::map<std::string, sweep::Spill> spills;
+};
+
+SweepRunner::SweepRunner(const SweepOptions& options) : options_(options), run_(options.run) {
+  if (options.measure) {
+    real_ = real_gpu(options.device);
+  }
+  if (run_.settings.gpu.empty()) {
+    const gpu::Gpu* own = real_ ? cuda::preset_for(real_->card.device) : nullptr;
+    run_.settings.gpu = own != nullptr ? own->id : std::string(gpu::kDefaultPreset);
+  }
+}
+
+sweep::Sweep SweepRunner::blank_sweep() const {
+  sweep::Sweep blank{.setup = options_.setup,
+                     .axes = options_.axes,
+                     .columns = options_.columns,
+                     .shard = options_.shard,
+                     .measured_on = real_ ? real_->card.device.name : ""};
+  const auto is_gpu = [](const sweep::Axis& axis) { return axis.kind() == AxisKind::Gpu; };
+  if (std::ranges::none_of(options_.axes, is_gpu)) {
+    blank.setup["gpu"] = gpu::preset_named(run_.settings.gpu).name;
+  }
+  return blank;
+}
+
+std::optional<Point> SweepRunner::run(size_t index) {
+  Point point{.index = index};
+  try {
+    fill_in(point);
+  } catch (const Error& error) {
+    const DiagnosticKind kind = error.diagnostic().kind;
+    if (kind == DiagnosticKind::Toolchain || kind == DiagnosticKind::System) {
+      throw;
+    }
+    point.status = status_for(kind);
+    point.exit_status = kStatusFailure;
+    point.problem = error.diagnostic();
+  }
+  return interruption_ == 0 ? std::optional(std::move(point)) : std::nullopt;
+}
+
+void SweepRunner::fill_in(Point& point) {
+  const Variant variant = variant_at(options_, run_, point.index);
+  const gpu::Gpu& gpu = gpu::preset_named(variant.run.settings.gpu);
+  const Trial simulated =
+      run_quietly(simulator(gpu), variant.target, gpu.architecture.number(), variant.run);
+  point.kernels = sweep::kernels_of(simulated.outcome.profile, simulated.spills);
+  judge_run(point, simulated.outcome, simulated.output);
+
+  // What faults or hangs in the simulator is kept away from the card.
+  if (real_ && point.status == PointStatus::Ok && interruption_ == 0) {
+    RunOptions whole = variant.run;
+    whole.settings.sample_blocks = 0;
+    const Trial measured =
+        run_quietly(real_->backend, variant.target, real_->card.architecture, whole);
+    sweep::add_measured(point.kernels, measured.outcome.profile);
+    judge_run(point, measured.outcome, measured.output);
+    if (point.problem) {
+      point.problem->cause.insert(0, "On the real GPU: ");
+    }
+  }
+  if (point.status == PointStatus::Ok) {
+    judge_budgets(point, options_.budgets, simulated.outcome.profile);
+  }
+}
+
+SweepRunner::Trial SweepRunner::run_quietly(const Backend& backend, const Target& target,
+                                            uint32_t architecture, RunOptions options) {
+  const ReadyTarget ready = prepare(target, architecture);
+  sweep::CompilerWarnings warnings = sweep::read_warnings(ready.program.warnings);
+  if (warnings_shown_.insert(warnings.rest).second) {
+    std::fputs(warnings.rest.c_str(), stderr);
+  }
+
+  const TemporaryFolder folder;
+  const std::string path = folder.file("output");
+  const Descriptor output(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRWXU));
+  if (!output.is_open()) {
+    throw Error(DiagnosticKind::System, fmt::format("Cannot create {}.", path));
+  }
+  Trial trial{.spills = std::move(warnings.spills)};
+  input_.feed([&](int input) {
+    options.streams = {input, output.number(), output.number()};
+    trial.outcome = run_on(backend, ready, options);
+  });
+  if (is_interruption(trial.outcome.ending)) {
+    interruption_ = trial.outcome.ending.exit.signal;
+  }
+  if (trial.outcome.ending.exit.code != 0) {
+    trial.output = read_file(path);
+  }
+  return trial;
+}
+
+}  // namespace warpsim::cli
