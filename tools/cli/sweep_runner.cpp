@@ -87,7 +87,6 @@ Variant variant_at(const SweepOptions& options, const RunOptions& run, size_t in
   if (target.launch || !target.inputs.empty()) {
     flags.push_back({"-Xptxas", sweep::kWarnOnSpills});
   }
-  target.shows_warnings = false;
   return variant;
 }
 
@@ -243,7 +242,7 @@ void SweepRunner::fill_in(Point& point) {
 
 SweepRunner::Trial SweepRunner::run_quietly(const Backend& backend, const Target& target,
                                             uint32_t architecture, RunOptions options) {
-  const ReadyTarget ready = prepare(target, architecture);
+  const ReadyTarget ready = prepare_quietly(target, architecture);
   sweep::CompilerWarnings warnings = sweep::read_warnings(ready.program.warnings);
   if (warnings_shown_.insert(warnings.rest).second) {
     std::fputs(warnings.rest.c_str(), stderr);

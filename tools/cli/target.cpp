@@ -81,7 +81,6 @@ void announce_compiling(const std::string& what) {
 ReadyTarget prepare_launch(const launch::Description& description, uint32_t architecture) {
   launch::Kernels kernels = launch::compile_kernels(
       description, architecture, [&] { announce_compiling(description.source.text); });
-  std::fputs(kernels.fat_binary.warnings.c_str(), stderr);
   std::vector<std::string> words = launcher::plan_words(launch::resolve(description, kernels));
   words.insert(words.begin(), own_library(launcher::kProgram));
   return {std::move(words), std::move(kernels.fat_binary)};
@@ -92,7 +91,6 @@ ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
   compile::Program program =
       compile::build({target.inputs, target.nvcc_flags, architecture, announce},
                      compile::require_toolkit(), compile::Cache(compile::user_cache_folder()));
-  std::fputs(program.warnings.c_str(), stderr);
 
   std::vector<std::string> words = target.words;
   words.insert(words.begin(), program.path);
@@ -195,11 +193,17 @@ Operands add_target(OptionSet& set, Target& target) {
           .finish = [&target, flags] { settle(target, *flags); }};
 }
 
-ReadyTarget prepare(const Target& target, uint32_t architecture) {
+ReadyTarget prepare_quietly(const Target& target, uint32_t architecture) {
   if (target.launch) {
     return prepare_launch(*target.launch, architecture);
   }
   return target.inputs.empty() ? prepare_command(target) : prepare_sources(target, architecture);
+}
+
+ReadyTarget prepare(const Target& target, uint32_t architecture) {
+  ReadyTarget ready = prepare_quietly(target, architecture);
+  std::fputs(ready.program.warnings.c_str(), stderr);
+  return ready;
 }
 
 }  // namespace warpsim::cli

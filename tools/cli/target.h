@@ -44,4 +44,7 @@ struct ReadyTarget {
 /// that the command exists. Throws an Error.
 ReadyTarget prepare(const Target& target, uint32_t architecture);
 
+/// The same, but the warnings only stay in the program.
+ReadyTarget prepare_quietly(const Target& target, uint32_t architecture);
+
 }  // namespace warpsim::cli
