@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "shared/gpu/presets.h"
 #include "shared/text.h"
+#include "tools/cli/gpu_choice.h"
 #include "tools/sweep/columns.h"
 
 namespace warpsim::cli {
@@ -94,7 +94,7 @@ void check_axis(const Axis& axis, const SweepOptions& options) {
     if (!options.run.settings.gpu.empty()) {
       refuse("The GPU is both chosen with --gpu and varied.", "Leave --gpu out.");
     }
-    std::ranges::for_each(axis.values, gpu::preset_named);
+    std::ranges::for_each(axis.values, gpu_named);
   } else if (kind == AxisKind::Macro || kind == AxisKind::RegisterCap) {
     if (!target.launch && target.inputs.empty()) {
       refuse(fmt::format("{} cannot be varied in {}, which is already built.", axis.name,

@@ -10,6 +10,7 @@
 
 #include "shared/gpu/presets.h"
 #include "shared/text.h"
+#include "tools/cli/gpu_choice.h"
 #include "tools/cli/simulate.h"
 
 namespace warpsim::cli {
@@ -181,7 +182,7 @@ SweepRunner::SweepRunner(const SweepOptions& options) : options_(options), run_(
     real_ = real_gpu(options.device);
   }
   if (run_.settings.gpu.empty()) {
-    const gpu::Gpu* own = real_ ? cuda::preset_for(real_->card.device) : nullptr;
+    const gpu::Gpu* own = real_ ? gpu::preset_for(real_->card.device.name) : nullptr;
     run_.settings.gpu = own != nullptr ? own->id : std::string(gpu::kDefaultPreset);
   }
 }
@@ -194,7 +195,7 @@ sweep::Sweep SweepRunner::blank_sweep() const {
                      .measured_on = real_ ? real_->card.device.name : ""};
   const auto is_gpu = [](const sweep::Axis& axis) { return axis.kind() == AxisKind::Gpu; };
   if (std::ranges::none_of(options_.axes, is_gpu)) {
-    blank.setup["gpu"] = gpu::preset_named(run_.settings.gpu).name;
+    blank.setup["gpu"] = gpu_named(run_.settings.gpu).name;
   }
   return blank;
 }
@@ -217,9 +218,9 @@ std::optional<Point> SweepRunner::run(size_t index) {
 
 void SweepRunner::fill_in(Point& point) {
   const Variant variant = variant_at(options_, run_, point.index);
-  const gpu::Gpu& gpu = gpu::preset_named(variant.run.settings.gpu);
+  const gpu::Gpu& gpu = gpu_named(variant.run.settings.gpu);
   const Trial simulated =
-      run_quietly(simulator(gpu), variant.target, gpu.architecture.number(), variant.run);
+      run_quietly(simulator(gpu), variant.target, architecture_to_compile(gpu), variant.run);
   point.kernels = sweep::kernels_of(simulated.outcome.profile, simulated.spills);
   judge_run(point, simulated.outcome, simulated.output);
 
