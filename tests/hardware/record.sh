@@ -1,26 +1,41 @@
 #!/usr/bin/env bash
-# Records the reference programs' profiles again, on this machine's GPU.
+# Records the profiles of the reference programs and of shared/kernels again, on this machine's GPU.
 #
-# Usage: tests/hardware/record.sh CARD [WARPSIM]    CARD is the GPU's preset, such as h100
+# Usage: tests/hardware/record.sh CARD [WARPSIM [programs|kernels]]
+# CARD is the GPU's preset, such as h100.
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 card=${1:?Name the preset of this GPU, such as h100.}
 warpsim=${2:-$here/../../build/bin/warpsim}
+only=${3:-}
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
-for source in "$here"/programs/*.cu; do
-  program=$(basename "$source" .cu)
-  echo "$program" >&2
-  if ! "$warpsim" measure --caches cold --json "$scratch/$program.json" "$source" \
+# record TARGET NAME
+record() {
+  echo "$2" >&2
+  if ! "$warpsim" measure --caches cold --json "$scratch/$2.json" "$1" \
     >/dev/null 2>"$scratch/log"; then
     cat "$scratch/log" >&2
     exit 1
   fi
-  if ! grep -qi "^\"device\".*$card" "$scratch/$program.json"; then
+  if ! grep -qi "^\"device\".*$card" "$scratch/$2.json"; then
     echo "This GPU is no $card." >&2
     exit 1
   fi
-done
+}
+
+mkdir "$scratch/kernels"
+if [[ $only != kernels ]]; then
+  for source in "$here"/programs/*.cu; do
+    record "$source" "$(basename "$source" .cu)"
+  done
+fi
+if [[ $only != programs ]]; then
+  for description in "$here"/../../shared/kernels/*.launch; do
+    record "$description" "kernels/$(basename "$description" .launch)"
+  done
+fi
+rm "$scratch/log"
 mkdir -p "$here/$card"
-mv "$scratch"/*.json "$here/$card/"
+cp -r "$scratch"/* "$here/$card/"

@@ -5,6 +5,7 @@ warpsim_part(analysis
     branch_advice.cpp
     breach.cpp
     budget.cpp
+    buffer_comparison.cpp
     comparison.cpp
     kernel_summary.cpp
     occupancy.cpp

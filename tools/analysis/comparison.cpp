@@ -159,6 +159,10 @@ std::vector<CaveatReason> LaunchComparison::reasons() const {
   return {found.begin(), found.end()};
 }
 
+size_t Comparison::mismatching_buffers() const {
+  return std::ranges::count(buffers, BufferVerdict::Mismatch, &BufferComparison::verdict);
+}
+
 size_t Comparison::mismatching_launches() const {
   return std::ranges::count_if(launches, &LaunchComparison::mismatches);
 }
@@ -186,6 +190,7 @@ Comparison compare(const Profile& first, const Profile& second, const Tolerances
   for (const auto& [left, right] : pairing.pairs) {
     comparison.launches.push_back(judge.judge(left, right));
   }
+  comparison.buffers = compare_buffers(comparison.left, comparison.right);
   comparison.only_left = std::move(pairing.only_left);
   comparison.only_right = std::move(pairing.only_right);
   for (const auto& [metric, percent] : tolerances.by_metric) {

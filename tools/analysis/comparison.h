@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shared/profile/profile.h"
+#include "tools/analysis/buffer_comparison.h"
 
 namespace warpsim::analysis {
 
@@ -73,8 +74,11 @@ struct Comparison {
   std::vector<size_t> only_right;
   /// Metrics with a tolerance of their own that applied in no launch.
   std::vector<Metric> idle_tolerances;
+  std::vector<BufferComparison> buffers;
 
   size_t mismatching_launches() const;
+  size_t mismatching_buffers() const;
+  bool mismatches() const { return mismatching_launches() + mismatching_buffers() != 0; }
   /// Whether any pair has a metric on both sides.
   bool compared_anything() const;
   /// Whether the cards have different names or, as most exports name none, compute capabilities.

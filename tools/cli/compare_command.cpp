@@ -109,7 +109,8 @@ int worse_status(int one, int other) {
   return std::max(one, other);
 }
 
-Sides run_both(const CompareOptions& options) {
+Sides run_both(CompareOptions options) {
+  options.run.settings.keep_buffers = true;
   const RealGpu real = real_gpu(options.device);
   const gpu::Gpu* known = known_gpu(options, real.card.device);
   const gpu::Gpu gpu = known != nullptr ? *known : detected_gpu(options.device.number.value_or(0));
@@ -184,7 +185,7 @@ int compare_command(Words words) {
   if (!comparison.compared_anything()) {
     return kStatusFailure;
   }
-  return comparison.mismatching_launches() == 0 && within_budgets ? 0 : kStatusFinding;
+  return !comparison.mismatches() && within_budgets ? 0 : kStatusFinding;
 }
 
 }  // namespace warpsim::cli

@@ -2,6 +2,7 @@ warpsim_part(report
   SOURCES
     advice_text.cpp
     budget_view.cpp
+    comparison_buffers.cpp
     comparison_export.cpp
     comparison_parts.cpp
     comparison_tables.cpp

@@ -82,6 +82,29 @@ Json json_of(const LaunchComparison& launch, const Comparison& comparison) {
   return json;
 }
 
+std::string verdict_name(analysis::BufferVerdict verdict) {
+  constexpr std::array kNames = {"equal", "within-tolerance", "differs", "mismatch", "unpaired"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+Json buffers_json(const Comparison& comparison) {
+  Json list = Json::array();
+  for (const analysis::BufferComparison& row : comparison.buffers) {
+    Json json = {{"name", row.buffer->name},
+                 {"output", row.is_output},
+                 {"verdict", verdict_name(row.verdict)}};
+    if (const auto& found = row.differences) {
+      json["differing"] = found->numbers;
+      json["first"] = found->first.index;
+      if (info_of(row.buffer->type).kind == NumberKind::Float) {
+        json["relative_difference"] = found->distance;
+      }
+    }
+    list.push_back(json);
+  }
+  return list;
+}
+
 Json side_json(const Profile& profile, const std::vector<size_t>& left_over) {
   Json unpaired = Json::array();
   for (const size_t index : left_over) {
@@ -112,10 +135,11 @@ std::string comparison_json(const Comparison& comparison) {
   const auto sides = side_names(comparison);
   std::string text = fmt::format(
       "{{\n\"format\": {},\n\"mismatches\": {},\n\"cards_differ\": {},\n\"{}\": {},\n\"{}\": {},\n"
-      "\"launches\": [",
+      "\"buffers\": {},\n\"launches\": [",
       kComparisonFormat, comparison.mismatching_launches(), comparison.cards_differ(), sides[0],
       json_line(side_json(comparison.left, comparison.only_left)), sides[1],
-      json_line(side_json(comparison.right, comparison.only_right)));
+      json_line(side_json(comparison.right, comparison.only_right)),
+      json_line(buffers_json(comparison)));
   for (const LaunchComparison& launch : comparison.launches) {
     text += &launch == comparison.launches.data() ? "\n  " : ",\n  ";
     text += json_line(json_of(launch, comparison));
@@ -159,6 +183,10 @@ std::string comparison_csv(const Comparison& comparison) {
   }
   for (const size_t index : comparison.only_right) {
     add_unpaired(comparison.right.launches[index], "", std::to_string(index));
+  }
+  for (const analysis::BufferComparison& row : comparison.buffers) {
+    table.add({"", "", "", "", "", "buffer " + row.buffer->name, "result", "", "", "",
+               verdict_name(row.verdict)});
   }
   return table.csv();
 }

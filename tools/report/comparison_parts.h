@@ -52,4 +52,7 @@ std::map<Metric, Tally> tally(const Launches& launches, std::optional<MetricClas
 /// Mismatches in full, and unless `unfolded` the other launches by kernel.
 void put_launch_tables(Page& page, const analysis::Comparison& comparison, bool unfolded);
 
+/// Nothing unless a side is of a kernel without host code.
+void put_buffers(Page& page, const analysis::Comparison& comparison);
+
 }  // namespace warpsim::report::comparison_parts

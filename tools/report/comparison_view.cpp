@@ -63,6 +63,7 @@ class ComparisonView {
     if (comparison_.compared_anything()) {
       put_launch_tables(page_, comparison_, unfolded_);
     }
+    put_buffers(page_, comparison_);
     put_left_over(comparison_.left, comparison_.only_left, sides_[0]);
     put_left_over(comparison_.right, comparison_.only_right, sides_[1]);
     put_left_over_totals();
@@ -88,6 +89,10 @@ class ComparisonView {
       return fmt::format("{} in {} of {}.", is_prediction() ? "Mismatch" : "Changes",
                          with_separators(mismatches), launches_text(all_.size()));
     }
+    if (const size_t buffers = comparison_.mismatching_buffers()) {
+      return fmt::format("{} in the results: {} of {}.", is_prediction() ? "Mismatch" : "Changes",
+                         with_separators(buffers), counted(comparison_.buffers.size(), "buffer"));
+    }
     size_t counts = 0;
     for (const auto& [metric, sums] : tally(all_, MetricClass::Exact)) {
       counts += sums.launches;
@@ -101,7 +106,7 @@ class ComparisonView {
   }
 
   void put_verdict() {
-    const bool good = comparison_.compared_anything() && comparison_.mismatching_launches() == 0;
+    const bool good = comparison_.compared_anything() && !comparison_.mismatches();
     page_.prose(0, kIndent, {{"warpsim: ", Ink::Bold}, {verdict(), good ? Ink::Bold : Ink::Error}});
     const auto origin = [&](const Profile& profile, const std::string& side) {
       const char* source = profile.source == ProfileSource::Simulated ? "simulated" : "measured";
