@@ -1,1 +1,2 @@
 warpsim_tests(hardware SOURCES hardware_test.cpp LINK warpsim::end_to_end)
+warpsim_tests(kernels SOURCES kernels_test.cpp LINK warpsim::end_to_end)

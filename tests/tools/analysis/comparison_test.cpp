@@ -1,6 +1,7 @@
 // Pairing, judging and their views, on profiles that are made by hand.
 #include "tools/analysis/comparison.h"
 
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -211,6 +212,58 @@ TEST_CASE("a count from a scaled unit is shown whole") {
   CHECK(has(shown(simulated({launch("k", {{Warps, 1}})}),
                   measured({launch("k", {{Warps, 1}, {DramReadSectors, 4184.1}})})),
             "dram_read_sectors - 4,184 "));
+}
+
+/// A run whose kernel wrote these numbers.
+template <class T>
+Profile with_result(Profile profile, ElementType type, const std::vector<T>& numbers) {
+  const std::string bytes(reinterpret_cast<const char*>(numbers.data()),
+                          numbers.size() * sizeof(T));
+  profile.launches = {launch("k", {{Warps, 1}})};
+  profile.buffers = {{"y", type, 1, numbers.size(), bytes, true, bytes}};
+  return profile;
+}
+
+BufferVerdict float_verdict(const std::vector<float>& ours, const std::vector<float>& theirs) {
+  return compare_buffers(with_result(simulated({}), ElementType::F32, ours),
+                         with_result(measured({}), ElementType::F32, theirs))
+      .at(0)
+      .verdict;
+}
+
+TEST_CASE("results that differ are a mismatch, with the first place and the count") {
+  const Profile ours = with_result<int>(simulated({}), ElementType::I32, {1, -2, 3, 4});
+  const Profile theirs = with_result<int>(measured({}), ElementType::I32, {1, 2, 3, 5});
+  CHECK(compare(ours, theirs).mismatches());
+  const std::string text = shown(ours, theirs);
+  INFO(text);
+  CHECK(has(text, "Mismatch in the results"));
+  CHECK(has(text, "2 of 4 numbers differ. The first is y[1]: -2 simulated, 2 measured."));
+  const auto json = nlohmann::json::parse(report::comparison_json(compare(ours, theirs)));
+  CHECK(json.at("buffers").at(0).at("differing") == 2);
+  CHECK(has(shown(ours, ours), "y is equal"));
+}
+
+TEST_CASE("floats may differ by rounding, and no more") {
+  using enum BufferVerdict;
+  constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+  CHECK(float_verdict({1, kNan}, {1, kNan}) == Equal);
+  CHECK(float_verdict({1, -0.0F, kNan}, {1.00001F, 0, -kNan}) == Near);
+  CHECK(float_verdict({1, 1e-7F}, {1, 0}) == Near);
+  CHECK(float_verdict({1, 1}, {1, 1.001F}) == Mismatch);
+  CHECK(float_verdict({1, 1, 1, 1e9F}, {1, 1, 2, 1e9F}) == Mismatch);
+  CHECK(float_verdict({1, kNan}, {1, 1}) == Mismatch);
+  CHECK(float_verdict({1}, {1, 1}) == Unpaired);
+}
+
+TEST_CASE("a digest alone cannot judge the floats that a GPU wrote") {
+  const Profile ours = with_result<float>(simulated({}), ElementType::F32, {1});
+  Profile saved = with_result<float>(measured({}), ElementType::F32, {2});
+  saved.buffers[0].bytes.reset();
+  CHECK_FALSE(compare(ours, saved).mismatches());
+  CHECK(has(shown(ours, saved), "y is not equal, and not judged"));
+  saved.source = ProfileSource::Simulated;
+  CHECK(compare(saved, ours).mismatches());
 }
 
 }  // namespace
