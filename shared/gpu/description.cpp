@@ -114,6 +114,10 @@ Settings read_settings(std::string_view text, std::string_view file) {
   }
   Settings settings;
   SourceLocation location{.file = std::string(file)};
+  if (text.find('\0') != std::string_view::npos) {
+    fail(location, "This is not text, so it cannot describe a GPU.",
+         "`warpsim devices --help` shows a device file.");
+  }
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));

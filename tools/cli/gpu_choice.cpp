@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "cuda/card/card.h"
@@ -16,6 +18,9 @@
 
 namespace warpsim::cli {
 namespace {
+
+/// From CUDA 12.0 to 13.
+constexpr std::array kInEveryToolkit = {75U, 80U, 86U, 89U, 90U};
 
 bool names_a_file(const std::string& word) {
   return word.find('/') != std::string::npos || lower_case(word).ends_with(".gpu") ||
@@ -63,7 +68,10 @@ gpu::Gpu detected_gpu(uint32_t number) {
   return gpu::read_description(cuda::describe_card(number), "detected.gpu");
 }
 
-const std::vector<uint32_t>& toolkit_architectures() {
+std::vector<uint32_t> toolkit_architectures_for(const gpu::Gpu& gpu) {
+  if (std::ranges::count(kInEveryToolkit, gpu.architecture.number()) != 0) {
+    return {};
+  }
   static const std::vector<uint32_t> kNumbers = [] {
     const std::optional<compile::Toolkit> toolkit = compile::find_toolkit();
     return toolkit ? compile::architectures_of(*toolkit) : std::vector<uint32_t>();
@@ -72,7 +80,7 @@ const std::vector<uint32_t>& toolkit_architectures() {
 }
 
 uint32_t architecture_to_compile(const gpu::Gpu& gpu) {
-  return gpu::stand_in_for(gpu.architecture.number(), toolkit_architectures());
+  return gpu::stand_in_for(gpu.architecture.number(), toolkit_architectures_for(gpu));
 }
 
 }  // namespace warpsim::cli

@@ -23,8 +23,9 @@ void add_json_option(OptionSet& set, std::string& path);
 /// The card that CUDA numbers so, as its driver describes it. Throws an Error.
 gpu::Gpu detected_gpu(uint32_t number);
 
-/// What the toolkit in use can compile for, 90 for sm_90. Empty without a toolkit.
-const std::vector<uint32_t>& toolkit_architectures();
+/// What the toolkit in use can compile for, 90 for sm_90. Empty without a toolkit, and for a GPU
+/// that every toolkit knows, so that a cached program starts without nvcc.
+std::vector<uint32_t> toolkit_architectures_for(const gpu::Gpu& gpu);
 
 /// The GPU's own architecture, or the toolkit's stand-in for it.
 uint32_t architecture_to_compile(const gpu::Gpu& gpu);

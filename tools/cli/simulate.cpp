@@ -34,10 +34,10 @@ Backend simulator(const gpu::Gpu& gpu) {
       }
     }
   };
-  const auto configure = [id = gpu.id, description = gpu.description](RunSettings& settings) {
-    settings.gpu = id;
-    settings.gpu_description = description;
-    settings.toolkit_architectures = toolkit_architectures();
+  const auto configure = [gpu](RunSettings& settings) {
+    settings.gpu = gpu.id;
+    settings.gpu_description = gpu.description;
+    settings.toolkit_architectures = toolkit_architectures_for(gpu);
   };
   return {attach, complete, configure};
 }

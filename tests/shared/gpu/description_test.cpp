@@ -175,6 +175,7 @@ TEST_CASE("a mistake in a description is reported with its line") {
 }
 
 TEST_CASE("a description needs a known architecture and the card's own figures") {
+  CHECK_THAT(error_in(std::string(4, '\0')).cause, has_text("not text"));
   CHECK_THAT(error_in("").cause, has_text("lacks Architecture"));
   CHECK_THAT(error_in("Architecture = sm_1").remedy, has_text("sm_90"));
   CHECK_THAT(error_in("Architecture = sm_90\nName = X").cause,
