@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "shared/gpu/cautions.h"
 #include "shared/gpu/presets.h"
 #include "shared/text.h"
 #include "tools/cli/gpu_choice.h"
@@ -194,8 +195,15 @@ sweep::Sweep SweepRunner::blank_sweep() const {
                      .shard = options_.shard,
                      .measured_on = real_ ? real_->card.device.name : ""};
   const auto is_gpu = [](const sweep::Axis& axis) { return axis.kind() == AxisKind::Gpu; };
-  if (std::ranges::none_of(options_.axes, is_gpu)) {
+  const auto varied = std::ranges::find_if(options_.axes, is_gpu);
+  const bool has_one_gpu = varied == options_.axes.end();
+  if (has_one_gpu) {
     blank.setup["gpu"] = gpu_named(run_.settings.gpu).name;
+  }
+  for (const std::string& name : has_one_gpu ? std::vector{run_.settings.gpu} : varied->values) {
+    for (const Diagnostic& caution : gpu::cautions_for(gpu_named(name))) {
+      blank.cautions.push_back(caution.cause);
+    }
   }
   return blank;
 }

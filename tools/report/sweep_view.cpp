@@ -297,6 +297,9 @@ class SweepView {
     if (any_kernel([](const KernelResult& kernel) { return kernel.sampled; })) {
       page_.prose(kIndent, "sampled: only some blocks ran, and the counters are scaled up.");
     }
+    for (const std::string& caution : sweep_.cautions) {
+      page_.prose(kIndent, caution);
+    }
     if (const size_t missing = sweep_.missing_points().size(); missing != 0) {
       page_.prose(
           kIndent,

@@ -126,6 +126,7 @@ Sweep sweep_in(const Json& json) {
   Sweep sweep;
   json.at("setup").get_to(sweep.setup);
   json.at("columns").get_to(sweep.columns);
+  json.at("cautions").get_to(sweep.cautions);
   sweep.shard = read_shard(json.at("shard").get<std::string>());
   sweep.measured_on = json.value("measured_on", "");
   for (const Json& axis : list_in(json.at("axes"))) {
@@ -166,6 +167,7 @@ std::string sweep_text(const Sweep& sweep) {
   for (const Axis& axis : sweep.axes) {
     head["axes"].push_back({{"name", axis.name}, {"values", axis.values}});
   }
+  head["cautions"] = sweep.cautions;
   if (!sweep.measured_on.empty()) {
     head["measured_on"] = sweep.measured_on;
   }

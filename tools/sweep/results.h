@@ -71,6 +71,8 @@ struct Sweep {
   Shard shard;
   /// The name of the real GPU, if there was one.
   std::string measured_on;
+  /// Where the model is less true of a simulated GPU, in whole sentences.
+  std::vector<std::string> cautions;
   /// In rising order. An interrupted sweep lacks some.
   std::vector<Point> points;
 

@@ -94,6 +94,17 @@ TEST_CASE("a sharded sweep, merged, equals the unsharded one") {
   CHECK(merged.errors == whole.errors);
 }
 
+TEST_CASE("a sweep over GPUs gives each its own occupancy, and warns of an old one") {
+  const Result result = sweep(gather({"--vary", "gpu=p100,t4,h100", "--json", "-"}));
+  INFO(result.errors);
+  REQUIRE(result.status == 0);
+  const std::vector<Point> points = read_sweep(result.output, "output").points;
+  // An SM holds 16 blocks on Turing, and 32 on Hopper.
+  CHECK(points.at(1).kernels.at(0).residency.value_or(Residency{}).blocks_per_sm == 16);
+  CHECK(points.at(2).kernels.at(0).residency.value_or(Residency{}).blocks_per_sm == 32);
+  CHECK(result.prose().find("older than Volta") != std::string::npos);
+}
+
 TEST_CASE("a point over its budget is marked, and fails the sweep") {
   const Result result = sweep(
       gather({"--vary", "stride=1,2", "--require", "global_load_sectors <= 4", "--json", "-"}));

@@ -132,6 +132,7 @@ TEST_CASE("ptxas's spills are taken out of the compiler's warnings") {
 TEST_CASE("a sweep's file reads back") {
   Sweep sweep = strides({1, 3});
   sweep.columns = {"warps"};
+  sweep.cautions = {"It is old."};
   sweep.measured_on = "H200";
   KernelResult& kernel = sweep.points[0].kernels[0];
   kernel.measured.set(Metric::DurationNs, 1.0 / 3);
