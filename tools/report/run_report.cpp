@@ -194,10 +194,14 @@ std::string render_report(const Profile& profile, const Style& style) {
     put_heading(page, profile);
     put_kernels(page, kernels, profile);
   }
-  put_copies(page, profile.copies);
+  // Where there are buffers, the host code is the launcher's, and none of the user's concern.
+  const bool has_host_code = profile.buffers.empty();
+  if (has_host_code) {
+    put_copies(page, profile.copies);
+  }
   if (!kernels.empty()) {
     put_footnotes(page, kernels, profile);
-    if (profile.source == ProfileSource::Simulated && may_time_itself(profile)) {
+    if (profile.source == ProfileSource::Simulated && has_host_code && may_time_itself(profile)) {
       page.prose(0, "The program's own host timers measure the simulator, not a GPU.", Ink::Faint);
     }
   }
