@@ -71,11 +71,7 @@ launcher::Plan resolve(const Description& description, const Kernels& kernels) {
   launcher::Plan plan{.fat_binary = kernels.fat_binary.path, .mangled_name = kernel.mangled_name};
   plan.shape.block = scope.extent("block");
   plan.shape.grid = scope.extent("grid");
-  if (const Setting& shared = description.shared; shared.given()) {
-    plan.shape.dynamic_shared_bytes = blaming(shared, [&] {
-      return scope.whole_number(shared.text, "The size of shared memory", 0, INT32_MAX);
-    });
-  }
+  plan.shape.dynamic_shared_bytes = scope.shared_bytes(description.shared);
   plan.arguments = bind_arguments(description, kernel, scope);
   for (const Setting& print : description.prints) {
     plan.prints.push_back(blaming(print, [&] { return read_print(print.text, plan, scope); }));

@@ -26,6 +26,25 @@ std::string without_suffix(const std::string& text) {
              : text;
 }
 
+/// "16x16" as "16,16". Any other text, "0x10" among it, stays as it is.
+std::string with_commas(std::string text) {
+  if (!text.starts_with('0') && !text.starts_with('x') && !text.ends_with('x') &&
+      text.find_first_not_of("0123456789x ") == std::string::npos) {
+    std::ranges::replace(text, 'x', ',');
+  }
+  return text;
+}
+
+/// "8K", "8 KB" and "8KiB" as a formula. Any other text stays as it is.
+std::string without_unit(const std::string& text) {
+  const size_t end = text.find_first_not_of("0123456789");
+  if (end == 0 || end == std::string::npos) {
+    return text;
+  }
+  const std::string unit = lower_case(trimmed(std::string_view(text).substr(end)));
+  return unit == "k" || unit == "kb" || unit == "kib" ? text.substr(0, end) + " * 1024" : text;
+}
+
 }  // namespace
 
 Scope::Scope(const Description& description) {
@@ -48,7 +67,7 @@ Scope::Scope(const Description& description) {
 
 void Scope::add_extent(const std::string& name, const Setting& setting) {
   blaming(setting, [&] {
-    std::vector<std::string> parts = split_list(setting.text);
+    std::vector<std::string> parts = split_list(with_commas(setting.text));
     if (parts.size() == 1 && parts[0].starts_with('(') && parts[0].ends_with(')')) {
       if (const auto inside = split_list(parts[0].substr(1, parts[0].size() - 2));
           inside.size() > 1) {
@@ -117,6 +136,15 @@ int64_t Scope::whole_number(const std::string& text, const std::string& what, in
                             value < least ? "least" : "most", value < least ? least : most));
   }
   return value;
+}
+
+int64_t Scope::shared_bytes(const Setting& shared) {
+  if (!shared.given()) {
+    return 0;
+  }
+  return blaming(shared, [&] {
+    return whole_number(without_unit(shared.text), "The size of shared memory", 0, INT32_MAX);
+  });
 }
 
 Dim3 Scope::extent(const std::string& name) {

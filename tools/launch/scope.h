@@ -22,6 +22,8 @@ class Scope {
                        int64_t most = INT64_MAX);
   /// "block" or "grid".
   Dim3 extent(const std::string& name);
+  /// 0 if it is not given.
+  int64_t shared_bytes(const Setting& shared);
 
  private:
   void add_extent(const std::string& name, const Setting& setting);
