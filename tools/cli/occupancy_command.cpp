@@ -11,6 +11,8 @@
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/source_kernels.h"
+#include "tools/launch/launch_file.h"
+#include "tools/launch/scope.h"
 #include "tools/report/gpu_views.h"
 
 namespace warpsim::cli {
@@ -20,7 +22,7 @@ constexpr const char* kIntroduction =
     R"(Tells how many blocks of a kernel fit on an SM at once, what keeps more out, and what would help.
 
 Usage: warpsim occupancy [OPTIONS]
-       warpsim occupancy [OPTIONS] FILE.cu|FILE.ptx [NVCC FLAGS]
+       warpsim occupancy [OPTIONS] FILE.cu|FILE.ptx|FILE.launch [NVCC FLAGS]
 
   warpsim occupancy --gpu a100 --block 256 --registers 40 --shared 8K --grid 1000
   warpsim occupancy matmul.cu -DTILE=32 --block 32x32
@@ -36,6 +38,7 @@ struct OccupancyOptions {
   analysis::OccupancyQuestion question;
   std::optional<uint32_t> registers;
   bool has_numbers = false;
+  bool has_shared = false;
   std::string source;
   compile::NvccFlags nvcc_flags;
   std::string kernel;
@@ -100,6 +103,7 @@ void add_options(OptionSet& set, OccupancyOptions& options) {
   set.add({"shared", "BYTES", "for each block, as 8192 or 8K; with a file, the dynamic part",
            [&](const std::string& text) {
              question.dynamic_shared_bytes = bytes_in(text);
+             options.has_shared = true;
              options.has_numbers = true;
            }});
   set.add({"grid", "BLOCKS", "as 1000 or 64x64, to count the waves",
@@ -132,8 +136,8 @@ void take_operand(Words& words, OccupancyOptions& options) {
     }
     return;
   }
-  if (!word.ends_with(".cu") && !word.ends_with(".ptx")) {
-    throw Error(DiagnosticKind::Usage, fmt::format("{} is not a .cu or .ptx file.", word),
+  if (!word.ends_with(".cu") && !word.ends_with(".ptx") && !launch::is_launch_file(word)) {
+    throw Error(DiagnosticKind::Usage, fmt::format("{} is not a .cu, .ptx or .launch file.", word),
                 "Name the file with the kernels, or give --block, --registers and --shared.");
   }
   if (!options.source.empty()) {
@@ -143,6 +147,29 @@ void take_operand(Words& words, OccupancyOptions& options) {
   }
   options.source = word;
   words = words.subspan(1);
+}
+
+std::string extent_text(const std::optional<Dim3>& extent) {
+  return extent ? fmt::format("{},{},{}", extent->x, extent->y, extent->z) : "";
+}
+
+/// Replaces a launch file by its source, kernel and shape. The options win over it.
+void take_launch_file(OccupancyOptions& options) {
+  analysis::OccupancyQuestion& question = options.question;
+  const launch::Description description = launch::overridden(
+      launch::read_launch_file(options.source), {.kernel = {options.kernel},
+                                                 .grid = {extent_text(question.grid)},
+                                                 .block = {extent_text(question.block)},
+                                                 .nvcc_flags = options.nvcc_flags});
+  launch::Scope scope(description);
+  question.block = scope.extent("block");
+  question.grid = scope.extent("grid");
+  if (!options.has_shared) {
+    question.dynamic_shared_bytes = scope.shared_bytes(description.shared);
+  }
+  options.source = description.source.text;
+  options.kernel = description.kernel.text;
+  options.nvcc_flags = description.nvcc_flags;
 }
 
 report::OccupancyAnswer answer_for_numbers(const gpu::Gpu& gpu, const OccupancyOptions& options) {
@@ -193,8 +220,12 @@ int occupancy_command(Words words) {
     return 0;
   }
   const gpu::Gpu& gpu = gpu_named(options.gpu);
+  const bool has_file = !options.source.empty();
+  if (launch::is_launch_file(options.source)) {
+    take_launch_file(options);
+  }
   const report::OccupancyAnswer answer =
-      options.source.empty() ? answer_for_numbers(gpu, options) : answer_for_source(gpu, options);
+      has_file ? answer_for_source(gpu, options) : answer_for_numbers(gpu, options);
   if (!options.json.empty()) {
     write_output(options.json, report::occupancy_json(answer));
   }
