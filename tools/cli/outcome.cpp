@@ -141,6 +141,14 @@ int exit_status(const Outcome& outcome) {
   return exit.code != 0 || analysis::all_met(outcome.profile.budgets) ? exit.code : kStatusFinding;
 }
 
+int exit_status(const Outcome& outcome, const Target& target) {
+  const int status = exit_status(outcome);
+  const bool faulted = std::ranges::any_of(outcome.profile.findings, [](const Diagnostic& found) {
+    return found.kind != DiagnosticKind::Note;
+  });
+  return status == 0 && faulted && target.launch ? kStatusFinding : status;
+}
+
 void write_output(const std::string& path, const std::string& text) {
   if (path != "-") {
     write_file(path, text);

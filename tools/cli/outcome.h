@@ -38,6 +38,10 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
 /// a budget that is not met.
 int exit_status(const Outcome& outcome);
 
+/// The same, but a kernel without host code fails with any fault, since no program of the user's
+/// checks its results.
+int exit_status(const Outcome& outcome, const Target& target);
+
 /// To a file, or for "-" to standard output. Throws an Error.
 void write_output(const std::string& path, const std::string& text);
 

@@ -54,7 +54,7 @@ int run_command(Words words) {
   save_profile(outcome.profile, output);
   std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
              stderr);
-  return exit_status(outcome);
+  return exit_status(outcome, target);
 }
 
 }  // namespace warpsim::cli

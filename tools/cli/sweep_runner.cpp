@@ -123,10 +123,11 @@ std::string own_status_text(int status, std::string_view output) {
 }
 
 /// Marks the point if the run went wrong.
-void judge_run(Point& point, const Outcome& outcome, std::string_view output) {
+void judge_run(Point& point, const Target& target, const Outcome& outcome,
+               std::string_view output) {
   const Profile& profile = outcome.profile;
   const Ending& ending = outcome.ending;
-  point.exit_status = exit_status(outcome);
+  point.exit_status = exit_status(outcome, target);
   if (const Diagnostic* fault = first_fault(profile)) {
     point.problem = *fault;
   } else if (ending.exit.code != 0 && !ending.timed_out) {
@@ -230,7 +231,7 @@ void SweepRunner::fill_in(Point& point) {
   const Trial simulated =
       run_quietly(simulator(gpu), variant.target, architecture_to_compile(gpu), variant.run);
   point.kernels = sweep::kernels_of(simulated.outcome.profile, simulated.spills);
-  judge_run(point, simulated.outcome, simulated.output);
+  judge_run(point, variant.target, simulated.outcome, simulated.output);
 
   // What faults or hangs in the simulator is kept away from the card.
   if (real_ && point.status == PointStatus::Ok && interruption_ == 0) {
@@ -239,7 +240,7 @@ void SweepRunner::fill_in(Point& point) {
     const Trial measured =
         run_quietly(real_->backend, variant.target, real_->card.architecture, whole);
     sweep::add_measured(point.kernels, measured.outcome.profile);
-    judge_run(point, measured.outcome, measured.output);
+    judge_run(point, variant.target, measured.outcome, measured.output);
     if (point.problem) {
       point.problem->cause.insert(0, "On the real GPU: ");
     }

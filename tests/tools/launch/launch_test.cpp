@@ -107,6 +107,16 @@ TEST_CASE("What depends on a changed argument, macro or block follows it") {
   CHECK(plan.arguments.at(3).buffer.value_or(launcher::Buffer{}).count == 4096);
 }
 
+TEST_CASE("A shape may be written as for occupancy and sweep") {
+  const auto shape_of = [](const Description& changes) {
+    return plan_of(overridden(described(kSaxpy), changes)).shape;
+  };
+  CHECK(shape_of({.grid = {"2 x 3x4"}, .block = {"16x8"}, .shared = {"8K"}}) ==
+        LaunchShape{{2, 3, 4}, {16, 8, 1}, 8192});
+  CHECK(shape_of({.grid = {"0x10"}, .shared = {"2 KiB"}}) ==
+        LaunchShape{{16, 1, 1}, {128, 1, 1}, 2048});
+}
+
 TEST_CASE("The arguments choose among overloads, and PTX alone gives scalars their types") {
   const std::string shape = "grid = 1\nblock = 1\n";
   CHECK(plan_of(described(shape + "kernel = add\narg = p=int[1]\narg = v=1")).mangled_name ==
@@ -207,6 +217,15 @@ TEST_CASE("A kernel in a PTX file is launched from a launch file") {
   INFO(result.errors);
   REQUIRE(result.status == 0);
   CHECK(read_file(folder.file("p q.raw")) == bytes_of(4.0F));
+
+  const test::Result too_short = test::run({folder.file("a b.launch"), "--arg", "p=char[1]"});
+  CHECK(too_short.prose().find("the buffer p") != std::string::npos);
+  CHECK(too_short.status == 1);
+
+  const test::Result occupancy =
+      test::invoke({"occupancy", folder.file("a b.launch"), "--shared", "100K"});
+  INFO(occupancy.errors);
+  CHECK(occupancy.output.find("2 blocks and 2 of 64 warps") != std::string::npos);
 
   write_file(folder.file("saved.json"), result.json);
   const test::Result compared = test::invoke({"compare", folder.file("a b.launch"), "--arg", "v=4",
