@@ -2,6 +2,7 @@ warpsim_part(shared
   SOURCES
     diagnostic.cpp
     element_type.cpp
+    encoding.cpp
     expression.cpp
     text.cpp
     files.cpp

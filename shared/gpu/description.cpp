@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <utility>
 #include <vector>
 
 #include "shared/bits.h"
 #include "shared/diagnostic.h"
+#include "shared/encoding.h"
 #include "shared/gpu/occupancy.h"
 #include "shared/gpu/stand_in.h"
+#include "shared/read_number.h"
 #include "shared/text.h"
 
 namespace warpsim::gpu {
@@ -49,7 +50,6 @@ constexpr int32_t kMostSharedBytes = 1 << 22;
 /// PTX itself allows no more.
 constexpr int32_t kMostThreadsPerBlock = 1024;
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr uint32_t kKibibyte = 1024;
 constexpr uint64_t kMebibyte = uint64_t{1} << 20;
 
@@ -69,15 +69,13 @@ using Settings = std::map<std::string_view, Setting>;
 
 uint32_t number_in(std::string_view key, const Setting& setting, int32_t least, int32_t most) {
   const auto& [value, location] = setting;
-  const char* end = value.data() + value.size();
-  int32_t parsed = 0;
-  const auto [stop, error] = std::from_chars(value.data(), end, parsed);
-  if (error != std::errc() || stop != end || parsed < least || parsed > most) {
+  const std::optional<int32_t> parsed = read_number<int32_t>(value);
+  if (!parsed || *parsed < least || *parsed > most) {
     fail(location, fmt::format("{} cannot be {}.", key, value),
          least == most ? fmt::format("It is always {}.", least)
                        : fmt::format("Give a whole number from {} to {}.", least, most));
   }
-  return parsed;
+  return *parsed;
 }
 
 /// Done as soon as the line is read, since the rest of a newer file may make no sense here.
@@ -109,9 +107,6 @@ void add_setting(Settings& settings, std::string_view line, const SourceLocation
 }
 
 Settings read_settings(std::string_view text, std::string_view file) {
-  if (text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-  }
   Settings settings;
   SourceLocation location{.file = std::string(file)};
   if (text.find('\0') != std::string_view::npos) {
@@ -308,7 +303,8 @@ std::string stem_of(const std::string& file) {
 }  // namespace
 
 Gpu read_description(std::string_view text, const std::string& file) {
-  const Description from(text, file);
+  const std::string plain = plain_text(text);
+  const Description from(plain, file);
   Gpu gpu{
       .id = stem_of(file),
       .label = from.text(from.has("Label") ? "Label" : "Name"),
@@ -316,7 +312,7 @@ Gpu read_description(std::string_view text, const std::string& file) {
       .generation = from.text("Generation"),
       .checked_on_hardware =
           from.has("CheckedOnHardware") && from.number("CheckedOnHardware", 0, 1) == 1,
-      .description = std::string(text),
+      .description = plain,
       .architecture = architecture_of(from),
       .sm_count = from.number("MultiProcessorCount", 1, kMostSms),
       .known_clock_khz = from.number_if_given("ClockRate"),

@@ -13,6 +13,7 @@ warpsim_part(cli
     option_groups.cpp
     option_set.cpp
     outcome.cpp
+    output_files.cpp
     own_library.cpp
     progress_line.cpp
     refusals.cpp

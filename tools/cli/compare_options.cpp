@@ -1,17 +1,17 @@
 #include "tools/cli/compare_options.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "shared/files.h"
 #include "shared/process.h"
+#include "shared/read_number.h"
 #include "shared/text.h"
+#include "tools/cli/output_files.h"
 
 namespace warpsim::cli {
 namespace {
@@ -48,14 +48,6 @@ bool is_data_file(const std::string& word) {
          (access(word.c_str(), F_OK) == 0 && !is_executable_file(word) && !find_on_path(word));
 }
 
-bool same_file(const std::string& left, const std::string& right) {
-  struct stat one {};
-  struct stat other {};
-  return left == right ||
-         (stat(left.c_str(), &one) == 0 && stat(right.c_str(), &other) == 0 &&
-          one.st_dev == other.st_dev && one.st_ino == other.st_ino && S_ISREG(one.st_mode));
-}
-
 Metric loose_metric(const std::string& name) {
   if (const std::optional<Metric> metric = metric_named(name)) {
     return *metric;
@@ -74,10 +66,8 @@ void add_tolerance(analysis::Tolerances& tolerances, const std::string& text) {
   const size_t sign = text.find('=');
   std::string_view number = std::string_view(text).substr(sign == std::string::npos ? 0 : sign + 1);
   number.remove_suffix(number.ends_with('%') ? 1 : 0);
-  double percent = 0;
-  const char* last = number.data() + number.size();
-  const auto [end, error] = std::from_chars(number.data(), last, percent);
-  if (error != std::errc{} || end != last || !std::isfinite(percent) || percent < 0) {
+  const double percent = read_number<double>(number).value_or(-1);
+  if (!std::isfinite(percent) || percent < 0) {
     refuse(fmt::format("--tolerance takes a percentage from 0 up, not {}.", text),
            "Write --tolerance 10%, or --tolerance lane_utilization_pct=5% for one metric.");
   }
@@ -132,26 +122,6 @@ void check_sides(const CompareOptions& options) {
   }
 }
 
-void check_output(const char* option, const std::string& path, const CompareOptions& options) {
-  if (path.empty() || path == "-") {
-    return;
-  }
-  if (is_input_file(path) ||
-      std::ranges::any_of(options.files, [&](const auto& file) { return same_file(file, path); })) {
-    refuse(fmt::format("--{} would overwrite the input {}.", option, path),
-           fmt::format("Name a new file right after it, as in --{0} comparison.{0}.", option));
-  }
-  require_writable(path);
-}
-
-void check_outputs(const CompareOptions& options) {
-  check_output("json", options.json, options);
-  check_output("csv", options.csv, options);
-  if (!options.json.empty() && same_file(options.json, options.csv)) {
-    refuse("--json and --csv would write to the same place.", "Give each a file of its own.");
-  }
-}
-
 }  // namespace
 
 std::optional<CompareOptions> read_compare_options(Words words) {
@@ -189,7 +159,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
     return std::nullopt;
   }
   check_sides(options);
-  check_outputs(options);
+  check_outputs(options.json, options.csv, options.files);
   add_budgets_of(options.target, options.budgets);
   options.run.output_is_taken = options.json == "-" || options.csv == "-";
   return options;

@@ -13,8 +13,8 @@
 #include "shared/gpu/presets.h"
 #include "shared/gpu/stand_in.h"
 #include "shared/text.h"
-#include "tools/cli/target.h"
-#include "tools/import/encoding.h"
+#include "tools/cli/output_files.h"
+#include "tools/compile/toolkit.h"
 
 namespace warpsim::cli {
 namespace {
@@ -36,8 +36,7 @@ const gpu::Gpu& gpu_named(const std::string& word) {
   static std::map<std::string, gpu::Gpu> described;
   auto found = described.find(word);
   if (found == described.end()) {
-    const std::string text = import::plain_text(read_file(word));
-    found = described.emplace(word, gpu::read_description(text, word)).first;
+    found = described.emplace(word, gpu::read_description(read_file(word), word)).first;
   }
   return found->second;
 }
@@ -55,11 +54,7 @@ void add_gpu_option(OptionSet& set, std::string& word) {
 void add_json_option(OptionSet& set, std::string& path) {
   set.add({"json", "FILE", "write the same as JSON; - is standard output, in place of the text",
            [&path](const std::string& given) {
-             if (is_input_file(given) || given.ends_with(".gpu")) {
-               throw Error(DiagnosticKind::Usage,
-                           fmt::format("--json would overwrite the input {}.", given),
-                           "Name a new file right after it, or - for standard output.");
-             }
+             check_output("json", given);
              path = given;
            }});
 }

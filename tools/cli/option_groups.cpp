@@ -2,30 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <utility>
 
 #include "shared/diagnostic.h"
-#include "shared/files.h"
+#include "shared/read_number.h"
 #include "shared/text.h"
 #include "tools/cli/gpu_choice.h"
-#include "tools/cli/target.h"
+#include "tools/cli/output_files.h"
 
 namespace warpsim::cli {
 namespace {
 
 constexpr uint32_t kMostJobs = 1024;
 
-template <class Number>
-std::optional<Number> number_in(const std::string& text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
-                                                                  : std::nullopt;
-}
-
 std::chrono::duration<double> seconds(const char* option, const std::string& text) {
-  const std::optional<double> number = number_in<double>(text);
+  const std::optional<double> number = read_number<double>(text);
   if (!number || !(*number > 0)) {
     throw Error(DiagnosticKind::Usage,
                 fmt::format("--{} takes a number of seconds above 0, not {}.", option, text));
@@ -51,7 +42,7 @@ Value choice(const char* option, const std::string& text,
 
 uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
                       std::optional<uint64_t> most) {
-  const std::optional<uint64_t> number = number_in<uint64_t>(text);
+  const std::optional<uint64_t> number = read_number<uint64_t>(text);
   if (!number || *number < least || (most && *number > *most)) {
     throw Error(DiagnosticKind::Usage,
                 fmt::format("--{} takes a whole number from {} {}, not {}.", option, least,
@@ -111,16 +102,8 @@ void add_output_options(OptionSet& set, OutputOptions& options) {
       {"json", "FILE",
        "write the profile there; - is standard output, and moves the program's to standard error",
        [&](const std::string& path) {
-         // `warpsim run --json a.cu b.cu` must not cost anyone their a.cu.
-         if (is_input_file(path)) {
-           throw Error(DiagnosticKind::Usage,
-                       fmt::format("--json would overwrite the source file {}.", path),
-                       "Name the profile's file right after it, as in --json profile.json.");
-         }
+         check_output("json", path);
          options.json = path;
-         if (!options.takes_standard_output()) {
-           require_writable(path);
-         }
        }});
 }
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <utility>
 
 #include "shared/text.h"
 #include "tools/cli/gpu_choice.h"
+#include "tools/cli/output_files.h"
 #include "tools/sweep/columns.h"
 
 namespace warpsim::cli {
@@ -188,31 +188,6 @@ void check_merge(Words words, const SweepOptions& options, bool has_shard) {
   }
 }
 
-bool same_file(const std::string& one, const std::string& other) {
-  std::error_code ignored;
-  return one == other || std::filesystem::equivalent(one, other, ignored);
-}
-
-void check_output(const char* option, const std::string& path, const SweepOptions& options) {
-  if (path.empty() || path == "-") {
-    return;
-  }
-  const auto is_it = [&](const std::string& part) { return same_file(path, part); };
-  if (is_input_file(path) || std::ranges::any_of(options.parts, is_it)) {
-    refuse(fmt::format("--{} would overwrite the input {}.", option, path),
-           fmt::format("Name a new file right after it, as in --{0} sweep.{0}.", option));
-  }
-  require_writable(path);
-}
-
-void check_outputs(const SweepOptions& options) {
-  check_output("json", options.json, options);
-  check_output("csv", options.csv, options);
-  if (!options.json.empty() && same_file(options.json, options.csv)) {
-    refuse("--json and --csv would write to the same place.", "Give each a file of its own.");
-  }
-}
-
 }  // namespace
 
 std::optional<SweepOptions> read_sweep_options(Words words) {
@@ -243,7 +218,7 @@ std::optional<SweepOptions> read_sweep_options(Words words) {
     return std::nullopt;
   }
 
-  check_outputs(options);
+  check_outputs(options.json, options.csv, options.parts);
   if (!options.parts.empty()) {
     check_merge(words, options, shard.has_value());
     return options;

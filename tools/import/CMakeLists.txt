@@ -4,7 +4,6 @@ warpsim_part(import
     convert.cpp
     counters.cpp
     csv_export.cpp
-    encoding.cpp
     kernel_name.cpp
     load.cpp
     numbers.cpp

@@ -8,9 +8,9 @@
 #include <cstring>
 #include <memory>
 
+#include "shared/encoding.h"
 #include "shared/profile/read.h"
 #include "shared/text.h"
-#include "tools/import/encoding.h"
 #include "tools/import/export.h"
 
 namespace warpsim::import {

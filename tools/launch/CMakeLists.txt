@@ -11,4 +11,4 @@ warpsim_part(launch
     values.cpp
     words.cpp
   PUBLIC warpsim::compile warpsim::plan
-  PRIVATE warpsim::binary warpsim::import warpsim::ptx Boost::program_options fmt::fmt)
+  PRIVATE warpsim::binary warpsim::ptx Boost::program_options fmt::fmt)

@@ -8,9 +8,9 @@
 #include <map>
 #include <sstream>
 
+#include "shared/encoding.h"
 #include "shared/files.h"
 #include "shared/text.h"
-#include "tools/import/encoding.h"
 #include "tools/launch/syntax.h"
 #include "tools/launch/words.h"
 
@@ -111,7 +111,7 @@ class Reader {
 bool is_launch_file(std::string_view path) { return lower_case(path).ends_with(".launch"); }
 
 Description read_launch_file(const std::string& path) {
-  std::istringstream lines(import::plain_text(read_file(path)));
+  std::istringstream lines(plain_text(read_file(path)));
   Reader reader;
   SourceLocation origin{path};
   for (std::string raw; std::getline(lines, raw);) {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "shared/diagnostic.h"
+#include "shared/read_number.h"
 #include "shared/text.h"
 
 namespace warpsim::sweep {
@@ -63,18 +63,11 @@ std::vector<std::string_view> split(std::string_view text, char mark) {
   return items;
 }
 
-std::optional<int64_t> integer_in(std::string_view text) {
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool whole = error == std::errc{} && end == text.data() + text.size();
-  return whole ? std::optional(number) : std::nullopt;
-}
-
 /// Empty if the text is something else.
 Numbers numbers_in(std::string_view text, const Axis& axis) {
   Numbers numbers;
   for (const std::string_view part : split(text, 'x')) {
-    const std::optional<int64_t> number = integer_in(part);
+    const std::optional<int64_t> number = read_number<int64_t>(part);
     if (!number) {
       return {};
     }
@@ -122,7 +115,7 @@ Range read_range(std::string_view text, const Axis& axis) {
   step.remove_prefix(multiplies || step.starts_with('+') ? 1 : 0);
   Range range{numbers_in(parts[0].substr(0, mark), axis),
               numbers_in(parts[0].substr(mark + kRangeMark.size()), axis),
-              integer_in(step).value_or(0), multiplies};
+              read_number<int64_t>(step).value_or(0), multiplies};
   if (parts.size() > 2 || range.first.empty() || range.first.size() != range.last.size()) {
     refuse(axis, fmt::format("{} is not a range of whole numbers", text),
            "Ranges look like 1..8, 0..64:16 and 32..1024:x2. Other values go in a list: 0.5,1.5.");
@@ -164,7 +157,7 @@ bool is_range(std::string_view item) {
 /// Refuses what is no value of the axis at all. One that a GPU rejects is a point like any other.
 void check(const std::string& value, const Axis& axis) {
   if (axis.kind() == AxisKind::RegisterCap && value != kNoRegisterCap) {
-    const int64_t cap = integer_in(value).value_or(0);
+    const int64_t cap = read_number<int64_t>(value).value_or(0);
     if (cap < 1 || cap > kMostRegisters) {
       refuse(axis, fmt::format("{} is not a number of registers", value),
              fmt::format("Give 1 to {}, or {} for no cap.", kMostRegisters, kNoRegisterCap));

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <optional>
 
 #include "shared/diagnostic.h"
+#include "shared/read_number.h"
 #include "shared/text.h"
 #include "tools/sweep/axes.h"
 
@@ -15,22 +15,16 @@ namespace {
 constexpr const char* kSayWhichPart =
     "Use a plain range such as --array=1-8, or say which part this is with --shard K/N.";
 
-std::optional<uint32_t> number_in(std::string_view text) {
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool whole = error == std::errc{} && end == text.data() + text.size();
-  return whole ? std::optional(number) : std::nullopt;
-}
-
 }  // namespace
 
 std::string Shard::text() const { return fmt::format("{}/{}", number, count); }
 
 Shard read_shard(std::string_view text) {
   const size_t slash = text.find('/');
-  const Shard shard{
-      number_in(text.substr(0, slash)).value_or(0),
-      slash == std::string_view::npos ? 0 : number_in(text.substr(slash + 1)).value_or(0)};
+  const Shard shard{read_number<uint32_t>(text.substr(0, slash)).value_or(0),
+                    slash == std::string_view::npos
+                        ? 0
+                        : read_number<uint32_t>(text.substr(slash + 1)).value_or(0)};
   if (shard.number == 0 || shard.number > shard.count || shard.count > kMostPoints) {
     throw Error(DiagnosticKind::Usage,
                 fmt::format("--shard takes K/N, with K from 1 to N and N up to {}, not {}.",
@@ -45,7 +39,7 @@ Shard shard_from_slurm(const std::function<std::string(const char*)>& variable) 
     return {};
   }
   const auto read = [&](const char* name) {
-    const std::optional<uint32_t> number = number_in(variable(name));
+    const std::optional<uint32_t> number = read_number<uint32_t>(variable(name));
     if (!number) {
       throw Error(DiagnosticKind::Usage,
                   fmt::format("This is a task of a Slurm job array, but {} is no number.", name),
@@ -57,7 +51,7 @@ Shard shard_from_slurm(const std::function<std::string(const char*)>& variable) 
   const uint32_t first = read("SLURM_ARRAY_TASK_MIN");
   const uint32_t last = read("SLURM_ARRAY_TASK_MAX");
   const uint32_t count = read("SLURM_ARRAY_TASK_COUNT");
-  const uint32_t step = number_in(variable("SLURM_ARRAY_TASK_STEP")).value_or(1);
+  const uint32_t step = read_number<uint32_t>(variable("SLURM_ARRAY_TASK_STEP")).value_or(1);
   if (step == 0 || task < first || task > last || (task - first) % step != 0 ||
       uint64_t{count} != uint64_t{(last - first) / step} + 1) {
     throw Error(DiagnosticKind::Usage,

@@ -143,7 +143,9 @@ TEST_CASE("a profile that could not be saved is refused before the run") {
   const TemporaryFolder folder;
   check_failure(invoke({"run", "--json", folder.file("no/p.json"), "echo", "ran"}), {"no/p.json"});
   check_failure(invoke({"run", "--json", folder.path(), "echo", "ran"}), {"Cannot write"});
-  check_failure(invoke({"run", "--json", "a.cu", "b.cu"}), {"overwrite the source file a.cu"});
+  check_failure(invoke({"run", "--json", "a.cu", "b.cu"}), {"overwrite the input a.cu"});
+  check_failure(invoke({"run", "--json", "my.gpu", "b.cu"}), {"overwrite the input my.gpu"});
+  check_failure(invoke({"occupancy", "--json", folder.file("no/p.json"), "b.cu"}), {"no/p.json"});
 }
 
 TEST_CASE("without nvcc, the message says how to get it") {

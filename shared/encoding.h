@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-namespace warpsim::import {
+namespace warpsim {
 
 /// The text as UTF-8, with no byte-order mark or colour codes, and with "\n" at the end of each
 /// line. UTF-16, which PowerShell's `>` writes, is known by its mark or its zero bytes.
 std::string plain_text(std::string_view bytes);
 
-}  // namespace warpsim::import
+}  // namespace warpsim

@@ -1,9 +1,9 @@
-#include "tools/import/encoding.h"
+#include "shared/encoding.h"
 
 #include <algorithm>
 #include <cstdint>
 
-namespace warpsim::import {
+namespace warpsim {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
@@ -81,4 +81,4 @@ std::string plain_text(std::string_view bytes) {
   return text;
 }
 
-}  // namespace warpsim::import
+}  // namespace warpsim

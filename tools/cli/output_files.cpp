@@ -1,0 +1,51 @@
+#include "tools/cli/output_files.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "shared/diagnostic.h"
+#include "shared/files.h"
+#include "shared/text.h"
+#include "tools/cli/target.h"
+
+namespace warpsim::cli {
+namespace {
+
+bool same_file(const std::string& left, const std::string& right) {
+  struct stat one {};
+  struct stat other {};
+  return left == right ||
+         (stat(left.c_str(), &one) == 0 && stat(right.c_str(), &other) == 0 &&
+          one.st_dev == other.st_dev && one.st_ino == other.st_ino && S_ISREG(one.st_mode));
+}
+
+}  // namespace
+
+void check_output(const char* option, const std::string& path,
+                  const std::vector<std::string>& inputs) {
+  if (path.empty() || path == "-") {
+    return;
+  }
+  // `warpsim run --json a.cu b.cu` must not cost anyone their a.cu.
+  if (is_input_file(path) || lower_case(path).ends_with(".gpu") ||
+      std::ranges::any_of(inputs, [&](const auto& input) { return same_file(input, path); })) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("--{} would overwrite the input {}.", option, path),
+                fmt::format("Name a new file right after it, as in --{0} result.{0}.", option));
+  }
+  require_writable(path);
+}
+
+void check_outputs(const std::string& json, const std::string& csv,
+                   const std::vector<std::string>& inputs) {
+  check_output("json", json, inputs);
+  check_output("csv", csv, inputs);
+  if (!json.empty() && same_file(json, csv)) {
+    throw Error(DiagnosticKind::Usage, "--json and --csv would write to the same place.",
+                "Give each a file of its own.");
+  }
+}
+
+}  // namespace warpsim::cli
