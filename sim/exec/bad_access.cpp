@@ -72,9 +72,11 @@ Neighbour shared_neighbour(const Context& context, const BadAccess& access) {
   Neighbour nearest = neighbour_of(layout.dynamic, "the dynamic shared memory", dynamic_bytes);
   nearest.remedy = dynamic_bytes == 0
                        ? "An extern __shared__ array gets its size from the launch. Give it in "
-                         "bytes as the third value: <<<blocks, threads, n * sizeof(float)>>>."
+                         "bytes as the third value: <<<blocks, threads, n * sizeof(float)>>>. "
+                         "Without host code, it is --shared."
                        : "Check the index, and that the launch asks for enough: the third value in "
-                         "<<<...>>> is the size in bytes, such as n * sizeof(float).";
+                         "<<<...>>> is the size in bytes, such as n * sizeof(float). Without "
+                         "host code, it is --shared.";
   bool is_candidate = !layout.dynamic.name.empty();
   for (const isa::SharedArray& array : layout.arrays) {
     Neighbour other = neighbour_of(array, "the shared array " + array.name, array.bytes);

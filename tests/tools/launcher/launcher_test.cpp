@@ -48,6 +48,13 @@ TEST_CASE("a buffer that is too short is named") {
   CHECK(has(found.remedy, "more elements"));
 }
 
+TEST_CASE("too little dynamic shared memory points at its flag") {
+  for (const char* bytes : {"0", "8"}) {
+    const test::Result result = run("reduce", {"--shared", bytes});
+    CHECK(has(result.diagnostic(DiagnosticKind::OutOfBounds).remedy, "--shared"));
+  }
+}
+
 TEST_CASE("a buffer that no memory holds is named") {
   const test::Result result = run("saxpy", {"--arg", "x=float[10000000000000]"});
   INFO(result.errors);
