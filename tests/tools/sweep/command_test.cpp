@@ -105,6 +105,15 @@ TEST_CASE("a sweep over GPUs gives each its own occupancy, and warns of an old o
   CHECK(result.prose().find("older than Volta") != std::string::npos);
 }
 
+TEST_CASE("a point that reads past a buffer fails the sweep") {
+  const Result result = sweep(gather({"--vary", "in=float[32],float[31]", "--json", "-"}));
+  INFO(result.errors);
+  CHECK(result.status == 1);
+  const std::vector<Point> points = read_sweep(result.output, "output").points;
+  CHECK(points.at(0).status == PointStatus::Ok);
+  CHECK(points.at(1).status == PointStatus::Failed);
+}
+
 TEST_CASE("a point over its budget is marked, and fails the sweep") {
   const Result result = sweep(
       gather({"--vary", "stride=1,2", "--require", "global_load_sectors <= 4", "--json", "-"}));
