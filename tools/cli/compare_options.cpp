@@ -98,18 +98,13 @@ void add_judging_options(OptionSet& set, CompareOptions& options) {
            [&](const std::string& path) { options.csv = path; }});
 }
 
-bool has_target(const Target& target) {
-  return target.launch || !target.inputs.empty() || !target.words.empty();
-}
-
 void check_sides(const CompareOptions& options) {
   const size_t files = options.files.size();
-  if (has_target(options.target) ? files > 1 : files > 2) {
+  if (options.target.given() ? files > 1 : files > 2) {
     refuse(fmt::format("That is too much to compare: {}{}.",
-                       has_target(options.target) ? "a target, " : "",
-                       listed(options.files, "and")));
+                       options.target.given() ? "a target, " : "", listed(options.files, "and")));
   }
-  if (!has_target(options.target) && files < 2) {
+  if (!options.target.given() && files < 2) {
     refuse(files == 0 ? "There is nothing to compare."
                       : fmt::format("There is nothing to compare {} with.", options.files[0]));
   }
@@ -145,7 +140,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
         !options.files.empty() && !word.starts_with('-') && !is_input_file(word);
     if (!is_data_file(word) && !follows_file) {
       take_target(rest);
-    } else if (has_target(options.target)) {
+    } else if (options.target.given()) {
       refuse(fmt::format("{} is not a source file.", word),
              fmt::format(
                  "To compare with it, write --against {}. The program's own arguments follow --.",

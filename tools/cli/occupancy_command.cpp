@@ -11,6 +11,7 @@
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/source_kernels.h"
+#include "tools/cli/target.h"
 #include "tools/launch/launch_file.h"
 #include "tools/launch/scope.h"
 #include "tools/report/gpu_views.h"
@@ -116,15 +117,7 @@ void add_options(OptionSet& set, OccupancyOptions& options) {
   set.add({"kernel", "NAME",
            "only this kernel of the file; a template with its arguments, as in scale<float>",
            [&](const std::string& name) { options.kernel = name; }});
-  set.add({.name = "nvcc-flags",
-           .value_name = "'FLAGS'",
-           .help = "more flags for nvcc; its everyday ones can be given as they are",
-           .accept =
-               [&](const std::string& text) {
-                 const compile::NvccFlags more = compile::read_nvcc_flags(split_words(text));
-                 options.nvcc_flags.insert(options.nvcc_flags.end(), more.begin(), more.end());
-               },
-           .repeatable = true});
+  add_nvcc_flags_option(set, options.nvcc_flags);
   add_json_option(set, options.json);
 }
 

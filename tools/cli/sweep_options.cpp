@@ -68,10 +68,6 @@ void add_sweep_options(OptionSet& set, SweepOptions& options, std::optional<swee
            [&](const std::string& path) { options.csv = path; }});
 }
 
-bool has_target(const Target& target) {
-  return !target.inputs.empty() || !target.words.empty() || target.launch;
-}
-
 void check_argument(const Axis& axis, launch::Description description) {
   if (description.find(axis.subject()) != nullptr) {
     return;
@@ -113,7 +109,7 @@ void check_axis(const Axis& axis, const SweepOptions& options) {
 }
 
 void check_run(const SweepOptions& options) {
-  if (!has_target(options.target)) {
+  if (!options.target.given()) {
     refuse("There is nothing to sweep.",
            "Name a .launch file, source files or a program; or the .json parts of a sweep.");
   }

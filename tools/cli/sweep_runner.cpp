@@ -23,14 +23,6 @@ using sweep::PointStatus;
 
 constexpr size_t kLongestQuote = 300;
 
-/// "16x16" as a description spells it. An expression stays as it is.
-std::string extent_of(std::string value) {
-  if (value.find_first_not_of("0123456789x") == std::string::npos) {
-    std::ranges::replace(value, 'x', ',');
-  }
-  return value;
-}
-
 void define(compile::NvccFlags& flags, const std::string& macro, const std::string& value) {
   std::erase_if(flags, [&](const compile::NvccFlag& flag) {
     const std::string definition = flag.value.value_or("");
@@ -48,9 +40,9 @@ void cap_registers(compile::NvccFlags& flags, const std::string& cap) {
 
 void change_launch(launch::Description& launch, const sweep::Axis& axis, const std::string& value) {
   if (axis.kind() == AxisKind::Block) {
-    launch.block = {extent_of(value)};
+    launch.block = {value};
   } else if (axis.kind() == AxisKind::Grid) {
-    launch.grid = {extent_of(value)};
+    launch.grid = {value};
   } else if (axis.kind() == AxisKind::SharedBytes) {
     launch.shared = {value};
   } else if (launch::Setting* argument = launch.find(axis.subject())) {

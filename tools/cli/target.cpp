@@ -171,9 +171,7 @@ bool is_input_file(std::string_view path) {
   return compile::is_source_file(path) || launch::is_launch_file(path) || path.ends_with(".ptx");
 }
 
-Operands add_target(OptionSet& set, Target& target) {
-  const auto flags = std::make_shared<LaunchFlags>();
-  add_launch_flags(set, flags);
+void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags) {
   set.add({.name = "nvcc-flags",
            .value_name = "'FLAGS'",
            .help =
@@ -182,9 +180,15 @@ Operands add_target(OptionSet& set, Target& target) {
            .accept =
                [&](const std::string& text) {
                  const compile::NvccFlags more = compile::read_nvcc_flags(split_words(text));
-                 target.nvcc_flags.insert(target.nvcc_flags.end(), more.begin(), more.end());
+                 flags.insert(flags.end(), more.begin(), more.end());
                },
            .repeatable = true});
+}
+
+Operands add_target(OptionSet& set, Target& target) {
+  const auto flags = std::make_shared<LaunchFlags>();
+  add_launch_flags(set, flags);
+  add_nvcc_flags_option(set, target.nvcc_flags);
   return {.take = [&](Words& words) { take_target_words(words, target); },
           .flags = compile::nvcc_flag_names(),
           .advice =

@@ -23,10 +23,15 @@ struct Target {
   /// One kernel without host code: the launch file with the flags laid over it. Once the options
   /// are parsed it has the source and nvcc's flags too, and the fields above are empty.
   std::optional<launch::Description> launch;
+
+  bool given() const { return launch || !inputs.empty() || !words.empty(); }
 };
 
 /// By the name's ending: a source, PTX or a launch file.
 bool is_input_file(std::string_view path);
+
+/// --nvcc-flags, which appends to `flags`.
+void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags);
 
 /// Adds --nvcc-flags and the words of a launch to `set`, and returns the reader of the target's own
 /// words. Options and nvcc's flags may stand anywhere among sources, up to "--". A command takes
