@@ -1,0 +1,97 @@
+// The components that the views share. theme.css styles them.
+import { el } from "#page/dom.js";
+
+/** @typedef {import("#page/dom.js").Child} Child */
+
+/**
+ * @param {Child} title
+ * @param {...Child} children
+ */
+export function card(title, ...children) {
+  return el("section", { class: "card" }, title ? el("h2", {}, title) : null, ...children);
+}
+
+/**
+ * An aside, such as that a picture shows a sample.
+ * @param {...Child} children
+ */
+export function note(...children) {
+  return el("p", { class: "note" }, ...children);
+}
+
+/**
+ * @param {[swatch: string | Node, meaning: string][]} entries A swatch is a class or a drawing.
+ */
+export function legend(entries) {
+  const items = entries.map(([swatch, meaning]) =>
+    el("li", {}, swatch instanceof Node ? swatch : el("i", { class: `swatch ${swatch}` }), meaning),
+  );
+  return el("ul", { class: "legend" }, items);
+}
+
+/**
+ * Buttons of which one is pressed.
+ * @template T
+ * @param {string} label
+ * @param {[value: T, text: string][]} options
+ * @param {T} chosen
+ * @param {(value: T) => void} choose
+ */
+export function segmented(label, options, chosen, choose) {
+  const buttons = options.map(([value, text]) => {
+    const button = el("button", { type: "button", "aria-pressed": value === chosen }, text);
+    button.addEventListener("click", () => {
+      for (const other of buttons) {
+        other.setAttribute("aria-pressed", String(other === button));
+      }
+      choose(value);
+    });
+    return button;
+  });
+  return el("div", { class: "segmented", role: "group", "aria-label": label }, buttons);
+}
+
+/**
+ * A table that scrolls sideways on a narrow screen.
+ * @param {(string | {number: string})[]} columns `{number: heading}` is aligned to the right.
+ * @param {Child[][]} rows
+ */
+export function table(columns, rows) {
+  const classes = columns.map((column) => (typeof column === "string" ? null : "number"));
+  const headings = columns.map((column, index) =>
+    el(
+      "th",
+      { scope: "col", class: classes[index] },
+      typeof column === "string" ? column : column.number,
+    ),
+  );
+  const body = rows.map((row) =>
+    el(
+      "tr",
+      {},
+      row.map((cell, index) => el("td", { class: classes[index] }, cell)),
+    ),
+  );
+  return el(
+    "div",
+    { class: "scroll" },
+    el("table", { class: "table" }, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, body)),
+  );
+}
+
+/**
+ * Says how far a number can be held against the hardware's.
+ * @param {import("#page/types.js").MetricClass} metricClass
+ */
+export function classTag(metricClass) {
+  return el("span", { class: `tag ${metricClass.toLowerCase()}` }, metricClass);
+}
+
+/**
+ * A bar for a share of the whole. The number stands beside it, so readers of text skip it.
+ * @param {number} share From 0 to 1.
+ */
+export function bar(share) {
+  const fill = el("span", { style: `width: ${100 * Math.min(1, share)}%` });
+  return el("span", { class: "bar", "aria-hidden": true }, fill);
+}

@@ -1,0 +1,142 @@
+// The shape of the page's data. docs/profile.md describes the profile's part of it.
+
+/** @typedef {[number, number, number]} Dim3 */
+/** @typedef {Record<string, number>} Metrics One that was not obtained is absent. */
+/** @typedef {"exact" | "PTX-level" | "estimate" | "measured"} MetricClass */
+
+/**
+ * @typedef {object} CodeInstruction
+ * @property {string} [ptx] Absent in the simulator's own instructions.
+ * @property {number} [ptx_line]
+ * @property {number} [file] An index into the detail's files; 0 where absent.
+ * @property {number} [line]
+ * @property {boolean} [in_library]
+ * @property {boolean} [is_call]
+ * @property {number} [target]
+ */
+
+/**
+ * @typedef {object} InstructionCounts
+ * @property {number} [instruction]
+ * @property {string} [role]
+ * @property {number} [executions]
+ * @property {number} [active_lanes]
+ * @property {number} [executing_lanes]
+ * @property {number} [splits]
+ * @property {number} [disagreements]
+ * @property {number} [flops]
+ */
+
+/**
+ * @typedef {object} Pattern
+ * @property {string} pattern
+ * @property {number} [pattern_lanes]
+ * @property {number} [pattern_bytes]
+ * @property {number} [requests]
+ * @property {number} [lanes]
+ * @property {number} [transactions]
+ * @property {number} [ideal_transactions]
+ * @property {number} [lines]
+ */
+
+/**
+ * @typedef {object} Access
+ * @property {number} [instruction]
+ * @property {"global" | "shared" | "local" | "constant"} space
+ * @property {"load" | "store" | "atomic"} operation
+ * @property {number} lane_bytes
+ * @property {Pattern[]} patterns
+ */
+
+/**
+ * @typedef {object} Counts
+ * @property {number} launches
+ * @property {InstructionCounts[]} instructions
+ * @property {Access[]} accesses
+ */
+
+/**
+ * @typedef {object} Detail
+ * @property {string} kernel
+ * @property {Dim3} grid
+ * @property {Dim3} block
+ * @property {number} [dynamic_shared_bytes]
+ * @property {{file?: string, line?: number, metrics: Metrics}[]} lines
+ * @property {string[]} files
+ * @property {CodeInstruction[]} code
+ * @property {Counts} counts
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {"simulated" | "measured"} source
+ * @property {{name: string, sm_count?: number}} device
+ * @property {Detail[]} [details]
+ * @property {Record<string, string>} [sources]
+ */
+
+/**
+ * Where a view is asked to look.
+ * @typedef {object} Focus
+ * @property {string} [file]
+ * @property {number} [line]
+ * @property {number} [instruction]
+ */
+
+/**
+ * @typedef {object} Advice
+ * @property {string} name The problem's usual name, such as "bank conflict".
+ * @property {string} pattern What happens.
+ * @property {string} remedy What would help.
+ * @property {string} view The id of the view that shows it best.
+ * @property {string} [file]
+ * @property {number} [line]
+ */
+
+/**
+ * What was analysed for one kernel and shape.
+ * @typedef {object} Kernel
+ * @property {string} name
+ * @property {string} shape As in "<<<64, 256>>>".
+ * @property {Dim3} grid That of its largest launch, as the block is.
+ * @property {Dim3} block
+ * @property {number} launches
+ * @property {number} [detail] An index into the profile's details.
+ * @property {Metrics} metrics Of all its launches together.
+ * @property {Advice[]} advice The costliest first.
+ * @property {any} [occupancy]
+ * @property {any} [flow]
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {Profile} [profile]
+ * @property {Kernel[]} [kernels]
+ * @property {any} [comparison]
+ * @property {any} [sweep]
+ * @property {any} [occupancy]
+ */
+
+/**
+ * @typedef {object} Context
+ * @property {Report} report
+ * @property {Kernel} [kernel]
+ * @property {Detail} [detail]
+ * @property {Focus} focus
+ * @property {(view: string, focus?: Focus) => void} go Draws that view anew; Back returns.
+ * @property {(focus: Focus) => void} remember Puts a focus in the address, and draws nothing.
+ * @property {(view: string, focus?: Focus, kernel?: number) => string | undefined} href The address
+ *   of a view, if it has something to show.
+ */
+
+/**
+ * A view is drawn anew whenever it is shown. One that keeps a timer stops it once its element is no
+ * longer connected.
+ * @typedef {object} View
+ * @property {string} id
+ * @property {string} title
+ * @property {(context: Context) => boolean} applies
+ * @property {(context: Context) => HTMLElement} render
+ */
+
+export {};
