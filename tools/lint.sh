@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck and clang-tidy, installing those that are missing.
+# Runs clang-format, shellcheck, ESLint, tsc and clang-tidy, installing those that are missing.
 #
 #   tools/lint.sh [FILE...]
 #
@@ -26,6 +26,11 @@ chosen_files() {
 check_format() { "$CLANG_FORMAT" --dry-run --Werror "$@"; }
 
 check_scripts() { shellcheck --external-sources "$@"; }
+
+check_javascript() { node_modules/.bin/eslint --max-warnings 0 "$@"; }
+
+# One file's types depend on the others', so this checks all that tsconfig.json names.
+check_types() { node_modules/.bin/tsc; }
 
 tidy_one() {
   # The compile commands may be GCC's. Output is held back so that parallel runs do not mix.
@@ -61,18 +66,23 @@ install_packages "${missing[@]}"
 files=$(chosen_files "$@")
 cd "$ROOT"
 
-code=() sources=() scripts=() failed=()
+code=() sources=() scripts=() javascript=() page=() failed=()
 while IFS= read -r file; do
   [[ -f $file ]] || continue
   case $file in
     *.cpp) code+=("$file") sources+=("$file") ;;
     *.h | *.cu | *.cuh) code+=("$file") ;;
     *.sh | .ci/run) scripts+=("$file") ;;
+    tools/page/web/*.js) javascript+=("$file") page+=("$file") ;;
+    *.js) javascript+=("$file") ;;
   esac
 done <<<"$files"
+((${#javascript[@]} == 0)) || set_up_node
 
 lint clang-format check_format "${code[@]}"
 lint shellcheck check_scripts "${scripts[@]}"
+lint ESLint check_javascript "${javascript[@]}"
+lint tsc check_types "${page[@]}"
 lint clang-tidy check_tidy "${sources[@]}"
 ((${#failed[@]} == 0)) || fail "These found problems: ${failed[*]}" \
   "See above. $CLANG_FORMAT -i FILE mends the layout."

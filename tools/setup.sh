@@ -8,9 +8,10 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD_DIR=$ROOT/build
 TOOLKIT_DIR=$ROOT/.toolkit
 OLDEST_CUDA=12
+OLDEST_NODE=18
 
 # Debian 12 and Ubuntu 24.04 have the same names for all of these.
-TOOLS=(g++:g++ make:make cmake:cmake pkg-config:pkgconf) # COMMAND:PACKAGE
+TOOLS=(g++:g++ make:make cmake:cmake pkg-config:pkgconf dot:graphviz) # COMMAND:PACKAGE
 LIBRARIES=(catch2 libboost-program-options-dev libfmt-dev libhwy-dev liblz4-dev libzstd-dev
   nlohmann-json3-dev)
 # nvcc and the runtime, then the headers that everyday CUDA programs include.
@@ -131,6 +132,33 @@ set_up() {
       "- Install micromamba, mamba or conda. This script then puts nvcc in $TOOLKIT_DIR." \
       "- Install NVIDIA's CUDA Toolkit, without the driver, and set CUDA_HOME to its folder." \
       "- On Ubuntu 24.04, enable the multiverse component, which has nvidia-cuda-toolkit."
+}
+
+# Node and the packages of package.json check and test the report page. Users need neither.
+set_up_node() {
+  local missing
+  mapfile -t missing < <(missing_tools node:nodejs npm:npm)
+  install_packages "${missing[@]}"
+  if ! [[ $(node --version) =~ ^v([0-9]+) ]] || ((BASH_REMATCH[1] < OLDEST_NODE)); then
+    fail "The page's checks need Node $OLDEST_NODE or later, and this is $(node --version)." \
+      "Put a later one first on PATH, then run this again."
+  fi
+  # npm writes this file last.
+  [[ $ROOT/node_modules/.package-lock.json -nt $ROOT/package-lock.json ]] && return
+  say "Installing the packages of package.json into $ROOT/node_modules."
+  (cd "$ROOT" && npm ci --include=dev --ignore-scripts --no-audit --no-fund) ||
+    fail "npm could not install them." "See its message above, then run this again."
+}
+
+# WARPSIM_CHROMIUM names a browser that is not `chromium` on PATH.
+set_up_browser() {
+  if [[ -n ${WARPSIM_CHROMIUM:-} ]]; then
+    has_command "$WARPSIM_CHROMIUM" ||
+      fail "WARPSIM_CHROMIUM is $WARPSIM_CHROMIUM, which is no program." "Mend it, or unset it."
+  elif ! has_command chromium; then
+    say "The page's tests need Chromium. To use a Chrome that you have, set WARPSIM_CHROMIUM."
+    install_packages chromium
+  fi
 }
 
 # configure [CMAKE_OPTION...]

@@ -7,7 +7,9 @@
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 set_up
-configure -DBUILD_TESTING=ON "$@"
+set_up_node
+set_up_browser
+configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON "$@"
 build all
 ctest --test-dir "$BUILD_DIR" --output-on-failure --no-tests=error \
   --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}"
