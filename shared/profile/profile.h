@@ -15,6 +15,7 @@
 #include "shared/launch_shape.h"
 #include "shared/profile/detail.h"
 #include "shared/profile/metrics.h"
+#include "shared/profile/trace.h"
 
 namespace warpsim {
 
@@ -155,6 +156,8 @@ struct Profile {
   std::vector<CopyRecord> copies;
   std::vector<BufferRecord> buffers;
   std::vector<BudgetResult> budgets;
+  /// A warp of the first launch, if one was asked for and the launch has it.
+  std::optional<Trace> trace;
   /// What the program did wrong, and notes.
   std::vector<Diagnostic> findings;
   /// Why warpsim could not do its job.

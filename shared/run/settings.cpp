@@ -39,6 +39,12 @@ void save_settings(const RunSettings& settings) {
   }
   json["sample_blocks"] = settings.sample_blocks;
   json["keep_buffers"] = settings.keep_buffers;
+  if (const std::optional<TraceSettings>& trace = settings.trace) {
+    json["trace"] = {{"block", {trace->block.x, trace->block.y, trace->block.z}},
+                     {"warp", trace->warp},
+                     {"values", trace->values},
+                     {"instructions", trace->instructions}};
+  }
   json["ptxas"] = settings.ptxas;
   json["toolkit_includes"] = settings.toolkit_includes;
   json["toolkit_architectures"] = settings.toolkit_architectures;
@@ -61,6 +67,14 @@ RunSettings load_settings(const std::string& folder) {
     }
     json.at("sample_blocks").get_to(settings.sample_blocks);
     json.at("keep_buffers").get_to(settings.keep_buffers);
+    if (json.contains("trace")) {
+      const nlohmann::json& trace = json.at("trace");
+      const nlohmann::json& block = trace.at("block");
+      settings.trace = {.block = {block.at(0), block.at(1), block.at(2)},
+                        .warp = trace.at("warp"),
+                        .values = trace.at("values"),
+                        .instructions = trace.at("instructions")};
+    }
     json.at("ptxas").get_to(settings.ptxas);
     json.at("toolkit_includes").get_to(settings.toolkit_includes);
     json.at("toolkit_architectures").get_to(settings.toolkit_architectures);

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shared/launch_shape.h"
+
 namespace warpsim {
 
 enum class ProfileLevel : uint8_t { Off, Counters, Full };
@@ -28,6 +30,17 @@ struct LaunchSelection {
   bool operator==(const LaunchSelection&) const = default;
 };
 
+/// The warp to follow through a chosen launch.
+struct TraceSettings {
+  Dim3 block{0, 0, 0};
+  uint32_t warp = 0;
+  bool values = false;
+  /// About so many are kept from the start of its run, and as many from the end.
+  uint64_t instructions = 0;
+
+  bool operator==(const TraceSettings&) const = default;
+};
+
 struct RunSettings {
   /// Where the processes leave their records. Empty in a program that warpsim did not start.
   std::string folder;
@@ -45,6 +58,7 @@ struct RunSettings {
   /// Whether the profile is to hold the bytes of a described kernel's buffers, beyond their
   /// digests.
   bool keep_buffers = false;
+  std::optional<TraceSettings> trace;
   /// The path of ptxas; empty if there is none.
   std::string ptxas;
   /// The CUDA toolkit's header folders, whose lines are never the user's to answer for.

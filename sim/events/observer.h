@@ -33,8 +33,25 @@ struct AddressPattern {
 
 enum class AccessKind : uint8_t { Load, Store, Atomic };
 
+/// What few observers want to know of a request. The instruction that makes the request answers
+/// from wherever it holds the values anyway, so nothing is copied unless someone asks.
+class RequestContents {
+ public:
+  /// It has the memory order and scope, and the type of the elements.
+  virtual const isa::Instruction& instruction() const = 0;
+  /// The bits of one of the elements that make up a lane's bytes. A load has only `loaded` and a
+  /// store only `stored`; for an atomic they are the value that it found and its operand. A lane
+  /// that strayed from all memory loaded 0.
+  virtual uint64_t loaded(unsigned lane, unsigned element) const = 0;
+  virtual uint64_t stored(unsigned lane, unsigned element) const = 0;
+
+ protected:
+  ~RequestContents() = default;
+};
+
 /// One memory instruction of one warp with at least one lane on, in one space. A generic access is
 /// given in the space that it hit, and makes one request for each. Parameters make none.
+/// Observers hear of it once it is done, and it is good only during that call.
 struct Request {
   isa::Pc pc;
   AccessKind kind;
@@ -42,7 +59,11 @@ struct Request {
   uint32_t bytes;    // For each lane.
   uint64_t base;     // The lowest address.
   const AddressPattern& pattern;
+  /// Execution always gives them.
+  const RequestContents* contents = nullptr;
 
+  isa::Order order() const { return contents->instruction().order; }
+  isa::Scope scope() const { return contents->instruction().scope; }
   uint64_t address(unsigned lane) const { return base + pattern.offsets[lane]; }
 };
 
@@ -62,6 +83,9 @@ class WarpObserver {
   /// A branch through a table, or an indirect call, sent `active` to more than one place.
   virtual void on_scatter(isa::Pc /*pc*/, LaneMask /*active*/) {}
   virtual void on_request(const Request& /*request*/) {}
+  /// The instruction at `pc` went wrong for `lane`. If the launch survives that, the instruction's
+  /// request follows; if not, the rest of the stretch never runs.
+  virtual void on_fault(isa::Pc /*pc*/, unsigned /*lane*/) {}
 };
 
 /// Sees one launch, through one WarpObserver for each worker that takes part.

@@ -178,11 +178,11 @@ const char* invalid_pointer_remedy(const Context& context, const BadAccess& acce
 }
 
 Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {
-  return {Ending::IllegalAddress,
-          diagnose(context, access.pc, access.lane, DiagnosticKind::InvalidPointer,
-                   fmt::format("{} went to address {:#x}, which is near no allocation.",
-                               action_of(access), access.address),
-                   invalid_pointer_remedy(context, access))};
+  return fatal_fault(Ending::IllegalAddress, context, access.pc, access.lane,
+                     DiagnosticKind::InvalidPointer,
+                     fmt::format("{} went to address {:#x}, which is near no allocation.",
+                                 action_of(access), access.address),
+                     invalid_pointer_remedy(context, access));
 }
 
 }  // namespace
@@ -192,14 +192,13 @@ Fault misaligned_fault(const Context& context, const BadAccess& access) {
   if (!neighbour) {
     return invalid_pointer_fault(context, access);
   }
-  return {Ending::MisalignedAddress,
-          diagnose(context, access.pc, access.lane, DiagnosticKind::Misaligned,
-                   fmt::format("{} is misaligned by {}: it lies {}.", action_of(access),
-                               count_of_bytes(access.address % access.bytes),
-                               relation(access, *neighbour)),
-                   fmt::format("Its address must be a multiple of {}. Look for a pointer that was "
-                               "cast to a wider type.",
-                               access.bytes))};
+  return fatal_fault(
+      Ending::MisalignedAddress, context, access.pc, access.lane, DiagnosticKind::Misaligned,
+      fmt::format("{} is misaligned by {}: it lies {}.", action_of(access),
+                  count_of_bytes(access.address % access.bytes), relation(access, *neighbour)),
+      fmt::format("Its address must be a multiple of {}. Look for a pointer that was "
+                  "cast to a wider type.",
+                  access.bytes));
 }
 
 void report_stray_access(Context& context, const BadAccess& access) {
@@ -216,6 +215,7 @@ void report_stray_access(Context& context, const BadAccess& access) {
                     neighbour->freed ? " and was already freed" : "", as_index(access, *neighbour)),
         neighbour->remedy);
   };
+  context.raise(&events::WarpObserver::on_fault, access.pc, access.lane);
   if (!neighbour->survivable) {
     throw Fault(Ending::IllegalAddress, describe());
   }

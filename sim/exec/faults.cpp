@@ -28,13 +28,18 @@ Diagnostic diagnose(const Context& context, isa::Pc pc, unsigned lane, Diagnosti
       .thread = ThreadId{context.block->position, context.launch.shape.block.position_of(thread)}};
 }
 
+Fault fatal_fault(Ending ending, const Context& context, isa::Pc pc, unsigned lane,
+                  DiagnosticKind kind, std::string cause, std::string remedy) {
+  context.raise(&events::WarpObserver::on_fault, pc, lane);
+  return {ending, diagnose(context, pc, lane, kind, std::move(cause), std::move(remedy))};
+}
+
 Fault unsupported_fault(const Context& context, isa::Pc pc, unsigned lane,
                         const std::string& what) {
-  return {
-      Ending::Unsupported,
-      diagnose(context, pc, lane, DiagnosticKind::Unsupported,
-               "warpsim cannot simulate " + what + ".",
-               "The program may well be right. Avoid this feature, or run this kernel on a GPU.")};
+  return fatal_fault(
+      Ending::Unsupported, context, pc, lane, DiagnosticKind::Unsupported,
+      "warpsim cannot simulate " + what + ".",
+      "The program may well be right. Avoid this feature, or run this kernel on a GPU.");
 }
 
 void SurvivedFaults::Entry::add(const Entry& other) {

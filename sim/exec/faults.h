@@ -33,6 +33,10 @@ SourceLocation blamed_location(const isa::Program& program, const Frame& frame, 
 Diagnostic diagnose(const Context& context, isa::Pc pc, unsigned lane, DiagnosticKind kind,
                     std::string cause, std::string remedy);
 
+/// The same for a fault that ends the launch. It tells the observers.
+Fault fatal_fault(Ending ending, const Context& context, isa::Pc pc, unsigned lane,
+                  DiagnosticKind kind, std::string cause, std::string remedy);
+
 /// `what` reads like "the instruction wgmma.fence".
 Fault unsupported_fault(const Context& context, isa::Pc pc, unsigned lane, const std::string& what);
 

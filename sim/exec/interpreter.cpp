@@ -113,10 +113,9 @@ class Turn {
       case Opcode::BranchTable:
         return branch_by_table(path, instruction);
       case Opcode::Trap:
-        throw Fault(Ending::Trap,
-                    diagnose(context_, path.pc, path.lanes.first(), DiagnosticKind::Trap,
-                             "The kernel ran a trap instruction, which aborts the launch.",
-                             "It comes from __trap(), or from a library's check that failed."));
+        throw fatal_fault(Ending::Trap, context_, path.pc, path.lanes.first(), DiagnosticKind::Trap,
+                          "The kernel ran a trap instruction, which aborts the launch.",
+                          "It comes from __trap(), or from a library's check that failed.");
       default:
         if (instruction.unit() == isa::Unit::Barrier) {
           path.append_to(warp_.at_barrier);
@@ -193,9 +192,8 @@ class Turn {
   }
 
   Fault wild_jump(Pc pc, LaneMask lanes, std::string cause, std::string remedy) const {
-    return {Ending::IllegalAddress,
-            diagnose(context_, pc, lanes.first(), DiagnosticKind::InvalidPointer, std::move(cause),
-                     std::move(remedy))};
+    return fatal_fault(Ending::IllegalAddress, context_, pc, lanes.first(),
+                       DiagnosticKind::InvalidPointer, std::move(cause), std::move(remedy));
   }
 
   void enter(const Path& path, const isa::Call& call, const isa::Function& callee) {
@@ -207,14 +205,13 @@ class Turn {
     Frame& frame = warp_.calls.push(*path.frame, path.pc, call, callee, path.lanes);
     const uint32_t limit = context_.launch.machine.stack_bytes;
     if (frame.recursion_bytes > limit) {
-      throw Fault(
-          Ending::StackOverflow,
-          diagnose(
-              context_, path.pc, path.lanes.first(), DiagnosticKind::StackOverflow,
-              fmt::format("Recursion overflowed the thread's stack of {} bytes, {} calls deep.",
-                          limit, frame.depth),
-              "Check that the recursion ends. If it has to go this deep, ask for more with "
-              "cudaDeviceSetLimit(cudaLimitStackSize, bytes)."));
+      throw fatal_fault(
+          Ending::StackOverflow, context_, path.pc, path.lanes.first(),
+          DiagnosticKind::StackOverflow,
+          fmt::format("Recursion overflowed the thread's stack of {} bytes, {} calls deep.", limit,
+                      frame.depth),
+          "Check that the recursion ends. If it has to go this deep, ask for more with "
+          "cudaDeviceSetLimit(cudaLimitStackSize, bytes).");
     }
     warp_.ready.add({callee.entry, path.lanes, &frame});
   }

@@ -111,9 +111,12 @@ void check_sides(const CompareOptions& options) {
   if (files != 0 && options.device.number) {
     refuse("--device chooses a real GPU, but a comparison with a file uses none.", "Leave it out.");
   }
-  if (files == 2 && (!options.run.settings.gpu.empty() || !options.target.nvcc_flags.empty())) {
-    refuse("--gpu and nvcc's flags are for a target, but two files are compared as they are.",
-           "Leave them out.");
+  if (files == 2 && (!options.run.settings.gpu.empty() || !options.target.nvcc_flags.empty() ||
+                     options.target.as_written)) {
+    refuse(
+        "--gpu, --as-written and nvcc's flags are for a target, but two files are compared as they "
+        "are.",
+        "Leave them out.");
   }
 }
 

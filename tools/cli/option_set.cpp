@@ -24,6 +24,16 @@ std::string name_in(const std::string& word) { return word.substr(0, word.find('
 po::options_description describe(const std::vector<Option>& options) {
   po::options_description description("Options", kHelpColumns);
   for (const Option& option : options) {
+    if (option.value_name.empty()) {
+      const auto accept = [&option](bool given) {
+        if (given) {
+          option.accept("");
+        }
+      };
+      description.add_options()(option.name.c_str(), po::bool_switch()->notifier(accept),
+                                option.help.c_str());
+      continue;
+    }
     const auto accept_all = [&option](const std::vector<std::string>& values) {
       if (values.size() > 1 && !option.repeatable) {
         throw Error(DiagnosticKind::Usage,
@@ -47,6 +57,10 @@ OptionSet::OptionSet(std::string introduction) : introduction_(std::move(introdu
 
 void OptionSet::add(Option option) { options_.push_back(std::move(option)); }
 
+void OptionSet::add_switch(std::string name, std::string help, bool& given) {
+  add({std::move(name), "", std::move(help), [&given](const std::string&) { given = true; }});
+}
+
 Option* OptionSet::find(const std::string& name) {
   const auto found = std::find_if(options_.begin(), options_.end(),
                                   [&](const Option& option) { return option.name == name; });
@@ -65,6 +79,12 @@ std::string OptionSet::take_with_value(Words& words) const {
   const Option& option = *option_for(words.front());
   std::string word = words.front();
   words = words.subspan(1);
+  if (option.value_name.empty()) {
+    if (word != name_in(word)) {
+      throw Error(DiagnosticKind::Usage, fmt::format("--{} takes no value.", option.name));
+    }
+    return word;
+  }
   if (word == name_in(word)) {
     word += '=';
     if (!words.empty() && words.front() != "--" && option_for(words.front()) == nullptr) {
@@ -104,7 +124,11 @@ bool OptionSet::parse(Words words, const Operands& operands) const {
     }
     const size_t before = words.size();
     if (option_for(words.front()) != nullptr) {
-      own.push_back(take_with_value(words));
+      const std::string word = take_with_value(words);
+      // Boost refuses a switch that comes twice, though that does no harm.
+      if (word != name_in(word) || std::ranges::count(own, word) == 0) {
+        own.push_back(word);
+      }
     } else {
       operands.take(words);
     }

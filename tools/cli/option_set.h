@@ -12,7 +12,7 @@ namespace warpsim::cli {
 using Words = std::span<const std::string>;
 
 struct Option {
-  /// Without its dashes, and what the help calls its value.
+  /// Without its dashes, and what the help calls its value; empty if it takes none.
   std::string name;
   std::string value_name;
   std::string help;
@@ -38,6 +38,8 @@ class OptionSet {
   explicit OptionSet(std::string introduction);
 
   void add(Option option);
+  /// An option without a value, which sets `given`.
+  void add_switch(std::string name, std::string help, bool& given);
   /// The option of this name, or null. Good until the next is added.
   Option* find(const std::string& name);
 

@@ -69,6 +69,13 @@ ReadyTarget prepare_command(const Target& target) {
                             target.nvcc_flags.front().name, target.words.front()),
                 "A command's own arguments follow its name.");
   }
+  if (target.as_written) {
+    throw Error(
+        DiagnosticKind::Usage,
+        fmt::format("--as-written changes how sources are compiled, but {} is already built.",
+                    target.words.front()),
+        "Name its source files, or build it with nvcc -G, which has the same effect.");
+  }
   return {target.words};
 }
 
@@ -88,9 +95,13 @@ ReadyTarget prepare_launch(const launch::Description& description, uint32_t arch
 
 ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
   const auto announce = [&] { announce_compiling(listed(target.inputs, "and")); };
+  compile::NvccFlags flags = target.nvcc_flags;
+  if (target.as_written) {
+    compile::keep_branches(flags);
+  }
   compile::Program program =
-      compile::build({target.inputs, target.nvcc_flags, architecture, announce},
-                     compile::require_toolkit(), compile::Cache(compile::user_cache_folder()));
+      compile::build({target.inputs, flags, architecture, announce}, compile::require_toolkit(),
+                     compile::Cache(compile::user_cache_folder()));
 
   std::vector<std::string> words = target.words;
   words.insert(words.begin(), program.path);
@@ -151,6 +162,9 @@ launch::Description describe_launch(const Target& target, launch::Description fl
   }
   flags.nvcc_flags.insert(flags.nvcc_flags.end(), target.nvcc_flags.begin(),
                           target.nvcc_flags.end());
+  if (target.as_written) {
+    flags.as_written = {"yes"};
+  }
   return launch::overridden(file.value_or(launch::Description{}), flags);
 }
 
@@ -189,6 +203,8 @@ Operands add_target(OptionSet& set, Target& target) {
   const auto flags = std::make_shared<LaunchFlags>();
   add_launch_flags(set, flags);
   add_nvcc_flags_option(set, target.nvcc_flags);
+  set.add_switch("as-written", "compile without optimization, so that every if stays a branch",
+                 target.as_written);
   return {.take = [&](Words& words) { take_target_words(words, target); },
           .flags = compile::nvcc_flag_names(),
           .advice =

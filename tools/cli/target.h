@@ -18,6 +18,8 @@ struct Target {
   /// Sources and what is linked with them. Empty for a command.
   std::vector<std::string> inputs;
   compile::NvccFlags nvcc_flags;
+  /// Whether the sources are to be compiled so that their branches stay.
+  bool as_written = false;
   /// The arguments of the program that the sources make, or else the whole command.
   std::vector<std::string> words;
   /// One kernel without host code: the launch file with the flags laid over it. Once the options
@@ -33,9 +35,9 @@ bool is_input_file(std::string_view path);
 /// --nvcc-flags, which appends to `flags`.
 void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags);
 
-/// Adds --nvcc-flags and the words of a launch to `set`, and returns the reader of the target's own
-/// words. Options and nvcc's flags may stand anywhere among sources, up to "--". A command takes
-/// all that follows its name.
+/// Adds --nvcc-flags, --as-written and the words of a launch to `set`, and returns the reader of
+/// the target's own words. Options and nvcc's flags may stand anywhere among sources, up to "--". A
+/// command takes all that follows its name.
 Operands add_target(OptionSet& set, Target& target);
 
 /// A target that is ready to start.

@@ -195,6 +195,14 @@ std::vector<std::string> values_of(const NvccFlags& flags, std::string_view name
   return values;
 }
 
+void keep_branches(NvccFlags& flags) {
+  // Optimization would undo what -G keeps.
+  std::erase_if(flags, [](const NvccFlag& flag) { return flag.name == "-dopt"; });
+  if (!has(flags, "-G")) {
+    flags.push_back({"-G", std::nullopt});
+  }
+}
+
 NvccFlags for_simulation(NvccFlags flags, uint32_t architecture) {
   std::erase_if(flags, [](const NvccFlag& flag) {
     return flag.name == "-cudart" || flag.name == "-lineinfo" || flag.name == "-link" ||

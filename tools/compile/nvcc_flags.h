@@ -35,6 +35,9 @@ std::vector<std::string> nvcc_flag_names();
 /// The values of all flags of this short name, with comma-separated lists taken apart.
 std::vector<std::string> values_of(const NvccFlags& flags, std::string_view name);
 
+/// Adds what makes nvcc keep the source's branches, where it would turn them into selects.
+void keep_branches(NvccFlags& flags);
+
 /// `flags` with the shared runtime, line information and PTX. Where they name no architecture, or
 /// the native one, it is `architecture` (90 for sm_90).
 NvccFlags for_simulation(NvccFlags flags, uint32_t architecture);

@@ -50,7 +50,7 @@ void Description::define(const std::string& macro, const std::string& value) {
 Description overridden(Description base, const Description& changes) {
   for (Setting Description::*field :
        {&Description::source, &Description::kernel, &Description::grid, &Description::block,
-        &Description::shared}) {
+        &Description::shared, &Description::as_written}) {
     if ((changes.*field).given()) {
       base.*field = changes.*field;
     }

@@ -47,6 +47,8 @@ struct Description {
   std::vector<Setting> requirements;
   /// Macros are among these, as -D.
   compile::NvccFlags nvcc_flags;
+  /// Given where the source is to be compiled so that its branches stay.
+  Setting as_written;
 
   /// The value of the argument or the `let` of this name, or null.
   Setting* find(std::string_view name);

@@ -152,9 +152,19 @@ std::string kernel_list(const std::vector<Signature>& kernels) {
 Kernels compile_kernels(const Description& description, uint32_t architecture,
                         const std::function<void()>& on_compile) {
   const Setting& source = description.source;
-  const compile::BuildRequest request{
-      {source.text}, description.nvcc_flags, architecture, on_compile};
+  compile::BuildRequest request{{source.text}, description.nvcc_flags, architecture, on_compile};
   blaming(source, [&] { check_source(source); });
+  if (description.as_written.given()) {
+    if (source.text.ends_with(".ptx")) {
+      throw Error({.kind = DiagnosticKind::Usage,
+                   .cause = fmt::format("--as-written changes how CUDA C++ is compiled, but {} is "
+                                        "PTX, which runs as it stands.",
+                                        source.text),
+                   .remedy = "Leave it out, or name the .cu file.",
+                   .location = description.as_written.origin});
+    }
+    compile::keep_branches(request.flags);
+  }
 
   std::string objection;
   if (const std::string epilogue = instantiation_of(description.kernel);

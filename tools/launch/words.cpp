@@ -67,6 +67,15 @@ void add_nvcc_flags(Description& description, const Setting& value) {
   }
 }
 
+void set_as_written(Description& description, const Setting& value) {
+  if (value.text == "yes" || value.text == "true") {
+    description.as_written = value;
+  } else if (value.text != "no" && value.text != "false") {
+    throw Error(DiagnosticKind::BadInput,
+                fmt::format("as-written takes yes or no, not {}.", value.text));
+  }
+}
+
 void add_prints(Description& description, const Setting& value) {
   for (const std::string& name : split_list(value.text)) {
     description.prints.push_back({name, value.origin});
@@ -106,6 +115,7 @@ constexpr auto kWords = std::to_array<Word>({
      }},
     {"define", "MACRO=VALUE", "the same as -D, for a kernel without host code", true, add_macro},
     {"nvcc-flags", "FLAGS", nullptr, true, add_nvcc_flags},
+    {"as-written", "yes", nullptr, false, set_as_written},
     {"require", "CONDITION", nullptr, true,
      [](Description& to, const Setting& value) { to.requirements.push_back(value); }},
 });

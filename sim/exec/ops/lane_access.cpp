@@ -19,8 +19,38 @@ struct Targets {
   LaneMask lanes;
   /// Those in shared memory or a stack, which no other host thread can touch.
   LaneMask unshared;
+  /// Whether the site's region holds them all.
+  bool in_one_region = false;
   Lanes<std::byte*> pointers;
 };
+
+/// What an atomic found in memory, for each element and lane.
+template <class T>
+class AtomicContents final : public events::RequestContents {
+ public:
+  AtomicContents(const Context& context, const Step& step) : operands_(context, step) {}
+
+  Lanes<T>& olds(size_t element) { return olds_[element]; }
+
+  const Instruction& instruction() const override { return operands_.instruction(); }
+  uint64_t loaded(unsigned lane, unsigned element) const override { return olds_[element][lane]; }
+  /// A compare-and-swap's operand is the value that it would store, which comes last.
+  uint64_t stored(unsigned lane, unsigned element) const override {
+    return operands_.stored(lane, instruction().combine == isa::Combine::Cas ? 1 : element);
+  }
+
+ private:
+  static constexpr size_t kMostElements = 8;
+
+  RegisterContents operands_;
+  std::array<Lanes<T>, kMostElements> olds_;
+};
+
+/// A narrow value has other bits above it in its register.
+uint64_t element_in(const Registers& registers, isa::Operand operand, unsigned lane,
+                    isa::Type type) {
+  return registers.lane(operand, lane) & (~uint64_t{0} >> (64 - isa::bits_of(type)));
+}
 
 bool allows(const Region& region, AccessKind kind) {
   return kind == AccessKind::Load || region.space != Space::KernelParameter;
@@ -41,7 +71,8 @@ bool find_common_region(const Context& context, const Access& access, AccessKind
 }
 
 /// Tells the observers of an access whose lanes went to several regions, or to none.
-void announce_by_space(Context& context, const Access& access, AccessKind kind) {
+void announce_by_space(Context& context, const Access& access, AccessKind kind,
+                       const events::RequestContents& contents) {
   const Space declared = access.step.instruction->space;
   for (const Space space : {Space::Global, Space::Constant, Space::Shared, Space::Local}) {
     const uint64_t window = declared == Space::Generic ? window_of(space) : 0;
@@ -59,7 +90,8 @@ void announce_by_space(Context& context, const Access& access, AccessKind kind) 
       context.sites.learn(part, addresses.data(), lanes, access.bytes);
       const uint64_t base = addresses[lanes.first()] - part.pattern.offsets[lanes.first()];
       context.raise(&events::WarpObserver::on_request,
-                    events::Request{access.step.pc, kind, space, access.bytes, base, part.pattern});
+                    events::Request{access.step.pc, kind, space, access.bytes, base, part.pattern,
+                                    &contents});
     }
   }
 }
@@ -99,12 +131,9 @@ void locate_each(Context& context, const Access& access, AccessKind kind, Target
       targets.unshared |= LaneMask::only(lane);
     }
   }
-  if (!context.observers.empty()) {
-    announce_by_space(context, access, kind);
-  }
 }
 
-/// Checks the access, tells the observers, and finds its bytes.
+/// Checks the access, and finds its bytes.
 Targets locate(Context& context, const Access& access, AccessKind kind) {
   Targets targets;
   if (!find_common_region(context, access, kind) || !access.aligned()) {
@@ -119,8 +148,17 @@ Targets locate(Context& context, const Access& access, AccessKind kind) {
   }
   targets.lanes = site.pattern.lanes;
   targets.unshared = is_unshared(site.region.space) ? targets.lanes : LaneMask();
-  announce(context, access, kind);
+  targets.in_one_region = true;
   return targets;
+}
+
+void announce_done(Context& context, const Access& access, AccessKind kind, const Targets& targets,
+                   const events::RequestContents& contents) {
+  if (targets.in_one_region) {
+    announce(context, access, kind, contents);
+  } else if (!context.observers.empty()) {
+    announce_by_space(context, access, kind, contents);
+  }
 }
 
 /// Calls `visit` with a value of the unsigned type that is as wide as `type`.
@@ -205,32 +243,44 @@ T update(std::atomic_ref<T> cell, const Instruction& instruction, bool unshared,
 }
 
 template <class T>
-void update_elements(const Context& context, const Access& access, const Targets& targets) {
+void update_elements(Context& context, const Access& access, const Targets& targets) {
   const Instruction& instruction = *access.step.instruction;
   const auto* others = context.registers.read<Held<T>>(instruction.sources.back());
   // A result may be the register of a later element's operand, so all are written at the end.
-  constexpr size_t kMostElements = 8;
-  std::array<Lanes<T>, kMostElements> olds;
+  AtomicContents<T> contents(context, access.step);
   for (size_t index = 0; index < instruction.elements; ++index) {
     const auto* operands = context.registers.read<Held<T>>(instruction.sources[1 + index]);
-    olds[index] = {};
+    Lanes<T>& olds = contents.olds(index) = {};
     for (const unsigned lane : targets.lanes) {
-      olds[index][lane] = update<T>(element<T>(targets, lane, index), instruction,
-                                    targets.unshared.has(lane), operands[lane], others[lane]);
+      olds[lane] = update<T>(element<T>(targets, lane, index), instruction,
+                             targets.unshared.has(lane), operands[lane], others[lane]);
     }
   }
+  announce_done(context, access, AccessKind::Atomic, targets, contents);
   for (size_t index = 0; index < instruction.results.size(); ++index) {
     context.registers.set_lanes(instruction.results[index], access.site.pattern.lanes,
-                                [&](unsigned lane) { return olds[index][lane]; });
+                                [&](unsigned lane) { return contents.loaded(lane, index); });
   }
 }
 
 }  // namespace
 
+const Instruction& RegisterContents::instruction() const { return *step_.instruction; }
+
+uint64_t RegisterContents::loaded(unsigned lane, unsigned element) const {
+  return element_in(context_.registers, instruction().results[element], lane, instruction().type);
+}
+
+uint64_t RegisterContents::stored(unsigned lane, unsigned element) const {
+  return element_in(context_.registers, instruction().sources[1 + element], lane,
+                    instruction().type);
+}
+
 void load_by_lane(Context& context, const Access& access) {
   const Instruction& instruction = *access.step.instruction;
   const Targets targets = locate(context, access, AccessKind::Load);
   with_width_of(instruction.type, [&]<class T>(T) { load_elements<T>(context, access, targets); });
+  announce_done(context, access, AccessKind::Load, targets, RegisterContents(context, access.step));
   if (instruction.order != isa::Order::Weak) {
     std::atomic_thread_fence(std::memory_order_acquire);
     if (context.code.may_poll) {
@@ -254,6 +304,8 @@ void store_by_lane(Context& context, const Access& access) {
       }
     }
   });
+  announce_done(context, access, AccessKind::Store, targets,
+                RegisterContents(context, access.step));
 }
 
 void update_by_lane(Context& context, const Access& access) {

@@ -19,13 +19,28 @@ struct Access {
   bool within(const Region& region) const { return region.holds(base, site.extent); }
 };
 
+/// The values of a load or a store that has just been done, which are still in its registers.
+class RegisterContents final : public events::RequestContents {
+ public:
+  RegisterContents(const Context& context, const Step& step) : context_(context), step_(step) {}
+
+  const isa::Instruction& instruction() const override;
+  uint64_t loaded(unsigned lane, unsigned element) const override;
+  uint64_t stored(unsigned lane, unsigned element) const override;
+
+ private:
+  const Context& context_;
+  const Step& step_;
+};
+
 /// Tells the observers of an access that lies within the site's region.
-inline void announce(const Context& context, const Access& access, events::AccessKind kind) {
+inline void announce(const Context& context, const Access& access, events::AccessKind kind,
+                     const events::RequestContents& contents) {
   const Region& region = access.site.region;
   if (region.space != isa::Space::KernelParameter && region.space != isa::Space::CallParameter) {
     context.raise(&events::WarpObserver::on_request,
                   events::Request{access.step.pc, kind, region.space, access.bytes,
-                                  access.base - region.window, access.site.pattern});
+                                  access.base - region.window, access.site.pattern, &contents});
   }
 }
 

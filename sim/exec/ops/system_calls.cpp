@@ -123,10 +123,9 @@ void print(Context& context, const Path& path, const isa::Call& call) {
   }
   const unsigned lane = path.lanes.first();
   const std::string expression = Caller(context, path, call, lane).text_argument(0);
-  throw Fault(Ending::Assert,
-              diagnose(context, path.pc, lane, DiagnosticKind::Assert,
-                       fmt::format("The assertion `{}` failed.", expression),
-                       "The launch ends here, and every later CUDA call returns cudaErrorAssert."));
+  throw fatal_fault(Ending::Assert, context, path.pc, lane, DiagnosticKind::Assert,
+                    fmt::format("The assertion `{}` failed.", expression),
+                    "The launch ends here, and every later CUDA call returns cudaErrorAssert.");
 }
 
 }  // namespace

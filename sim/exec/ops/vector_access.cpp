@@ -130,7 +130,9 @@ void transfer(Context& context, const Step& step, LaneMask lanes) {
   } else {
     scatter(site, lanes, context.registers.read<T>(step.sources[1]), base);
   }
-  announce(context, access, kKind);
+  if (!context.observers.empty()) {
+    announce(context, access, kKind, RegisterContents(context, step));
+  }
 }
 
 /// The step's displacement is the parameter's offset.
