@@ -3,6 +3,7 @@ warpsim_part(profile
     detail.cpp
     formula.cpp
     json.cpp
+    json_detail.cpp
     metrics.cpp
     profile.cpp
     read.cpp

@@ -35,12 +35,28 @@ void add_instruction(InstructionCounts& sum, const InstructionCounts& more) {
   sum.executing_lanes += more.executing_lanes;
   sum.splits += more.splits;
   sum.flops += more.flops;
+  sum.disagreements += more.disagreements;
 }
 
 void add_access(AccessCounts& sum, const AccessCounts& more) {
   for (const PatternTraffic& part : more.patterns) {
-    sum.add(part.pattern, part.traffic);
+    PatternTraffic* entry = sum.add(part.pattern, part.traffic);
+    if (entry != nullptr && part.earliest && entry->is_new_earliest(part.earliest->place.block)) {
+      entry->earliest = part.earliest;
+    }
   }
+  if (more.worst && sum.is_new_worst(more.worst->excess(), more.worst->place.block)) {
+    sum.worst = more.worst;
+  }
+}
+
+/// The idle lanes and the choices of the most divergent of `traces`.
+std::pair<uint64_t, size_t> divergence_of(const std::vector<WarpTrace>& traces) {
+  std::pair<uint64_t, size_t> most;
+  for (const WarpTrace& trace : traces) {
+    most = std::max(most, {trace.idle_lanes, trace.choices.size()});
+  }
+  return most;
 }
 
 /// Sums counts, of a whole kernel or of one line, into metrics.
@@ -141,23 +157,42 @@ Traffic& Traffic::operator+=(const Traffic& other) {
   return *this;
 }
 
-void AccessCounts::add(const AccessPattern& pattern, const Traffic& traffic) {
-  const auto place = std::ranges::lower_bound(patterns, pattern, {}, &PatternTraffic::pattern);
-  if (place != patterns.end() && place->pattern == pattern) {
+PatternTraffic* AccessCounts::add(const AccessPattern& pattern, const Traffic& traffic) {
+  const auto place_of = [&] {
+    return std::ranges::lower_bound(patterns, pattern, {}, &PatternTraffic::pattern);
+  };
+  if (const auto place = place_of(); place != patterns.end() && place->pattern == pattern) {
     place->traffic += traffic;
-    return;
+    return &*place;
   }
-  patterns.insert(place, {pattern, traffic});
 
   const auto is_rival = [&](const PatternTraffic& part) {
     return part.pattern.kind == pattern.kind && !is_bare(part.pattern);
   };
-  if (std::cmp_greater(std::ranges::count_if(patterns, is_rival), kPatternsPerKind)) {
-    const auto largest = std::ranges::find_if(patterns, is_rival) + kPatternsPerKind;
-    const PatternTraffic pooled = *largest;
+  if (!is_bare(pattern) &&
+      std::cmp_greater_equal(std::ranges::count_if(patterns, is_rival), kPatternsPerKind)) {
+    const auto largest = std::ranges::find_if(patterns, is_rival) + (kPatternsPerKind - 1);
+    if (largest->pattern < pattern) {
+      add({.kind = pattern.kind}, traffic);
+      return nullptr;
+    }
+    const Traffic pooled = largest->traffic;
     patterns.erase(largest);
-    add({.kind = pooled.pattern.kind}, pooled.traffic);
+    add({.kind = pattern.kind}, pooled);
   }
+  return &*patterns.insert(place_of(), {pattern, traffic});
+}
+
+const RequestSample* AccessCounts::typical() const {
+  const RequestSample* sample = nullptr;
+  uint64_t most_requests = 0;
+  for (const PatternTraffic& part : patterns) {
+    if (part.earliest && part.traffic.requests > most_requests) {
+      sample = &*part.earliest;
+      most_requests = part.traffic.requests;
+    }
+  }
+  return sample;
 }
 
 Traffic AccessCounts::total() const {
@@ -185,12 +220,19 @@ SourceLocation KernelCode::location_of(uint32_t instruction) const {
   return code.line == 0 ? SourceLocation{} : SourceLocation{files[code.file], code.line};
 }
 
+void keep_more_divergent(std::vector<WarpTrace>& traces, const std::vector<WarpTrace>& later) {
+  if (traces.empty() || divergence_of(later) > divergence_of(traces)) {
+    traces = later;
+  }
+}
+
 bool add_detail(KernelDetail& detail, const KernelDetail& more) {
   if (detail.shape != more.shape || detail.mangled_name != more.mangled_name ||
       detail.code != more.code) {
     return false;
   }
   detail.counts += more.counts;
+  keep_more_divergent(detail.traces, more.traces);
   return true;
 }
 

@@ -12,6 +12,7 @@
 #include "shared/diagnostic.h"
 #include "shared/launch_shape.h"
 #include "shared/profile/metrics.h"
+#include "shared/profile/samples.h"
 
 namespace warpsim {
 
@@ -61,7 +62,11 @@ struct Traffic {
 struct PatternTraffic {
   AccessPattern pattern;
   Traffic traffic;
+  /// The first request of the lowest block that has this very pattern. Pooled ones leave none.
+  std::optional<RequestSample> earliest;
 
+  /// Whether a request of `block`, made after `earliest`, should take its place.
+  bool is_new_earliest(uint64_t block) const { return !earliest || block < earliest->place.block; }
   bool operator==(const PatternTraffic&) const = default;
 };
 
@@ -76,15 +81,25 @@ struct AccessCounts {
   MemoryOperation operation = MemoryOperation::Load;
   uint32_t lane_bytes = 0;
   std::vector<PatternTraffic> patterns;  // In rising order.
+  /// The earliest of the requests with the most excess.
+  std::optional<RequestSample> worst;
 
-  void add(const AccessPattern& pattern, const Traffic& traffic);
+  /// Returns the pattern's entry, which is good until the next call, or null if it was pooled.
+  PatternTraffic* add(const AccessPattern& pattern, const Traffic& traffic);
   Traffic total() const;
+  /// The earliest request of the most frequent pattern that has one, or null.
+  const RequestSample* typical() const;
+  /// Whether a request of `block` with this excess, made after `worst`, should take its place.
+  bool is_new_worst(uint32_t excess, uint64_t block) const {
+    return !worst || excess > worst->excess() ||
+           (excess == worst->excess() && block < worst->place.block);
+  }
   bool operator==(const AccessCounts&) const = default;
 };
 
 /// What an instruction counts as, beyond being one.
-enum class InstructionRole : uint8_t { Other, Branch, Fp16, Fp32, Fp64 };
-inline constexpr size_t kRoles = static_cast<size_t>(InstructionRole::Fp64) + 1;
+enum class InstructionRole : uint8_t { Other, Branch, Fp16, Fp32, Fp64, Select };
+inline constexpr size_t kRoles = static_cast<size_t>(InstructionRole::Select) + 1;
 
 struct InstructionCounts {
   uint32_t instruction = 0;  // An index into KernelCode::instructions.
@@ -94,6 +109,7 @@ struct InstructionCounts {
   uint64_t executing_lanes = 0;  // Those of them whose guard held.
   uint64_t splits = 0;           // Executions after which the lanes went different ways.
   uint64_t flops = 0;
+  uint64_t disagreements = 0;  // Executions of a select whose lanes chose differently.
 
   bool operator==(const InstructionCounts&) const = default;
 };
@@ -139,9 +155,14 @@ struct KernelDetail {
   LaunchShape shape;
   KernelCode code;
   KernelCounts counts;
+  /// A few warps, all of one launch.
+  std::vector<WarpTrace> traces;
 
   bool operator==(const KernelDetail&) const = default;
 };
+
+/// Keeps the traces of a later launch in place of `traces` if one of its warps diverged more.
+void keep_more_divergent(std::vector<WarpTrace>& traces, const std::vector<WarpTrace>& later);
 
 /// Adds the counts of `more` to `detail` if both are of the same kernel, code and shape, and tells
 /// whether they are.

@@ -30,6 +30,8 @@ struct ProfiledDevice {
   std::string compute_capability;
   uint32_t clock_khz = 0;
   std::string driver_cuda_version;
+  /// Known only of a simulated one: the text that gpu::read_description() takes.
+  std::string description;
 
   bool operator==(const ProfiledDevice&) const = default;
 };

@@ -4,6 +4,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "shared/warp.h"
@@ -27,10 +28,11 @@ struct RequestSample {
   /// so they keep their sectors and are the same in every run.
   Lanes<uint64_t> addresses{};
   /// In shared memory, the wavefront that serves each lane, from 0.
-  Lanes<uint8_t> wavefronts{};
+  std::optional<Lanes<uint8_t>> wavefronts;
   uint32_t transactions = 0;
   uint32_t ideal_transactions = 0;
 
+  uint32_t excess() const { return transactions - ideal_transactions; }
   bool operator==(const RequestSample&) const = default;
 };
 

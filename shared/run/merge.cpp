@@ -50,6 +50,7 @@ class RecordReader {
     record_file::Group identity;
     Metrics last_metrics;
     std::optional<KernelCounts> counts;
+    std::vector<WarpTrace> traces;
   };
 
   void accept(record_file::Frame frame) {
@@ -65,6 +66,9 @@ class RecordReader {
         break;
       case Kind::Counts:
         accept_counts(frame.payload);
+        break;
+      case Kind::Traces:
+        accept_traces(frame.payload);
         break;
       case Kind::Copy:
         run_.profile.copies.push_back(take<CopyRecord>(frame.payload).value());
@@ -110,12 +114,18 @@ class RecordReader {
     *group.counts += parsed<KernelCounts>(payload);
   }
 
+  void accept_traces(std::string_view payload) {
+    Group& group = groups_.at(take<uint32_t>(payload).value());
+    keep_more_divergent(group.traces, parsed<std::vector<WarpTrace>>(payload));
+  }
+
   void add_details() {
     for (Group& group : groups_) {
       if (group.counts) {
         KernelDetail detail = kernels_.at(group.identity.kernel);
         detail.shape = group.identity.shape;
         detail.counts = *std::move(group.counts);
+        detail.traces = std::move(group.traces);
         run_.profile.add(std::move(detail));
       }
     }

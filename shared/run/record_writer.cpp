@@ -54,7 +54,8 @@ RecordWriter::Group& RecordWriter::group_of(const LaunchRecord& launch,
 }
 
 void RecordWriter::add(uint64_t order, const LaunchRecord& launch,
-                       const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts) {
+                       const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts,
+                       const std::vector<WarpTrace>& traces) {
   const size_t kernels_before = kernels_.size();
   Group& group = group_of(launch, code);
   std::string metrics = record_file::encode_metrics(launch.metrics);
@@ -72,6 +73,9 @@ void RecordWriter::add(uint64_t order, const LaunchRecord& launch,
 
   if (counts != nullptr) {
     held_counts_[group.number] += *counts;
+  }
+  if (!traces.empty()) {
+    append(Kind::Traces, bytes_of(group.number) + json_line(traces));
   }
   if (++launches_ <= kPromptLaunches || kernels_.size() > kernels_before || !launch.finished) {
     flush();

@@ -30,7 +30,8 @@ class RecordWriter {
 
   /// `code` and `counts` are both null for a launch without line detail.
   void add(uint64_t order, const LaunchRecord& launch,
-           const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts);
+           const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts,
+           const std::vector<WarpTrace>& traces = {});
   void add(CopyRecord copy);
   void add(const BufferRecord& buffer);
   void add(const Diagnostic& diagnostic);

@@ -257,9 +257,10 @@ void Recorder::add(LaunchOrder order, const LaunchRecord& launch) {
 }
 
 void Recorder::add(LaunchOrder order, const LaunchRecord& launch,
-                   const std::shared_ptr<const KernelCode>& code, const KernelCounts& counts) {
+                   const std::shared_ptr<const KernelCode>& code, const KernelCounts& counts,
+                   const std::vector<WarpTrace>& traces) {
   process().write([&](RecordWriter& writer) {
-    writer.add(static_cast<uint64_t>(order), launch, code, &counts);
+    writer.add(static_cast<uint64_t>(order), launch, code, &counts, traces);
   });
 }
 

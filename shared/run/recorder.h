@@ -37,7 +37,8 @@ class Recorder {
   /// every launch of a kernel: that is how it comes to be written only once.
   void add(LaunchOrder order, const LaunchRecord& launch);
   void add(LaunchOrder order, const LaunchRecord& launch,
-           const std::shared_ptr<const KernelCode>& code, const KernelCounts& counts);
+           const std::shared_ptr<const KernelCode>& code, const KernelCounts& counts,
+           const std::vector<WarpTrace>& traces = {});
   void add(const CopyRecord& copy);
   void add(const Diagnostic& diagnostic);
 

@@ -37,12 +37,14 @@ void scale_together(uint64_t& leader, std::initializer_list<uint64_t*> others, u
 
 void scale_up(KernelCounts& counts, uint64_t sampled_blocks, uint64_t blocks) {
   for (InstructionCounts& one : counts.instructions) {
-    scale_together(one.executions,
-                   {&one.active_lanes, &one.executing_lanes, &one.splits, &one.flops},
-                   sampled_blocks, blocks);
+    scale_together(
+        one.executions,
+        {&one.active_lanes, &one.executing_lanes, &one.splits, &one.flops, &one.disagreements},
+        sampled_blocks, blocks);
   }
   for (AccessCounts& access : counts.accesses) {
-    for (auto& [pattern, traffic] : access.patterns) {
+    for (PatternTraffic& part : access.patterns) {
+      Traffic& traffic = part.traffic;
       scale_together(
           traffic.requests,
           {&traffic.lanes, &traffic.transactions, &traffic.ideal_transactions, &traffic.lines},

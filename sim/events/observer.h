@@ -74,12 +74,16 @@ class WarpObserver {
 
   /// The events that follow are this warp's.
   virtual void on_warp(WarpId /*warp*/) {}
+  /// The warp's last lane has left the kernel.
+  virtual void on_warp_end() {}
   /// `lanes` are about to run the instructions from `first` up to `end`. Such stretches do not
   /// overlap, so `first` identifies one.
   virtual void on_instructions(isa::Pc /*first*/, isa::Pc /*end*/, LaneMask /*lanes*/) {}
   /// An instruction with a guard was reached by `active`, and the guard held for `on`. For a branch
   /// those are the lanes that take it.
   virtual void on_guard(isa::Pc /*pc*/, LaneMask /*active*/, LaneMask /*on*/) {}
+  /// The lanes of a select disagreed: of `active`, its predicate held for `on` and for no others.
+  virtual void on_select(isa::Pc /*pc*/, LaneMask /*active*/, LaneMask /*on*/) {}
   /// A branch through a table, or an indirect call, sent `active` to more than one place.
   virtual void on_scatter(isa::Pc /*pc*/, LaneMask /*active*/) {}
   virtual void on_request(const Request& /*request*/) {}

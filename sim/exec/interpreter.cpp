@@ -127,6 +127,9 @@ class Turn {
 
   void exit(const Path& path) {
     warp_.live -= path.lanes;
+    if (warp_.live.empty()) {
+      context_.raise(&WarpObserver::on_warp_end);
+    }
     context_.progressed = true;
     if (!warp_.at_collective.empty()) {
       complete_collectives(context_);

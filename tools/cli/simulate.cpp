@@ -20,7 +20,9 @@ Backend simulator(const gpu::Gpu& gpu) {
     command.environment[kAuditVariable] = others.empty() ? auditor : auditor + ":" + others;
     command.environment[run_folder::kRuntimeVariable] = runtime;
   };
-  const auto complete = [device = ProfiledDevice{gpu.name, gpu.sm_count},
+  const auto complete = [device = ProfiledDevice{.name = gpu.name,
+                                                 .sm_count = gpu.sm_count,
+                                                 .description = gpu.description},
                          cautions = gpu::cautions_for(gpu)](Profile& profile,
                                                             const std::string& folder) {
     profile.source = ProfileSource::Simulated;

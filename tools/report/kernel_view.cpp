@@ -111,7 +111,7 @@ std::string verdict_on(const TrafficRow& row, const KernelSummary& summary) {
     if (access.space != row.space || access.operation != row.operation) {
       continue;
     }
-    for (const auto& [pattern, traffic] : access.patterns) {
+    for (const auto& [pattern, traffic, earliest] : access.patterns) {
       all += traffic;
       const bool shared_by_lanes =
           pattern.kind == PatternKind::SameAddress && traffic.lanes > traffic.requests;

@@ -89,6 +89,9 @@ void select(Context& context, const Step& step, LaneMask lanes) {
               d, &values[lane]);
   }
   write_lanes(d, values.data(), lanes, context.registers.write<T>(step.result));
+  if (const LaneMask on = lanes & first; !context.observers.empty() && on.any() && on != lanes) {
+    context.raise(&events::WarpObserver::on_select, step.pc, lanes, on);
+  }
 }
 
 /// Turns an address into a generic one, or with `kSign` -1 back.
