@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "shared/diagnostic.h"
+#include "shared/encoding.h"
 #include "shared/files.h"
 #include "shared/process.h"
 #include "shared/text.h"
@@ -30,7 +31,6 @@ constexpr std::array kVariablesThatNvccReads = {
     "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
 constexpr const char* kWarningsFile = "nvcc.log";
 constexpr const char* kFatBinaryFile = "kernels.fatbin";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::vector<std::string> sources_among(std::vector<std::string> inputs) {
   std::erase_if(inputs, [](const std::string& input) { return !is_source_file(input); });
@@ -111,10 +111,11 @@ class Compilation {
                        const std::string& path) {
     std::string input = source;
     if (source.ends_with(".ptx")) {
-      // Unlike nvcc's C++ front end, ptxas stumbles over a byte-order mark.
-      if (const std::string text = read_file(source); text.starts_with(kByteOrderMark)) {
+      // Unlike nvcc's C++ front end, ptxas stumbles over a byte-order mark, and over UTF-16.
+      const std::string bytes = read_file(source);
+      if (const std::string text = plain_text(bytes); text != bytes) {
         input = product(0, "ptx");
-        write_file(input, text.substr(kByteOrderMark.size()));
+        write_file(input, text);
       }
       accept(nvcc({"-fatbin", input, "-o", path}, flags_), "compile " + source);
       files_read_ = {source};

@@ -161,6 +161,7 @@ TEST_CASE("A mistake in a launch file is named with its line") {
            {"y=float[n]", "y=float[n]\nprint = z", 9, "no buffer z"},
            {"y=float[n]", "y=float[n]\nprint = y[0:n+1]", 9, "at most 1000"},
            {"y=float[n]", "y=float[n]\nsave = y=a.cu", 9, "would overwrite"},
+           {"y=float[n]", "y=float[n]\nsave = y=mine.gpu", 9, "would overwrite"},
            {"kernel = saxpy", "kernel = add", 2, "ns::add(float*, float)"},
        }) {
     const Diagnostic mistake = mistake_in(replaced(kSaxpy, one.old, one.with));
