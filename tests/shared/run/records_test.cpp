@@ -68,9 +68,18 @@ std::string record_file_in(const TemporaryFolder& folder) {
 
 TEST_CASE("settings reach a process unchanged") {
   const TemporaryFolder folder;
-  const RunSettings settings{folder.path(),     "h200",           3,
-                             ProfileLevel::Off, CacheState::Warm, {"scan", 2, 5},
-                             "/a b/ptxas",      {"/x", "/y"}};
+  const RunSettings settings{.folder = folder.path(),
+                             .gpu = "h200",
+                             .gpu_description = "name = Mine\n",
+                             .jobs = 3,
+                             .profile = ProfileLevel::Off,
+                             .caches = CacheState::Cold,
+                             .selection = {"scan", 2, 5},
+                             .sample_blocks = 7,
+                             .keep_buffers = true,
+                             .ptxas = "/a b/ptxas",
+                             .toolkit_includes = {"/x", "/y"},
+                             .toolkit_architectures = {75, 90}};
   save_settings(settings);
   CHECK(load_settings(folder.path()) == settings);
   CHECK_THROWS_AS(load_settings(folder.file("elsewhere")), Error);

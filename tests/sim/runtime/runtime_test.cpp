@@ -42,7 +42,10 @@ std::set<std::string> exports_of(const std::string& library) {
   std::istringstream lines(run_captured({{NM, "--dynamic", "--defined-only", library}}).output);
   std::set<std::string> names;
   for (std::string line; std::getline(lines, line);) {
-    names.insert(line.substr(line.rfind(' ') + 1));
+    // Some linkers also list the version's own name, as an absolute symbol.
+    if (line.find(" A ") == std::string::npos) {
+      names.insert(line.substr(line.rfind(' ') + 1));
+    }
   }
   return names;
 }
@@ -58,8 +61,7 @@ TEST_CASE("the library exports what NVIDIA's does, with its versions, and only C
   }
   for (const std::string& name : ours) {
     CAPTURE(name);
-    CHECK(
-        (name.starts_with("cuda") || name.starts_with("__cuda") || name.starts_with("libcudart")));
+    CHECK((name.starts_with("cuda") || name.starts_with("__cuda")));
   }
 }
 
