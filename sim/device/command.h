@@ -33,6 +33,8 @@ struct KernelLaunch {
   std::optional<LaunchOrder> order;
   /// Fewer than the grid has, or 0 to run it whole.
   uint64_t sampled_blocks = 0;
+  /// Whether the profile is to keep some of its warps.
+  bool keeps_traces = false;
 };
 
 /// Is called even after a fault, and told of it.

@@ -108,6 +108,8 @@ std::optional<gpu::LaunchLimit> Device::launch(const StreamPtr& stream,
       .stack_bytes = stack_bytes_,
       .grid_id = ++launches_,
       .order = recorder_.admit(kernel->name(), kernel->mangled_name())};
+  launch.keeps_traces = launch.order && settings_.profile == ProfileLevel::Full &&
+                        trace_quota_.admit(kernel->mangled_name(), shape);
   launch.kernel = std::move(kernel);
   const bool sampled =
       launch.order && settings_.sample_blocks != 0 && settings_.sample_blocks < shape.grid.volume();
@@ -282,6 +284,10 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
   if (launch.order && settings_.profile != ProfileLevel::Off) {
     request.observers.push_back(&counters.emplace(program));
   }
+  std::optional<observe::Tracer> tracer;
+  if (launch.keeps_traces) {
+    request.observers.push_back(&tracer.emplace(program));
+  }
   Recorder::Watch progress =
       recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.blocks_done);
   exec::Outcome outcome = exec::run(request, turn.control, pool_);
@@ -299,7 +305,8 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
   record.sampled_blocks = finished ? launch.sampled_blocks : 0;
   if (counters) {
     record.caveats = kernel.caveat_finder().caveats_of(counts);
-    recorder_.add(*launch.order, record, kernel.code(), counts);
+    recorder_.add(*launch.order, record, kernel.code(), counts,
+                  tracer ? tracer->traces() : std::vector<WarpTrace>{});
   } else if (launch.order) {
     recorder_.add(*launch.order, record);
   }

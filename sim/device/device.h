@@ -21,6 +21,7 @@
 #include "sim/device/scheduler.h"
 #include "sim/exec/worker_pool.h"
 #include "sim/memory/global_memory.h"
+#include "sim/observe/tracer.h"
 
 namespace warpsim::device {
 
@@ -97,6 +98,7 @@ class Device {
   const HostHooks hooks_;
   memory::GlobalMemory memory_;
   Heap heap_;
+  observe::TraceQuota trace_quota_;
   std::atomic<uint32_t> stack_bytes_ = kDefaultStackBytes;
   std::atomic<uint64_t> launches_ = 0;
   std::atomic<bool> finishing_ = false;

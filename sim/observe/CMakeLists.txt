@@ -5,4 +5,5 @@ warpsim_part(observe
     counters.cpp
     listing.cpp
     patterns.cpp
+    tracer.cpp
   PUBLIC warpsim::events warpsim::profile)

@@ -60,36 +60,57 @@ bool lanes_pair_up(const WarpAccess& access, unsigned partner) {
   return paired;
 }
 
-/// The most distinct words that `lanes` want from one bank. An aligned wide value covers the same
-/// group of banks as another or none of them, so its first word stands for it.
-unsigned fullest_bank(const WarpAccess& access, LaneMask lanes) {
-  DistinctKeys words;
-  std::array<uint8_t, kBankCount> depths{};
-  for (const unsigned lane : lanes) {
-    const uint64_t word = access.address(lane) / kBankBytes;
-    depths[word % kBankCount] += words.insert(word, lane) ? 1 : 0;
-  }
-  uint8_t deepest = 0;
-  for (const uint8_t depth : depths) {
-    deepest = std::max(deepest, depth);
-  }
-  return deepest;
+unsigned store_phase_lanes(const WarpAccess& access) {
+  return kBankCount * kBankBytes / std::max(access.bytes, kBankBytes);
 }
 
-unsigned lanes_per_phase(unsigned bytes) {
-  return kBankCount * kBankBytes / std::max(bytes, kBankBytes);
+unsigned load_phase_lanes(const WarpAccess& access) {
+  const bool doubled =
+      access.bytes > kBankBytes && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2));
+  return store_phase_lanes(access) * (doubled ? 2 : 1);
 }
 
-AccessCost shared_cost(const WarpAccess& access, unsigned phase_lanes) {
+/// Serves the lanes phase by phase, and a bank's distinct words one after the other. An aligned
+/// wide value covers the same group of banks as another or none of them, so its first word stands
+/// for it. `serve` is told each lane, the first lane that wants its word, and that one's wavefront
+/// if the two are the same.
+template <class Serve>
+AccessCost shared_cost(const WarpAccess& access, unsigned phase_lanes, Serve serve) {
   AccessCost cost;
   for (unsigned first = 0; first < kWarpSize; first += phase_lanes) {
     const LaneMask phase = LaneMask::below(first + phase_lanes) - LaneMask::below(first);
-    if ((access.lanes & phase).any()) {
-      cost.transactions += fullest_bank(access, access.lanes & phase);
-      ++cost.ideal_transactions;
+    if ((access.lanes & phase).empty()) {
+      continue;
     }
+    DistinctKeys words;
+    std::array<uint8_t, kBankCount> depths{};
+    for (const unsigned lane : access.lanes& phase) {
+      const uint64_t word = access.address(lane) / kBankBytes;
+      const unsigned owner = words.first_lane_with(word, lane);
+      uint8_t& depth = depths[word % kBankCount];
+      serve(lane, owner, cost.transactions + depth);
+      depth += owner == lane ? 1 : 0;
+    }
+    uint8_t deepest = 0;
+    for (const uint8_t depth : depths) {
+      deepest = std::max(deepest, depth);
+    }
+    cost.transactions += deepest;
+    ++cost.ideal_transactions;
   }
   return cost;
+}
+
+AccessCost shared_cost(const WarpAccess& access, unsigned phase_lanes) {
+  return shared_cost(access, phase_lanes, [](unsigned, unsigned, unsigned) {});
+}
+
+Lanes<uint8_t> shared_wavefronts(const WarpAccess& access, unsigned phase_lanes) {
+  Lanes<uint8_t> wavefronts{};
+  shared_cost(access, phase_lanes, [&](unsigned lane, unsigned owner, unsigned wavefront) {
+    wavefronts[lane] = owner == lane ? wavefront : wavefronts[owner];
+  });
+  return wavefronts;
 }
 
 }  // namespace
@@ -130,20 +151,30 @@ AccessCost global_atomic_cost(const WarpAccess& access) {
 }
 
 AccessCost shared_load_cost(const WarpAccess& access) {
-  const bool doubled =
-      access.bytes > kBankBytes && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2));
-  return shared_cost(access, lanes_per_phase(access.bytes) * (doubled ? 2 : 1));
+  return shared_cost(access, load_phase_lanes(access));
 }
 
 AccessCost shared_store_cost(const WarpAccess& access) {
-  return shared_cost(access, lanes_per_phase(access.bytes));
+  return shared_cost(access, store_phase_lanes(access));
+}
+
+Lanes<uint8_t> shared_load_wavefronts(const WarpAccess& access) {
+  return shared_wavefronts(access, load_phase_lanes(access));
+}
+
+Lanes<uint8_t> shared_store_wavefronts(const WarpAccess& access) {
+  return shared_wavefronts(access, store_phase_lanes(access));
+}
+
+uint64_t interleaved(uint64_t address, unsigned lane) {
+  const uint64_t word = address / kLocalWordBytes * kWarpSize + lane;
+  return word * kLocalWordBytes + address % kLocalWordBytes;
 }
 
 AccessCost local_cost(const WarpAccess& access) {
   DistinctKeys first_sectors;
   for (const unsigned lane : access.lanes) {
-    const uint64_t word = access.address(lane) / kLocalWordBytes * kWarpSize + lane;
-    first_sectors.insert(word * kLocalWordBytes / kSectorBytes, lane);
+    first_sectors.insert(interleaved(access.address(lane), lane) / kSectorBytes, lane);
   }
   // Each further word of a wide value repeats the pattern one row of 32 words on.
   const unsigned words = divide_up(access.bytes, kLocalWordBytes);

@@ -41,6 +41,13 @@ AccessCost global_atomic_cost(const WarpAccess& access);
 AccessCost shared_load_cost(const WarpAccess& access);
 AccessCost shared_store_cost(const WarpAccess& access);
 
+/// The wavefront, from 0, that serves each lane in those two costs.
+Lanes<uint8_t> shared_load_wavefronts(const WarpAccess& access);
+Lanes<uint8_t> shared_store_wavefronts(const WarpAccess& access);
+
+/// Where a lane's own local address lies among those of its warp.
+uint64_t interleaved(uint64_t address, unsigned lane);
+
 /// Sectors, for addresses within each thread's own memory, whose words are interleaved by lane.
 AccessCost local_cost(const WarpAccess& access);
 

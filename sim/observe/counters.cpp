@@ -59,6 +59,8 @@ Work work_of(const isa::Instruction& instruction) {
     case isa::Opcode::Branch:
     case isa::Opcode::BranchTable:
       return {InstructionRole::Branch};
+    case isa::Opcode::Selp:
+      return {InstructionRole::Select};
     case isa::Opcode::Add:
     case isa::Opcode::Sub:
     case isa::Opcode::Mul:
@@ -71,7 +73,8 @@ Work work_of(const isa::Instruction& instruction) {
 }
 
 /// The requests of one instruction in one space. Judging a request takes a pass over its lanes, so
-/// recent judgements are kept, and a request like one of them only raises its count.
+/// recent judgements are kept, and a request like one of them only raises its count. Nor can it
+/// be a better sample than that one, unless it comes from a lower block.
 class SiteCounter {
  public:
   explicit SiteCounter(const events::Request& request)
@@ -81,21 +84,21 @@ class SiteCounter {
 
   isa::Space space() const { return space_; }
 
-  void count(const events::Request& request) {
+  void count(const events::Request& request, const WarpPlace& place) {
     const uint64_t phase = request.base & phase_mask_;
     const uint64_t key = request.pattern.serial * kLineBytes + phase;
     const size_t slot = (request.pattern.serial + phase / kBankBytes) % kSlots;
-    if (repeats_[slot].key == key) [[likely]] {
+    if (repeats_[slot].key == key && repeats_[slot].block <= place.block) [[likely]] {
       ++repeats_[slot].requests;
     } else {
-      replace(slot, key, request);
+      replace(slot, key, request, place);
     }
   }
 
   AccessCounts counts() const {
     AccessCounts all = counts_;
     for (size_t slot = 0; slot < kSlots; ++slot) {
-      add_slot(all, slot);
+      add_repeats(all, slot);
     }
     return all;
   }
@@ -106,8 +109,9 @@ class SiteCounter {
   static constexpr unsigned kStridedSlotBits = 7;
 
   struct Repeats {
-    uint64_t key = 0;  // The pattern's serial and the base's place in its period.
-    uint64_t requests = 0;
+    uint64_t key = 0;       // The pattern's serial and the base's place in its period.
+    uint64_t block = 0;     // Of the request that was judged.
+    uint64_t requests = 0;  // After that one.
   };
 
   struct StridedKey {
@@ -121,21 +125,52 @@ class SiteCounter {
   struct Judged {
     Judgement judgement;
     LaneMask lanes;
+
+    Traffic traffic(uint64_t requests) const {
+      const AccessCost& cost = judgement.cost;
+      return {.requests = requests,
+              .lanes = requests * lanes.count(),
+              .transactions = requests * cost.transactions,
+              .ideal_transactions = requests * cost.ideal_transactions,
+              .lines = requests * cost.lines};
+    }
   };
 
-  [[gnu::noinline]] void replace(size_t slot, uint64_t key, const events::Request& request) {
-    add_slot(counts_, slot);
-    repeats_[slot] = {key, 1};
+  static WarpAccess access_of(const events::Request& request) {
+    return {request.base, request.pattern.offsets, request.pattern.lanes, request.bytes};
+  }
+
+  [[gnu::noinline]] void replace(size_t slot, uint64_t key, const events::Request& request,
+                                 const WarpPlace& place) {
+    add_repeats(counts_, slot);
+    repeats_[slot] = {key, place.block};
     // A short launch never gets so far, and so never pays for the second table.
     const bool changes_often = ++replacements_ > kSlots;
     judged_[slot] = {
         changes_often && request.pattern.stride ? judge_strided(request) : judge_anew(request),
         request.pattern.lanes};
+    add_first(judged_[slot], request, place);
+  }
+
+  void add_first(const Judged& judged, const events::Request& request, const WarpPlace& place) {
+    const Traffic traffic = judged.traffic(1);
+    PatternTraffic* const part = counts_.add(judged.judgement.pattern, traffic);
+    const bool is_earliest = part != nullptr && part->is_new_earliest(place.block);
+    const bool is_worst = counts_.is_new_worst(traffic.excess(), place.block);
+    if (is_earliest || is_worst) [[unlikely]] {
+      const RequestSample sample =
+          sample_request(access_of(request), counts_.space, counts_.operation, place);
+      if (is_earliest) {
+        part->earliest = sample;
+      }
+      if (is_worst) {
+        counts_.worst = sample;
+      }
+    }
   }
 
   Judgement judge_anew(const events::Request& request) const {
-    return judge({request.base, request.pattern.offsets, request.pattern.lanes, request.bytes},
-                 counts_.space, counts_.operation);
+    return judge(access_of(request), counts_.space, counts_.operation);
   }
 
   /// Where the mask or the stride changes from request to request, as in a tree reduction, the same
@@ -154,14 +189,9 @@ class SiteCounter {
     return judgement;
   }
 
-  void add_slot(AccessCounts& counts, size_t slot) const {
+  void add_repeats(AccessCounts& counts, size_t slot) const {
     if (const uint64_t requests = repeats_[slot].requests; requests != 0) {
-      const auto& [cost, pattern] = judged_[slot].judgement;
-      counts.add(pattern, {.requests = requests,
-                           .lanes = requests * judged_[slot].lanes.count(),
-                           .transactions = requests * cost.transactions,
-                           .ideal_transactions = requests * cost.ideal_transactions,
-                           .lines = requests * cost.lines});
+      counts.add(judged_[slot].judgement.pattern, judged_[slot].traffic(requests));
     }
   }
 
@@ -183,6 +213,8 @@ class WorkerCounters final : public events::WarpObserver {
   explicit WorkerCounters(const isa::Program& program)
       : program_(program), tallies_(program.code.size()) {}
 
+  void on_warp(events::WarpId warp) override { place_ = {warp.block, warp.warp}; }
+
   void on_instructions(isa::Pc first, isa::Pc end, LaneMask lanes) override {
     Tally& tally = tallies_[first];
     tally.stretch_end = end;
@@ -203,6 +235,10 @@ class WorkerCounters final : public events::WarpObserver {
     }
   }
 
+  void on_select(isa::Pc pc, LaneMask /*active*/, LaneMask /*on*/) override {
+    ++tallies_[pc].mixed_selects;
+  }
+
   void on_scatter(isa::Pc pc, LaneMask /*active*/) override { ++tallies_[pc].disagreements; }
 
   void on_request(const events::Request& request) override {
@@ -210,7 +246,7 @@ class WorkerCounters final : public events::WarpObserver {
     if (site == nullptr || site->space() != request.space) [[unlikely]] {
       site = tallies_[request.pc].last_site = &site_for(request);
     }
-    site->count(request);
+    site->count(request, place_);
   }
 
   KernelCounts counts() const {
@@ -239,6 +275,7 @@ class WorkerCounters final : public events::WarpObserver {
     // Of this instruction.
     uint64_t guarded_lanes = 0;
     uint64_t disagreements = 0;
+    uint64_t mixed_selects = 0;
     SiteCounter* last_site = nullptr;
   };
 
@@ -257,10 +294,12 @@ class WorkerCounters final : public events::WarpObserver {
             .active_lanes = active,
             .executing_lanes = executing,
             .splits = instruction.unit() == isa::Unit::Control ? tallies_[pc].disagreements : 0,
-            .flops = executing * work.flops};
+            .flops = executing * work.flops,
+            .disagreements = tallies_[pc].mixed_selects};
   }
 
   const isa::Program& program_;
+  WarpPlace place_;
   std::vector<Tally> tallies_;  // By Pc.
   std::map<std::pair<isa::Pc, MemorySpace>, SiteCounter> sites_;
 };

@@ -181,4 +181,28 @@ Judgement judge(const WarpAccess& access, MemorySpace space, MemoryOperation ope
   return {cost, global_pattern(access, steps)};
 }
 
+RequestSample sample_request(const WarpAccess& access, MemorySpace space, MemoryOperation operation,
+                             WarpPlace place) {
+  const AccessCost cost = cost_of(access, space, operation);
+  RequestSample sample{.place = place,
+                       .lanes = access.lanes,
+                       .transactions = cost.transactions,
+                       .ideal_transactions = cost.ideal_transactions};
+  uint64_t lowest = ~uint64_t{0};
+  for (const unsigned lane : access.lanes) {
+    const uint64_t address = access.address(lane);
+    sample.addresses[lane] = space == MemorySpace::Local ? interleaved(address, lane) : address;
+    lowest = std::min(lowest, sample.addresses[lane]);
+  }
+  if (space == MemorySpace::Shared) {
+    sample.wavefronts = operation == MemoryOperation::Load ? shared_load_wavefronts(access)
+                                                           : shared_store_wavefronts(access);
+    return sample;
+  }
+  for (const unsigned lane : access.lanes) {
+    sample.addresses[lane] -= lowest - lowest % kLineBytes;
+  }
+  return sample;
+}
+
 }  // namespace warpsim::observe

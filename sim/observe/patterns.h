@@ -18,4 +18,8 @@ constexpr unsigned period_of(MemorySpace space) {
 
 Judgement judge(const WarpAccess& access, MemorySpace space, MemoryOperation operation);
 
+/// The request as the pictures draw it.
+RequestSample sample_request(const WarpAccess& access, MemorySpace space, MemoryOperation operation,
+                             WarpPlace place);
+
 }  // namespace warpsim::observe

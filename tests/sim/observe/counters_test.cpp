@@ -223,7 +223,42 @@ TEST_CASE("Instructions, lanes, branches and flops are counted, but nothing synt
   CHECK(metrics.get(Metric::FlopsFp64) == 16);
 }
 
-TEST_CASE("Kept judgements and any split over workers give the counts of judging each request") {
+TEST_CASE("A wavefront serves one word of a bank, and a request takes all that it is charged") {
+  const auto operation = GENERATE(MemoryOperation::Load, MemoryOperation::Store);
+  for_random_samples([&](const WarpAccess& access) {
+    const RequestSample sample = sample_request(access, MemorySpace::Shared, operation, {});
+    std::map<std::pair<unsigned, uint64_t>, uint64_t> words;  // By wavefront and bank.
+    std::set<unsigned> wavefronts;
+    bool collides = false;
+    for (const unsigned lane : access.lanes) {
+      const unsigned wavefront = sample.wavefronts.value()[lane];
+      const uint64_t word = access.address(lane) / kBankBytes;
+      collides |= words.try_emplace({wavefront, word % kBankCount}, word).first->second != word;
+      wavefronts.insert(wavefront);
+    }
+    CHECK_FALSE(collides);
+    CHECK(wavefronts.size() == sample.transactions);
+    CHECK(*wavefronts.rbegin() + 1 == sample.transactions);
+  });
+}
+
+TEST_CASE("A sampled request keeps its place in a line, but not the line's in memory") {
+  const Sample high = sample_of(
+      4, [](unsigned lane) { return (1ULL << 40) + 3 + lane; }, LaneMask::below(31));
+  const auto addresses_in = [&](MemorySpace space) {
+    return sample_request(high.access(), space, MemoryOperation::Load, {}).addresses;
+  };
+  const Lanes<uint64_t> global = addresses_in(MemorySpace::Global);
+  CHECK(global[0] == 12);
+  CHECK(global[30] == 132);
+  CHECK(global[31] == 0);
+  // Lane 2's word is two rows of 128 bytes on, and the third in its row.
+  CHECK(addresses_in(MemorySpace::Local)[2] == 2 * 128 + 8);
+}
+
+TEST_CASE(
+    "Kept judgements and any split over workers give the counts and samples of judging each "
+    "request") {
   constexpr std::array kSpaces = {isa::Space::Global, isa::Space::Shared, isa::Space::Local,
                                   isa::Space::Constant};
   const uint32_t bytes = GENERATE(1U, 4U, 16U);
@@ -256,12 +291,25 @@ TEST_CASE("Kept judgements and any split over workers give the counts of judging
     Sample& sample = samples[(round / 200 + random() % 3) % samples.size()];
     sample.base = random() % 40 * bytes;
     const size_t space = random() % kSpaces.size();
-    workers[random() % worker_count]->on_request(
+    // Two blocks at a time take turns, as they do where they poll.
+    const WarpPlace place{round / 50 + random() % 2, static_cast<uint32_t>(random() % 4)};
+    events::WarpObserver& worker = *workers[place.block % worker_count];
+    worker.on_warp({place.block, place.warp});
+    worker.on_request(
         {0, events::AccessKind::Load, kSpaces[space], bytes, sample.base, sample.pattern});
     const auto [cost, pattern] =
         judge(sample.access(), expected[space].space, MemoryOperation::Load);
-    expected[space].add(pattern, {1, sample.pattern.lanes.count(), cost.transactions,
-                                  cost.ideal_transactions, cost.lines});
+    AccessCounts& counts = expected[space];
+    PatternTraffic* part = counts.add(pattern, {1, sample.pattern.lanes.count(), cost.transactions,
+                                                cost.ideal_transactions, cost.lines});
+    const RequestSample drawn =
+        sample_request(sample.access(), counts.space, counts.operation, place);
+    if (part != nullptr && part->is_new_earliest(place.block)) {
+      part->earliest = drawn;
+    }
+    if (counts.is_new_worst(drawn.excess(), place.block)) {
+      counts.worst = drawn;
+    }
   }
   CHECK(counters.counts().accesses == expected);
 }
