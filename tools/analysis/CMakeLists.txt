@@ -10,5 +10,6 @@ warpsim_part(analysis
     kernel_summary.cpp
     occupancy.cpp
     pairing.cpp
+    selects.cpp
   PUBLIC warpsim::profile
   PRIVATE warpsim::gpu warpsim::import)

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "shared/text.h"
+#include "tools/analysis/selects.h"
 #include "tools/report/advice_text.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
@@ -290,6 +291,29 @@ void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile)
   }
 }
 
+/// Inlined functions such as sinf() bring selects of their own to the line that calls them.
+bool spells_a_condition(std::string_view source) {
+  return std::ranges::any_of(std::array{"?", "if (", "if(", "else"}, [&](const char* word) {
+    return source.find(word) != std::string_view::npos;
+  });
+}
+
+/// One remark is enough to explain why a kernel full of conditions keeps all its lanes busy.
+void put_select(Page& page, const KernelSummary& summary, const Profile& profile) {
+  for (const analysis::LineSelects& line : analysis::contested_selects(summary)) {
+    if (spells_a_condition(source_line(profile, line.location))) {
+      page.gap();
+      put_place(page, line.location, profile);
+      page.prose(
+          2 * kIndent,
+          fmt::format("Lanes disagreed here in {} of {}, at no cost: the compiler chose "
+                      "between values instead of branching. --as-written keeps the branches.",
+                      with_separators(line.disagreements), counted(line.executions, "select")));
+      return;
+    }
+  }
+}
+
 constexpr size_t kTableColumns = 7;
 using TableRow = std::array<std::string, kTableColumns>;
 
@@ -373,6 +397,7 @@ void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile)
   put_flops(page, kernel.summary);
   put_occupancy(page, kernel.summary, profile.device.sm_count);
   put_advice(page, kernel, profile);
+  put_select(page, kernel.summary, profile);
 }
 
 void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels) {

@@ -168,6 +168,62 @@ TEST_CASE("Each piece comes back from its JSON") {
   CHECK(through_json(device) == device);
 }
 
+RequestSample request_in(uint64_t block, uint32_t transactions) {
+  return {.place = {block, 1},
+          .lanes = LaneMask::all(),
+          .addresses = {4, 12},
+          .transactions = transactions,
+          .ideal_transactions = 4};
+}
+
+/// The same, with `requests` strided ones that start in `block`, and a warp that splits.
+KernelDetail sampled_detail(uint64_t block, uint64_t requests = 2, uint64_t stride = 8) {
+  KernelDetail detail = some_detail();
+  AccessCounts& access = detail.counts.accesses[0];
+  access.worst = request_in(block, stride);
+  access.patterns = {{{PatternKind::Strided, 1, stride}, {requests}, access.worst}};
+  detail.traces = {{.reason = TraceReason::MostDivergent,
+                    .place = {block, 0},
+                    .idle_lanes = stride,
+                    .steps = {{0, 2, LaneMask::all()}},
+                    .choices = {{0, 1, LaneMask::below(16)}}}};
+  return detail;
+}
+
+TEST_CASE("Over launches, the commonest pattern, the most excess and the idlest warp are kept") {
+  Profile profile;
+  profile.add(sampled_detail(5, 10, 8));
+  profile.add(sampled_detail(7, 15, 32));
+  profile.add(sampled_detail(3, 10, 8));
+  profile.add(sampled_detail(9, 1, 32));
+
+  const Json json = Json::parse(profile_text(profile));
+  const Json& access = json["details"][0]["counts"]["accesses"][0];
+  CHECK(access["typical"]["block"] == 3);
+  CHECK(access["typical"]["lanes"] == 0xffffffff);
+  CHECK(access["worst"]["block"] == 7);
+  CHECK_FALSE(access["patterns"][0].contains("earliest"));
+  CHECK(json["details"][0]["traces"][0]["block"] == 7);
+  CHECK(json["details"][0]["traces"][0]["choices"] == Json::parse("[[0, 1, 65535]]"));
+
+  const KernelDetail read = json.get<Profile>().details.at(0);
+  CHECK(read.traces == profile.details[0].traces);
+  CHECK(read.counts.accesses[0].worst == request_in(7, 32));
+  REQUIRE(read.counts.accesses[0].typical() != nullptr);
+  CHECK(*read.counts.accesses[0].typical() == request_in(3, 8));
+}
+
+TEST_CASE("A sample that cannot be drawn is refused") {
+  const auto pointer = GENERATE("/traces/0/steps/0/0", "/traces/0/steps/0/1", "/traces/0/steps/0",
+                                "/traces/0/choices/0/0", "/traces/0/choices/0/1",
+                                "/traces/0/reason", "/counts/accesses/0/worst/addresses/32");
+  CAPTURE(pointer);
+  Json json = sampled_detail(0);
+  REQUIRE(json.get<KernelDetail>() == sampled_detail(0));
+  json[Json::json_pointer(pointer)] = 99;
+  CHECK_THROWS_AS(json.get<KernelDetail>(), DamagedJson);
+}
+
 TEST_CASE("A damaged piece is refused") {
   const auto pointer = GENERATE("/counts/accesses/0/instruction", "/code/0/file", "/code/1/target",
                                 "/counts/accesses/0/space", "/grid", "/code");

@@ -85,6 +85,22 @@ TEST_CASE("settings reach a process unchanged") {
   CHECK_THROWS_AS(load_settings(folder.file("elsewhere")), Error);
 }
 
+TEST_CASE("the traces of the launch that diverged most come back") {
+  const TemporaryFolder folder;
+  const auto traces_with = [](uint64_t idle_lanes) {
+    return std::vector<WarpTrace>{{.idle_lanes = idle_lanes, .steps = {{0, 1, LaneMask::all()}}}};
+  };
+  {
+    Recorder recorder({.folder = folder.path()});
+    for (const uint64_t idle_lanes : {3, 9, 5}) {
+      recorder.add(recorder.admit("a", "_Za").value(), launch_of("a"), code(), one_launch(),
+                   traces_with(idle_lanes));
+    }
+    record(recorder, launch_of("a"));
+  }
+  CHECK(merge_records(folder.path()).profile.details.at(0).traces == traces_with(9));
+}
+
 TEST_CASE("launches, detail, copies and sources come back as they were recorded") {
   const TemporaryFolder folder;
   const std::vector launches = {launch_of("a", 1), launch_of("a", 1), launch_of("a", 2)};

@@ -48,6 +48,17 @@ class Kernel {
     return *this;
   }
 
+  /// A comparison of %r1 with %r2, and a select between `values`.
+  Kernel& select(uint32_t line, uint64_t disagreements, const std::string& values = "%r3, 7") {
+    run(line, 1);
+    detail_.code.instructions.back().ptx = "setp.lt.s32 %p1, %r1, %r2;";
+    run(line, 1);
+    detail_.code.instructions.back().ptx = "selp.b32 %r4, " + values + ", %p1;";
+    detail_.counts.instructions.back().role = InstructionRole::Select;
+    detail_.counts.instructions.back().disagreements = disagreements;
+    return *this;
+  }
+
   /// A full warp's load of 4 bytes a lane from global memory.
   Kernel& load(uint32_t line, AccessPattern pattern, uint64_t sectors) {
     detail_.counts.accesses.push_back({next(), MemorySpace::Global, MemoryOperation::Load, 4});
@@ -106,6 +117,24 @@ TEST_CASE("A stride is told with its source, its numbers and a remedy") {
   CHECK_THAT(text, has_text("  k.cu:2   out[i] = p[i].x;\n"));
   CHECK_THAT(text, has_text("read 80 bytes apart, so each uses 4 bytes of its own 32-byte sector"));
   CHECK_THAT(text, has_text("an array of its own"));
+}
+
+TEST_CASE("A condition that became a select is remarked on, but no clamp, edge or trifle") {
+  const auto report_of = [](const Kernel& kernel) {
+    Profile profile = kernel.profile();
+    profile.sources["/src/k.cu"] = "if (i % 2) x = 7;\ny = sinf(x);\n";
+    return render_report(profile, kEndless);
+  };
+  const std::string text = report_of(Kernel().select(1, 90));
+  CHECK_THAT(text, has_text("k.cu:1   if (i % 2) x = 7;\n"));
+  CHECK_THAT(text, has_text("disagreed here in 90 of 100 selects, at no cost"));
+  CHECK_THAT(text, has_text("--as-written"));
+  CHECK(Kernel().select(1, 90).problems().empty());
+
+  CHECK_THAT(report_of(Kernel().select(1, 90, "%r2, %r1")), !has_text("disagreed"));
+  CHECK_THAT(report_of(Kernel().select(1, 10)), !has_text("disagreed"));
+  CHECK_THAT(report_of(Kernel().select(1, 90).run(2, 500)), !has_text("disagreed"));
+  CHECK_THAT(report_of(Kernel().select(2, 90)), !has_text("disagreed"));
 }
 
 TEST_CASE("An unrolled line is one finding, and the costliest line comes first") {
