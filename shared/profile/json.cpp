@@ -17,11 +17,6 @@ constexpr std::array kDirections = {"host-to-device", "device-to-host", "device-
 constexpr std::array kReasons = {"polling", "recursion", "shared-atomics", "merged-atomics",
                                  "unrolled-loop"};
 constexpr std::array kVerdicts = {"met", "missed", "no-launch", "absent-metric", "unfinished"};
-constexpr auto kElements = [] {
-  std::array<const char*, kElementTypes.size()> names{};
-  std::ranges::transform(kElementTypes, names.begin(), &ElementInfo::name);
-  return names;
-}();
 
 template <class Io>
 void keys(Io& io, Piece<Io, ProfiledDevice>& device) {
@@ -74,7 +69,7 @@ void keys(Io& io, Piece<Io, CopyRecord>& copy) {
 template <class Io>
 void keys(Io& io, Piece<Io, BufferRecord>& buffer) {
   io.key("name", buffer.name);
-  io.key("type", buffer.type, kElements);
+  io.key("type", buffer.type, kElementNames);
   io.key("width", buffer.width);
   io.key("count", buffer.count);
   io.key("digest", buffer.digest);
@@ -170,6 +165,9 @@ std::string profile_text(const Profile& profile) {
   append_list(text, "copies", profile.copies, encode);
   append_list(text, "buffers", profile.buffers, encode);
   append_list(text, "details", profile.details, encode_for_profile);
+  if (profile.trace) {
+    text += ",\n\"trace\": " + json_line(*profile.trace);
+  }
   text += ",\n\"sources\": " + json_line(profile.sources) + "\n}\n";
   return text;
 }
@@ -217,6 +215,7 @@ void from_json(const Json& json, Profile& profile) {
   reader.key("copies", profile.copies);
   reader.key("buffers", profile.buffers);
   reader.key("details", profile.details);
+  reader.key("trace", profile.trace);
   reader.key("sources", profile.sources);
 }
 

@@ -1,4 +1,4 @@
-// A kernel's detail as JSON: its code, its counts and its samples.
+// A kernel's detail as JSON: its code, its counts and its samples; and the trace of a warp.
 #include "shared/profile/json_io.h"
 
 namespace warpsim {
@@ -9,6 +9,7 @@ constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",   
                                   "strided",       "rows",         "idle-lanes", "scattered",
                                   "bank-conflict", "contended"};
 constexpr std::array kTraceReasons = {"first", "most-divergent", "last"};
+constexpr std::array kTraceEndings = {"exited", "fault", "deadlock", "stopped"};
 
 template <class Io>
 void keys(Io& io, Piece<Io, WarpPlace>& place) {
@@ -38,10 +39,47 @@ void keys(Io& io, Piece<Io, WarpTrace>& trace) {
 }
 
 template <class Io>
+void keys(Io& io, Piece<Io, AccessPattern>& pattern) {
+  io.key("pattern", pattern.kind, kPatterns);
+  io.sparse_key("pattern_lanes", pattern.lanes);
+  io.sparse_key("pattern_bytes", pattern.bytes);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, TraceRequest>& request) {
+  io.key("step", request.step);
+  io.key("instruction", request.instruction);
+  io.key("space", request.space, kSpaceNames);
+  io.key("operation", request.operation, kOperationNames);
+  io.key("lanes", request.lanes);
+  keys(io, request.pattern);
+  io.key("transactions", request.transactions);
+  io.key("ideal_transactions", request.ideal_transactions);
+  io.key("type", request.type, kElementNames);
+  io.key("elements", request.elements);
+  io.sparse_key("untyped", request.untyped);
+  io.sparse_key("loaded", request.loaded);
+  io.sparse_key("stored", request.stored);
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, Trace>& trace) {
+  keys(io, trace.place);
+  io.key("ending", trace.ending, kTraceEndings);
+  io.sparse_key("guilty_lane", trace.guilty_lane);
+  io.key("instructions", trace.instructions);
+  io.key("active_lanes", trace.active_lanes);
+  io.sparse_key("missing_instructions", trace.missing_instructions);
+  io.sparse_key("gap", trace.gap);
+  io.key("steps", trace.steps);
+  io.key("choices", trace.choices);
+  io.key("requests", trace.requests);
+  io.key("barriers", trace.barriers);
+}
+
+template <class Io>
 void keys(Io& io, Piece<Io, PatternTraffic>& part) {
-  io.key("pattern", part.pattern.kind, kPatterns);
-  io.sparse_key("pattern_lanes", part.pattern.lanes);
-  io.sparse_key("pattern_bytes", part.pattern.bytes);
+  keys(io, part.pattern);
   io.key("requests", part.traffic.requests);
   io.key("lanes", part.traffic.lanes);
   io.key("transactions", part.traffic.transactions);
@@ -180,6 +218,7 @@ using namespace json_io;
 
 void to_json(Json& json, const KernelCounts& counts) { json = Writer::encode(counts); }
 void to_json(Json& json, const WarpTrace& trace) { json = Writer::encode(trace); }
+void to_json(Json& json, const Trace& trace) { json = Writer::encode(trace); }
 
 void to_json(Json& json, const KernelDetail& detail) {
   Writer writer(json);
@@ -188,6 +227,7 @@ void to_json(Json& json, const KernelDetail& detail) {
 
 void from_json(const Json& json, KernelCounts& counts) { Reader::decode(json, counts); }
 void from_json(const Json& json, WarpTrace& trace) { Reader::decode(json, trace); }
+void from_json(const Json& json, Trace& trace) { Reader::decode(json, trace); }
 
 void from_json(const Json& json, KernelDetail& detail) {
   detail = {};

@@ -20,6 +20,11 @@ using Names = std::span<const char* const>;
 
 inline constexpr std::array kSpaceNames = {"global", "shared", "local", "constant"};
 inline constexpr std::array kOperationNames = {"load", "store", "atomic"};
+inline constexpr auto kElementNames = [] {
+  std::array<const char*, kElementTypes.size()> names{};
+  std::ranges::transform(kElementTypes, names.begin(), &ElementInfo::name);
+  return names;
+}();
 
 /// Runs `read`, and puts `step` before the place of any damage that it finds.
 template <class Read>

@@ -76,6 +76,9 @@ class RecordReader {
       case Kind::Buffer:
         run_.profile.buffers.push_back(parsed<BufferRecord>(frame.payload));
         break;
+      case Kind::ChosenTrace:
+        run_.profile.trace = parsed<Trace>(frame.payload);
+        break;
       case Kind::Diagnostic:
         run_.profile.add(parsed<Diagnostic>(frame.payload));
         break;

@@ -24,6 +24,7 @@ enum class Kind : uint32_t {
   Diagnostic,      // The JSON of one.
   UnchosenKernel,  // The name of a kernel that was launched, but not to be observed.
   Buffer,          // The JSON of a BufferRecord.
+  ChosenTrace,     // The JSON of a Trace.
   Traces,          // A group's number, then the JSON of one launch's list of WarpTrace.
 };
 

@@ -94,6 +94,11 @@ void RecordWriter::add(const BufferRecord& buffer) {
   write_out();
 }
 
+void RecordWriter::add(const Trace& trace) {
+  append(Kind::ChosenTrace, json_line(trace));
+  write_out();
+}
+
 void RecordWriter::add(const Diagnostic& diagnostic) {
   const SourceLocation& place = diagnostic.location;
   // A thread's fault is the same bug at the same line, though it quotes another address each time.

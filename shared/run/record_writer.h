@@ -34,6 +34,7 @@ class RecordWriter {
            const std::vector<WarpTrace>& traces = {});
   void add(CopyRecord copy);
   void add(const BufferRecord& buffer);
+  void add(const Trace& trace);
   void add(const Diagnostic& diagnostic);
   void add_unchosen(const std::string& kernel);
   void flush();

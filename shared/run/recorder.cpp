@@ -268,6 +268,10 @@ void Recorder::add(const CopyRecord& copy) {
   process().write([&](RecordWriter& writer) { writer.add(copy); });
 }
 
+void Recorder::add(const Trace& trace) {
+  process().write([&](RecordWriter& writer) { writer.add(trace); });
+}
+
 void Recorder::add(const Diagnostic& diagnostic) {
   if (!process().write([&](RecordWriter& writer) { writer.add(diagnostic); })) {
     print(diagnostic);

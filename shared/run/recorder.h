@@ -40,6 +40,7 @@ class Recorder {
            const std::shared_ptr<const KernelCode>& code, const KernelCounts& counts,
            const std::vector<WarpTrace>& traces = {});
   void add(const CopyRecord& copy);
+  void add(const Trace& trace);
   void add(const Diagnostic& diagnostic);
 
   /// While the result lives, the launch counts as running, and a thread of the recorder reads

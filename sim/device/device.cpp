@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "shared/position.h"
 #include "sim/device/sampling.h"
 #include "sim/observe/counters.h"
+#include "sim/observe/follower.h"
 
 namespace warpsim::device {
 namespace {
@@ -44,6 +46,21 @@ exec::Machine machine_for(const gpu::Gpu& gpu, const KernelLaunch& launch) {
           .blocks_per_sm = std::max(launch.occupancy.blocks_per_sm, 1U),
           .clock_khz = gpu.clock_khz(),
           .stack_bytes = launch.stack_bytes};
+}
+
+/// Null unless a trace is wanted of a warp that this launch has.
+std::unique_ptr<observe::Follower> follower_for(const KernelLaunch& launch,
+                                            const std::optional<TraceSettings>& wanted) {
+  if (!wanted || !launch.order || wanted->warp >= launch.shape.warps_per_block()) {
+    return nullptr;
+  }
+  const std::optional<uint64_t> block = index_in(launch.shape.grid, wanted->block);
+  if (!block) {
+    return nullptr;
+  }
+  return std::make_unique<observe::Follower>(launch.kernel->executable().program(),
+                                           WarpPlace{*block, wanted->warp}, wanted->instructions,
+                                           wanted->values);
 }
 
 void refuse_clusters(const Kernel& kernel) {
@@ -288,6 +305,10 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
   if (launch.keeps_traces) {
     request.observers.push_back(&tracer.emplace(program));
   }
+  const std::unique_ptr<observe::Follower> follower = follower_for(launch, settings_.trace);
+  if (follower) {
+    request.observers.push_back(follower.get());
+  }
   Recorder::Watch progress =
       recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.blocks_done);
   exec::Outcome outcome = exec::run(request, turn.control, pool_);
@@ -309,6 +330,9 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn) {
                   tracer ? tracer->traces() : std::vector<WarpTrace>{});
   } else if (launch.order) {
     recorder_.add(*launch.order, record);
+  }
+  if (follower) {
+    recorder_.add(follower->trace(outcome.ending == exec::Ending::Deadlock));
   }
 
   Cost cost = cost_of(gpu_, launch.shape, record.metrics, program.code.size());

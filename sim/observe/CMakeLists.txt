@@ -3,6 +3,7 @@ warpsim_part(observe
     access_rules.cpp
     caveats.cpp
     counters.cpp
+    follower.cpp
     listing.cpp
     patterns.cpp
     tracer.cpp

@@ -11,5 +11,6 @@ warpsim_part(analysis
     occupancy.cpp
     pairing.cpp
     selects.cpp
+    trace_rows.cpp
   PUBLIC warpsim::profile
   PRIVATE warpsim::gpu warpsim::import)

@@ -26,6 +26,7 @@ warpsim_part(cli
     sweep_options.cpp
     sweep_runner.cpp
     target.cpp
+    trace_command.cpp
   PUBLIC warpsim::analysis warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
   PRIVATE warpsim::binary warpsim::ptx warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
     ${CMAKE_DL_LIBS})

@@ -9,6 +9,7 @@ namespace warpsim::cli {
 int run_command(Words words);
 int measure_command(Words words);
 int compare_command(Words words);
+int trace_command(Words words);
 int occupancy_command(Words words);
 int devices_command(Words words);
 int sweep_command(Words words);

@@ -61,6 +61,10 @@ void OptionSet::add_switch(std::string name, std::string help, bool& given) {
   add({std::move(name), "", std::move(help), [&given](const std::string&) { given = true; }});
 }
 
+void OptionSet::remove(const std::string& name) {
+  std::erase_if(options_, [&](const Option& option) { return option.name == name; });
+}
+
 Option* OptionSet::find(const std::string& name) {
   const auto found = std::find_if(options_.begin(), options_.end(),
                                   [&](const Option& option) { return option.name == name; });

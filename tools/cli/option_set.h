@@ -40,6 +40,7 @@ class OptionSet {
   void add(Option option);
   /// An option without a value, which sets `given`.
   void add_switch(std::string name, std::string help, bool& given);
+  void remove(const std::string& name);
   /// The option of this name, or null. Good until the next is added.
   Option* find(const std::string& name);
 

@@ -18,6 +18,8 @@ warpsim_part(report
     sweep_csv.cpp
     sweep_view.cpp
     table.cpp
+    trace_values.cpp
+    trace_view.cpp
     words.cpp
   PUBLIC warpsim::analysis warpsim::gpu warpsim::profile warpsim::sweep
   PRIVATE fmt::fmt)

@@ -1,0 +1,29 @@
+// A request's space and kind, in the profile's terms.
+#pragma once
+
+#include "shared/profile/detail.h"
+#include "sim/events/observer.h"
+
+namespace warpsim::observe {
+
+inline MemorySpace space_of(isa::Space space) {
+  switch (space) {
+    case isa::Space::Shared:
+      return MemorySpace::Shared;
+    case isa::Space::Local:
+      return MemorySpace::Local;
+    case isa::Space::Constant:
+      return MemorySpace::Constant;
+    default:
+      return MemorySpace::Global;
+  }
+}
+
+inline MemoryOperation operation_of(events::AccessKind kind) {
+  if (kind == events::AccessKind::Load) {
+    return MemoryOperation::Load;
+  }
+  return kind == events::AccessKind::Store ? MemoryOperation::Store : MemoryOperation::Atomic;
+}
+
+}  // namespace warpsim::observe

@@ -1,0 +1,432 @@
+#include "tools/report/trace_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "shared/position.h"
+#include "shared/text.h"
+#include "tools/analysis/trace_rows.h"
+#include "tools/report/views.h"
+#include "tools/report/words.h"
+
+namespace warpsim::report {
+namespace {
+
+using analysis::TraceEvent;
+using analysis::TraceRow;
+
+constexpr unsigned kLanesInGroup = 8;
+constexpr size_t kMaskColumns = kWarpSize + kWarpSize / kLanesInGroup - 1;
+constexpr size_t kLineColumns = 6;
+constexpr size_t kNoteColumn = kMaskColumns + kLineColumns + 4;
+/// A narrower window wraps the rows by itself.
+constexpr unsigned kNarrowest = 76;
+/// Of a trace that is too long, one line in so many comes from its end.
+constexpr uint64_t kLinesForEachOfTheEnd = 4;
+
+/// A character for each lane: `mark` for `marked`, and `other` for the rest of `lanes`.
+std::string mask_text(LaneMask lanes, char other = '#', LaneMask marked = {}, char mark = '#') {
+  std::string text;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    if (lane != 0 && lane % kLanesInGroup == 0) {
+      text += ' ';
+    }
+    const char unmarked = lanes.has(lane) ? other : '.';
+    text += marked.has(lane) ? mark : unmarked;
+  }
+  return text;
+}
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string cause_of(const AccessPattern& pattern) {
+  const std::string bytes = counted(pattern.bytes, "byte");
+  switch (pattern.kind) {
+    case PatternKind::Misaligned:
+      return pattern.bytes == 0 ? "misaligned" : fmt::format("starts {} into a sector", bytes);
+    case PatternKind::Strided:
+      return pattern.bytes == 0 ? "strided" : bytes + " apart";
+    case PatternKind::Rows:
+      return pattern.bytes == 0 ? "in rows" : fmt::format("rows {} apart", bytes);
+    case PatternKind::IdleLanes:
+      return "idle lanes leave gaps";
+    case PatternKind::BankConflict:
+      return "bank conflict";
+    case PatternKind::Contended:
+      return "lanes share an address";
+    default:
+      return "scattered";
+  }
+}
+
+std::string cost_of(const TraceRequest& request) {
+  constexpr std::array kSpaceWords = {"global", "shared", "local", "constant"};
+  constexpr std::array kOperationWords = {"load", "store", "atomic"};
+  constexpr std::array kUnit = {"sector", "wavefront", "sector", "address"};
+  constexpr std::array kUnits = {"sectors", "wavefronts", "sectors", "addresses"};
+  const auto space = static_cast<size_t>(request.space);
+  std::string text = fmt::format("{} {}: {}", kSpaceWords[space],
+                                 kOperationWords[static_cast<size_t>(request.operation)],
+                                 counted_as(request.transactions, kUnit[space], kUnits[space]));
+  if (request.transactions > request.ideal_transactions) {
+    text += fmt::format(", where {} would do ({})", request.ideal_transactions,
+                        cause_of(request.pattern));
+  }
+  return text;
+}
+
+bool has_values(const TraceRequest& request) {
+  return !request.loaded.empty() || !request.stored.empty();
+}
+
+/// Turns rows into lines of text.
+class RowWriter {
+ public:
+  RowWriter(const Profile& profile, const KernelCode& code, bool by_instruction, Style style)
+      : profile_(profile), code_(code), by_instruction_(by_instruction), style_(style) {
+    style_.width = std::max(style_.width, kNarrowest);
+    const auto own = std::ranges::find_if(code.instructions, [](const CodeInstruction& listed) {
+      return listed.line != 0 && !listed.in_library;
+    });
+    if (own != code.instructions.end()) {
+      kernel_file_ = own->file;
+    }
+  }
+
+  std::string ruler() const {
+    Page page(style_);
+    const std::string_view file = by_instruction_ ? "PTX" : file_name(code_.files[kernel_file_]);
+    page.line(0, {{fmt::format("{:9}{:9}{:9}{:8}{:>{}}  {}", "lane 0", "8", "16", "24    31",
+                               "line", kLineColumns, file),
+                   Ink::Faint}});
+    return page.text();
+  }
+
+  /// `previous` is the row above, if there is one.
+  std::string text_of(const TraceRow& row, const TraceRow* previous) const {
+    Page page(style_);
+    if (row.kind == TraceRow::Kind::Repeat) {
+      put_aside(page, fmt::format("{} more rounds of the {} above", with_separators(row.count),
+                                  row.length == 1 ? "step" : counted(row.length, "step")));
+    } else if (row.kind == TraceRow::Kind::Missing) {
+      put_aside(page, counted(row.count, "instruction") + " were not recorded");
+    } else {
+      put_code(page, row, previous);
+    }
+    return page.text();
+  }
+
+  std::string aside(const std::string& text) const {
+    Page page(style_);
+    put_aside(page, text);
+    return page.text();
+  }
+
+  std::string note(const std::string& mask, const std::string& text, Ink ink) const {
+    Page page(style_);
+    put_note(page, mask, text, ink);
+    return page.text();
+  }
+
+ private:
+  static void put_aside(Page& page, const std::string& text) {
+    page.prose(4, 8, {{"... " + text, Ink::Bold}});
+  }
+
+  static void put_note(Page& page, const std::string& mask, const std::string& text,
+                       Ink ink = Ink::Faint, size_t indent = 0) {
+    page.prose(0, kNoteColumn + 2 + indent,
+               {{padded(mask, kNoteColumn + indent), Ink::Faint}, {text, ink}});
+  }
+
+  /// "12", or "util.h:12" outside the kernel's own file.
+  std::string line_of(uint32_t instruction) const {
+    const CodeInstruction& listed = code_.instructions[instruction];
+    if (by_instruction_) {
+      return std::to_string(listed.ptx_line);
+    }
+    if (listed.line == 0) {
+      return "?";
+    }
+    return listed.file == kernel_file_
+               ? std::to_string(listed.line)
+               : fmt::format("{}:{}", file_name(code_.files[listed.file]), listed.line);
+  }
+
+  void put_code(Page& page, const TraceRow& row, const TraceRow* previous) const {
+    if (row.joined.any()) {
+      put_note(page, mask_text(row.lanes, '#', row.joined, '+'),
+               fmt::format("join: {} (+) waited here", counted(row.joined.count(), "lane")),
+               Ink::Plain);
+    }
+    const SourceLocation location = code_.location_of(row.instruction);
+    if (by_instruction_ && location.known() && !is_on_line(previous, location)) {
+      const std::string quote = fmt::format("// {}:{}  {}", file_name(location.file), location.line,
+                                            source_line(profile_, location));
+      page.line(kNoteColumn - 2, {{shortened(quote, page.width() - kNoteColumn + 2), Ink::Place}});
+    }
+    const std::string place = fmt::format(" {:>{}}  ", line_of(row.instruction), kLineColumns - 1);
+    const std::string text =
+        by_instruction_ ? code_.instructions[row.instruction].ptx : source_line(profile_, location);
+    page.line(0, {{mask_text(row.lanes)},
+                  {place, Ink::Place},
+                  {page.is_terminal() ? shortened(text, page.width() - kNoteColumn + 2) : text}});
+    put_events(page, row);
+  }
+
+  bool is_on_line(const TraceRow* row, const SourceLocation& location) const {
+    return row != nullptr && row->kind == TraceRow::Kind::Code &&
+           code_.location_of(row->instruction) == location;
+  }
+
+  void put_events(Page& page, const TraceRow& row) const {
+    for (auto event = row.events.begin(); event != row.events.end();) {
+      auto next = event + 1;
+      if (event->request == nullptr) {
+        put_control(page, row, *event);
+      } else {
+        const std::string cost = cost_of(*event->request);
+        while (!has_values(*event->request) && next != row.events.end() &&
+               next->request != nullptr && next->lanes == event->lanes &&
+               cost_of(*next->request) == cost) {
+          ++next;
+        }
+        put_request(page, *event->request,
+                    next - event > 1 ? fmt::format("{} x {}", next - event, cost) : cost);
+      }
+      event = next;
+    }
+  }
+
+  static void put_request(Page& page, const TraceRequest& request, const std::string& cost) {
+    put_note(page, "", cost,
+             request.transactions > request.ideal_transactions ? Ink::Warning : Ink::Faint);
+    const bool is_atomic = request.operation == MemoryOperation::Atomic;
+    put_values(page, request, is_atomic ? "operand" : "wrote", request.stored);
+    put_values(page, request, is_atomic ? "found" : "read", request.loaded);
+  }
+
+  static void put_values(Page& page, const TraceRequest& request, std::string_view verb,
+                         std::span<const uint64_t> values) {
+    for (unsigned element = 0; !values.empty() && element < request.elements; ++element) {
+      const std::string which = request.elements == 1 ? "" : fmt::format(" (element {})", element);
+      put_note(page, "", fmt::format("{}{} {}", verb, which, lane_values(request, values, element)),
+               Ink::Plain, 2);
+    }
+  }
+
+  std::string way_to(std::optional<uint32_t> instruction) const {
+    if (instruction) {
+      return "to line " + line_of(*instruction);
+    }
+    const Trace& trace = *profile_.trace;
+    return trace.ending == TraceEnding::Exited && trace.missing_instructions == 0 ? "to the end"
+                                                                                  : "elsewhere";
+  }
+
+  void put_control(Page& page, const TraceRow& row, const TraceEvent& event) const {
+    // The side with the lowest lane is a, whichever way round the compiler put the condition.
+    const bool leads = event.lanes.has(row.lanes.first());
+    const LaneMask a = leads ? event.lanes : row.lanes - event.lanes;
+    const LaneMask b = row.lanes - a;
+    const std::string sides = mask_text(row.lanes, 'b', a, 'a');
+    switch (event.kind) {
+      case TraceEvent::Kind::Split:
+        return put_note(page, sides,
+                        fmt::format("split: {} (a) {}, {} (b) {}", counted(a.count(), "lane"),
+                                    way_to(leads ? event.next : event.others_next), b.count(),
+                                    way_to(leads ? event.others_next : event.next)),
+                        Ink::Warning);
+      case TraceEvent::Kind::Scatter:
+        return put_note(page, "", "split: the lanes jump to several places", Ink::Warning);
+      case TraceEvent::Kind::Select:
+        return put_note(page, sides, "select: a and b disagree; no branch, so no cost");
+      case TraceEvent::Kind::Guard:
+        return put_note(page, sides,
+                        fmt::format("guard: holds only for {}; no branch", leads ? 'a' : 'b'));
+      default:
+        return put_note(page, "", "barrier: waits for the other threads", Ink::Plain);
+    }
+  }
+
+  const Profile& profile_;
+  const KernelCode& code_;
+  const bool by_instruction_;
+  Style style_;
+  uint32_t kernel_file_ = 0;
+};
+
+/// As many rows as fit, from the start and from the end. The last is always shown.
+std::string rows_text(const std::vector<TraceRow>& rows, const RowWriter& writer,
+                      uint64_t max_lines) {
+  const auto text_of = [&](size_t row) {
+    return writer.text_of(rows[row], row == 0 ? nullptr : &rows[row - 1]);
+  };
+  uint64_t lines = 0;
+  size_t first_of_end = rows.size();
+  std::deque<std::string> end;
+  while (first_of_end > 0 && (end.empty() || lines < max_lines / kLinesForEachOfTheEnd)) {
+    end.push_front(text_of(--first_of_end));
+    lines += std::ranges::count(end.front(), '\n');
+  }
+  std::string text;
+  size_t row = 0;
+  for (; row < first_of_end && lines < max_lines; ++row) {
+    const std::string more = text_of(row);
+    lines += std::ranges::count(more, '\n');
+    text += more;
+  }
+  if (row < first_of_end) {
+    text += writer.aside(fmt::format("{} left out here; --max-lines N shows more than {} lines",
+                                     counted(first_of_end - row, "step"), max_lines));
+  }
+  for (const std::string& more : end) {
+    text += more;
+  }
+  return text;
+}
+
+ThreadId thread_of(const LaunchShape& shape, WarpPlace place, unsigned lane) {
+  return {shape.grid.position_of(place.block),
+          shape.block.position_of(uint64_t{place.warp} * kWarpSize + lane)};
+}
+
+void put_heading(Page& page, const Profile& profile) {
+  const LaunchRecord& launch = profile.launches.front();
+  const WarpPlace place = profile.trace->place;
+  const auto lanes = static_cast<unsigned>(std::min<uint64_t>(
+      kWarpSize, launch.shape.block.volume() - uint64_t{place.warp} * kWarpSize));
+  const ThreadId first = thread_of(launch.shape, place, 0);
+  page.prose(0, 2,
+             {{launch.kernel, Ink::Bold},
+              {fmt::format(" <<<{}, {}>>> on {}, simulated", extent_text(launch.shape.grid),
+                           extent_text(launch.shape.block), profile.device.name)}});
+  page.prose(0, 2,
+             {{fmt::format("Warp {} of block {}: threads {} to {}. # is a lane that runs, and . "
+                           "one that does not.",
+                           place.warp, position_text(first.block), position_text(first.thread),
+                           position_text(thread_of(launch.shape, place, lanes - 1).thread))}});
+}
+
+std::string ending_of(const Trace& trace) {
+  if (trace.steps.empty()) {
+    return "The launch ended before this warp started.";
+  }
+  const std::string work = fmt::format(
+      "{}, with {} of its lanes busy", counted(trace.instructions, "PTX instruction"),
+      percent(100.0 * static_cast<double>(trace.active_lanes) /
+              static_cast<double>(std::max<uint64_t>(trace.instructions, 1) * kWarpSize)));
+  switch (trace.ending) {
+    case TraceEnding::Exited:
+      return fmt::format("The warp ended after {}.", work);
+    case TraceEnding::Fault:
+      return fmt::format("The trace ends at the warp's first fault, after {}.", work);
+    case TraceEnding::Deadlock:
+      return fmt::format("The warp is stuck after {}.", work);
+    default:
+      return fmt::format("The launch ended under this warp, after {}.", work);
+  }
+}
+
+std::string last_note(const RowWriter& writer, const Profile& profile) {
+  const Trace& trace = *profile.trace;
+  const LaneMask lanes = trace.steps.back().lanes;
+  if (trace.ending == TraceEnding::Fault) {
+    const ThreadId thread =
+        thread_of(profile.launches.front().shape, trace.place, trace.guilty_lane);
+    return writer.note(mask_text(lanes, '#', LaneMask::only(trace.guilty_lane), '!'),
+                       fmt::format("fault: first in lane {} (!), thread {}", trace.guilty_lane,
+                                   position_text(thread.thread)),
+                       Ink::Error);
+  }
+  return trace.ending == TraceEnding::Deadlock
+             ? writer.note("", "deadlock: the warp gets no further", Ink::Error)
+             : "";
+}
+
+/// The options that trace the warp of the launch's first fault, unless this one has a fault itself.
+void put_way_to_fault(Page& page, const Profile& profile) {
+  const LaunchRecord& launch = profile.launches.front();
+  const auto fault = std::ranges::find_if(profile.findings, [&](const Diagnostic& found) {
+    return found.kind != DiagnosticKind::Note && found.kind != DiagnosticKind::Deadlock &&
+           found.thread && found.kernel == launch.kernel;
+  });
+  if (fault == profile.findings.end() || profile.trace->ending == TraceEnding::Fault) {
+    return;
+  }
+  const auto [block, thread] = *fault->thread;
+  page.gap();
+  page.prose(0,
+             fmt::format("That fault is in another warp or launch. --in-block {},{},{} --warp {} "
+                         "follows its thread.",
+                         block.x, block.y, block.z,
+                         index_in(launch.shape.block, thread).value_or(0) / kWarpSize));
+}
+
+void put_hints(Page& page, const Trace& trace, const std::vector<TraceRow>& rows) {
+  const auto is_select = [](const TraceEvent& event) {
+    return event.kind == TraceEvent::Kind::Select;
+  };
+  if (std::ranges::any_of(
+          rows, [&](const TraceRow& row) { return std::ranges::any_of(row.events, is_select); })) {
+    page.prose(0,
+               "In a select, every lane picks one of two values and none waits. The compiler makes "
+               "them of short branches, which --as-written keeps.",
+               Ink::Faint);
+  }
+  if (std::ranges::count(rows, TraceRow::Kind::Repeat, &TraceRow::kind) != 0) {
+    page.prose(0, "--unfold shows every round of a loop.", Ink::Faint);
+  }
+  if (!trace.requests.empty() && !has_values(trace.requests.front())) {
+    page.prose(0, "--values shows what each lane read and wrote.", Ink::Faint);
+  }
+}
+
+/// Returns the rows as text, and puts what follows them on `after`.
+std::string trace_text(const Profile& profile, const TraceLayout& layout, const Style& style,
+                       Page& after) {
+  const Trace& trace = *profile.trace;
+  const KernelCode& code = profile.details.front().code;
+  Page heading(style);
+  put_heading(heading, profile);
+  after.prose(0, ending_of(trace));
+  if (trace.steps.empty()) {
+    return heading.text() + '\n';
+  }
+  const bool has_lines = std::ranges::any_of(
+      code.instructions, [](const CodeInstruction& listed) { return listed.line != 0; });
+  if (!has_lines && !layout.by_instruction) {
+    heading.prose(0, "The code has no line information (-lineinfo), so this is its PTX.");
+  }
+  heading.gap();
+
+  const bool by_instruction = layout.by_instruction || !has_lines;
+  std::vector<TraceRow> rows = analysis::rows_of(trace, code, by_instruction);
+  if (!layout.unfold) {
+    rows = analysis::folded(std::move(rows), code, by_instruction,
+                            std::ranges::any_of(trace.requests, has_values));
+  }
+  put_hints(after, trace, rows);
+  const RowWriter writer(profile, code, by_instruction, style);
+  return heading.text() + writer.ruler() + rows_text(rows, writer, layout.max_lines) +
+         last_note(writer, profile) + '\n';
+}
+
+}  // namespace
+
+std::string render_trace(const Profile& profile, const TraceLayout& layout, const Style& style) {
+  Page after(style);
+  const bool has_trace = profile.trace && !profile.launches.empty() && !profile.details.empty();
+  const std::string text = has_trace ? trace_text(profile, layout, style, after) : "";
+  put_diagnostics(after, profile.findings, profile);
+  if (has_trace) {
+    put_way_to_fault(after, profile);
+  }
+  put_diagnostics(after, profile.failures, profile);
+  return text + after.text();
+}
+
+}  // namespace warpsim::report
