@@ -7,6 +7,7 @@ warpsim_part(analysis
     budget.cpp
     buffer_comparison.cpp
     comparison.cpp
+    flow.cpp
     kernel_summary.cpp
     occupancy.cpp
     pairing.cpp

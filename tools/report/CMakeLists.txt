@@ -5,6 +5,7 @@ warpsim_part(report
     comparison_buffers.cpp
     comparison_export.cpp
     comparison_parts.cpp
+    comparison_summary.cpp
     comparison_tables.cpp
     comparison_view.cpp
     device_view.cpp
@@ -17,6 +18,7 @@ warpsim_part(report
     run_report.cpp
     sweep_csv.cpp
     sweep_view.cpp
+    sweep_words.cpp
     table.cpp
     trace_values.cpp
     trace_view.cpp

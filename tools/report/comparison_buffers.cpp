@@ -64,7 +64,23 @@ Span verdict_span(BufferVerdict verdict) {
   return kVerdicts[static_cast<size_t>(verdict)];
 }
 
+bool is_shown(const BufferComparison& row) {
+  return row.is_output || row.verdict != BufferVerdict::Equal;
+}
+
 }  // namespace
+
+std::vector<std::string> buffer_sentences(const analysis::Comparison& comparison) {
+  std::vector<std::string> sentences;
+  for (const BufferComparison& row : comparison.buffers) {
+    if (is_shown(row)) {
+      sentences.push_back(fmt::format("{} is {}: {}", row.buffer->name,
+                                      verdict_span(row.verdict).text,
+                                      explanation_of(row, side_names(comparison))));
+    }
+  }
+  return sentences;
+}
 
 void put_buffers(Page& page, const analysis::Comparison& comparison) {
   const Sides sides = side_names(comparison);
@@ -81,7 +97,7 @@ void put_buffers(Page& page, const analysis::Comparison& comparison) {
   bool any_shown = false;
   bool outputs_differ = false;
   for (const BufferComparison& row : comparison.buffers) {
-    if (row.is_output || row.verdict != BufferVerdict::Equal) {
+    if (is_shown(row)) {
       page.prose(kIndent, 2 * kIndent,
                  {{row.buffer->name + " is "},
                   verdict_span(row.verdict),

@@ -20,11 +20,6 @@ using Json = nlohmann::json;
 
 constexpr int kComparisonFormat = 1;
 
-std::string verdict_name(Verdict verdict) {
-  constexpr std::array kNames = {"equal", "within-tolerance", "differs", "mismatch", "one-sided"};
-  return kNames[static_cast<size_t>(verdict)];
-}
-
 bool has_difference(const MetricComparison& row) {
   return row.verdict != Verdict::OneSided && std::isfinite(row.difference_pct);
 }
@@ -82,7 +77,7 @@ Json json_of(const LaunchComparison& launch, const Comparison& comparison) {
   return json;
 }
 
-std::string verdict_name(analysis::BufferVerdict verdict) {
+std::string buffer_verdict_name(analysis::BufferVerdict verdict) {
   constexpr std::array kNames = {"equal", "within-tolerance", "differs", "mismatch", "unpaired"};
   return kNames[static_cast<size_t>(verdict)];
 }
@@ -92,7 +87,7 @@ Json buffers_json(const Comparison& comparison) {
   for (const analysis::BufferComparison& row : comparison.buffers) {
     Json json = {{"name", row.buffer->name},
                  {"output", row.is_output},
-                 {"verdict", verdict_name(row.verdict)}};
+                 {"verdict", buffer_verdict_name(row.verdict)}};
     if (const auto& found = row.differences) {
       json["differing"] = found->numbers;
       json["first"] = found->first.index;
@@ -130,6 +125,11 @@ std::string reason_cell(const LaunchComparison& launch, const MetricComparison& 
 }
 
 }  // namespace
+
+std::string verdict_name(Verdict verdict) {
+  constexpr std::array kNames = {"equal", "within-tolerance", "differs", "mismatch", "one-sided"};
+  return kNames[static_cast<size_t>(verdict)];
+}
 
 std::string comparison_json(const Comparison& comparison) {
   const auto sides = side_names(comparison);
@@ -186,7 +186,7 @@ std::string comparison_csv(const Comparison& comparison) {
   }
   for (const analysis::BufferComparison& row : comparison.buffers) {
     table.add({"", "", "", "", "", "buffer " + row.buffer->name, "result", "", "", "",
-               verdict_name(row.verdict)});
+               buffer_verdict_name(row.verdict)});
   }
   return table.csv();
 }

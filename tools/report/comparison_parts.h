@@ -52,6 +52,9 @@ std::map<Metric, Tally> tally(const Launches& launches, std::optional<MetricClas
 /// Mismatches in full, and unless `unfolded` the other launches by kernel.
 void put_launch_tables(Page& page, const analysis::Comparison& comparison, bool unfolded);
 
+/// One for each buffer that is a result, or that differs.
+std::vector<std::string> buffer_sentences(const analysis::Comparison& comparison);
+
 /// Nothing unless a side is of a kernel without host code.
 void put_buffers(Page& page, const analysis::Comparison& comparison);
 

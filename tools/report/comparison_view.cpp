@@ -24,15 +24,6 @@ using analysis::MetricComparison;
 /// Up to this many pairs are all shown in full.
 constexpr size_t kFewLaunches = 3;
 
-std::string card_text(const ProfiledDevice& device) {
-  if (!device.name.empty()) {
-    return device.name;
-  }
-  return device.compute_capability.empty()
-             ? "an unnamed card"
-             : "an unnamed card of compute capability " + device.compute_capability;
-}
-
 /// Absent unless each of the launches finished and has the metric.
 std::optional<double> total_of(const Profile& profile, const std::vector<size_t>& indices,
                                Metric metric) {
@@ -58,8 +49,7 @@ class ComparisonView {
         page_(style) {}
 
   std::string render() {
-    put_verdict();
-    put_warnings();
+    put_summary();
     if (comparison_.compared_anything()) {
       put_launch_tables(page_, comparison_, unfolded_);
     }
@@ -77,100 +67,15 @@ class ComparisonView {
  private:
   bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
 
-  std::string verdict() const {
-    const size_t mismatches = comparison_.mismatching_launches();
-    if (all_.empty()) {
-      return "No launch could be paired.";
+  void put_summary() {
+    const ComparisonSummary summary = summary_of(comparison_);
+    page_.prose(
+        0, kIndent,
+        {{"warpsim: ", Ink::Bold}, {summary.verdict, summary.good ? Ink::Bold : Ink::Error}});
+    page_.prose(kIndent, summary.origin);
+    for (const std::string& warning : summary.warnings) {
+      page_.prose(kIndent, 2 * kIndent, {{"warning: ", Ink::Warning}, {warning}});
     }
-    if (!comparison_.compared_anything()) {
-      return "The launches have no metric in common, so nothing was compared.";
-    }
-    if (mismatches != 0) {
-      return fmt::format("{} in {} of {}.", is_prediction() ? "Mismatch" : "Changes",
-                         with_separators(mismatches), launches_text(all_.size()));
-    }
-    if (const size_t buffers = comparison_.mismatching_buffers()) {
-      return fmt::format("{} in the results: {} of {}.", is_prediction() ? "Mismatch" : "Changes",
-                         with_separators(buffers), counted(comparison_.buffers.size(), "buffer"));
-    }
-    size_t counts = 0;
-    for (const auto& [metric, sums] : tally(all_, MetricClass::Exact)) {
-      counts += sums.launches;
-    }
-    if (counts == 0) {
-      return fmt::format("No exact metric to compare in {}.", launches_text(all_.size()));
-    }
-    return fmt::format("{} in {}, with {} compared.",
-                       is_prediction() ? "No mismatch" : "No exact count changed",
-                       launches_text(all_.size()), counted(counts, "exact value"));
-  }
-
-  void put_verdict() {
-    const bool good = comparison_.compared_anything() && !comparison_.mismatches();
-    page_.prose(0, kIndent, {{"warpsim: ", Ink::Bold}, {verdict(), good ? Ink::Bold : Ink::Error}});
-    const auto origin = [&](const Profile& profile, const std::string& side) {
-      const char* source = profile.source == ProfileSource::Simulated ? "simulated" : "measured";
-      return fmt::format("{}{} on {}", is_prediction() ? "" : side + ": ", source,
-                         card_text(profile.device));
-    };
-    page_.prose(kIndent,
-                origin(comparison_.left, sides_[0]) + "; " + origin(comparison_.right, sides_[1]));
-  }
-
-  void warn(const std::string& text) {
-    page_.prose(kIndent, 2 * kIndent, {{"warning: ", Ink::Warning}, {text}});
-  }
-
-  void put_warnings() {
-    if (comparison_.cards_differ()) {
-      warn(fmt::format("{} Registers, occupancy, caches and time may differ for that alone.{}",
-                       is_prediction() ? "The simulated preset is not the measured card."
-                                       : "The two profiles are of different cards.",
-                       is_prediction() ? " --gpu NAME chooses the preset." : ""));
-    }
-    if (!comparison_.compared_anything()) {
-      return;
-    }
-    const size_t most =
-        std::max(comparison_.left.launches.size(), comparison_.right.launches.size());
-    if (all_.size() < most) {
-      warn(fmt::format("Only {} of {} could be paired. This says nothing about the others.",
-                       with_separators(all_.size()), launches_text(most)));
-    }
-    if (const size_t cut = std::ranges::count(all_, false, &LaunchComparison::finished)) {
-      warn(fmt::format("The counts of {} that did not finish are left out.", launches_text(cut)));
-    }
-    if (const size_t sampled = std::ranges::count(all_, true, &LaunchComparison::sampled)) {
-      warn(
-          fmt::format("The counts of {} are sampled, so they are estimates, and fail only against "
-                      "a --tolerance.",
-                      launches_text(sampled)));
-    }
-    for (const Metric metric : comparison_.idle_tolerances) {
-      warn(fmt::format(
-          "The tolerance for {} has no effect: {}.", info_of(metric).name,
-          tally(all_).contains(metric) ? "the metric is exact" : "no launch has it on both sides"));
-    }
-    warn_of_few_metrics();
-  }
-
-  void warn_of_few_metrics() {
-    std::vector<std::string> names;
-    for (const auto& [metric, sums] : tally(all_)) {
-      if (info_of(metric).metric_class != MetricClass::Exact) {
-        continue;
-      }
-      if (!analysis::needs_no_execution(metric)) {
-        return;
-      }
-      names.emplace_back(info_of(metric).name);
-    }
-    warn(fmt::format(
-        "Little was compared: no request, sector or bank conflict is counted on both sides{}.{}",
-        names.empty() ? "" : ", only " + listed(names, "and"),
-        comparison_.right.source == ProfileSource::Measured
-            ? " `warpsim metrics --ncu` prints the command that collects them."
-            : ""));
   }
 
   void put_left_over(const Profile& profile, const std::vector<size_t>& indices,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tools/analysis/comparison.h"
 #include "tools/report/terminal.h"
@@ -13,6 +14,16 @@ namespace warpsim::report {
 
 /// Whether launches that agree take one line, where there are more than a few.
 enum class Folding : uint8_t { Folded, Unfolded };
+
+struct ComparisonSummary {
+  std::string verdict;
+  bool good = false;
+  /// Where the two profiles come from.
+  std::string origin;
+  std::vector<std::string> warnings;
+};
+
+ComparisonSummary summary_of(const analysis::Comparison& comparison);
 
 std::string render_comparison(const analysis::Comparison& comparison, const Style& style,
                               Folding folding = Folding::Folded);
@@ -24,6 +35,9 @@ std::string comparison_csv(const analysis::Comparison& comparison);
 
 /// "simulated" and "measured", or "before" and "after".
 std::array<std::string, 2> side_names(const analysis::Comparison& comparison);
+
+/// As JSON and CSV spell it.
+std::string verdict_name(analysis::Verdict verdict);
 
 /// The sentence that says why a count is only PTX-level.
 std::string_view explanation_of(CaveatReason reason);

@@ -8,6 +8,7 @@
 
 #include "shared/gpu/gpu.h"
 #include "tools/analysis/occupancy.h"
+#include "tools/report/page.h"
 #include "tools/report/terminal.h"
 
 namespace warpsim::report {
@@ -26,6 +27,16 @@ struct OccupancyAnswer {
   std::vector<analysis::OccupancyAnalysis> analyses;
   std::vector<Diagnostic> notes;
 };
+
+struct OccupancyFact {
+  std::string_view label;
+  std::string text;
+  Ink ink = Ink::Plain;
+};
+
+/// What a block takes, the occupancy, and what would raise it, in words.
+std::vector<OccupancyFact> occupancy_facts(const gpu::Gpu& gpu,
+                                           const analysis::OccupancyAnalysis& analysis);
 
 /// A single kernel in full, with its curves; several as a table.
 std::string render_occupancy(const OccupancyAnswer& answer, const Style& style);

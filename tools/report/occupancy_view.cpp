@@ -18,6 +18,7 @@ using analysis::CurvePoint;
 using analysis::LimitRow;
 using analysis::OccupancyAnalysis;
 using analysis::OccupancyCurve;
+using Facts = std::vector<OccupancyFact>;
 
 constexpr size_t kIndent = 2;
 constexpr size_t kLabelColumns = 14;
@@ -26,10 +27,6 @@ constexpr int kCurveRows = 4;
 /// A cell that is filled from below, in eighths.
 constexpr std::array kFills = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 constexpr int kEighths = kFills.size() - 1;
-
-void put_fact(Page& page, std::string_view label, const std::string& text, Ink ink = Ink::Plain) {
-  page.prose(kIndent, kIndent + kLabelColumns, {{padded(label, kLabelColumns)}, {text, ink}});
-}
 
 std::string binding_limits(const OccupancyAnalysis& analysis) {
   std::vector<std::string> names;
@@ -69,50 +66,51 @@ std::string demand_of(const OccupancyAnalysis& analysis) {
                      counted(block.shared_bytes, "byte"));
 }
 
-void put_gain(Page& page, const std::optional<CurvePoint>& gain, std::string_view unit,
+void add_gain(Facts& facts, const std::optional<CurvePoint>& gain, std::string_view unit,
               std::string_view rest) {
   if (gain) {
-    put_fact(page, "to gain",
-             fmt::format("at most {} {}: {} an SM, {}", counted(gain->value, unit), rest,
-                         counted(gain->blocks_per_sm, "block"), percent(gain->percent)));
+    facts.push_back(
+        {"to gain", fmt::format("at most {} {}: {} an SM, {}", counted(gain->value, unit), rest,
+                                counted(gain->blocks_per_sm, "block"), percent(gain->percent))});
   }
 }
 
-void put_facts(Page& page, const gpu::Gpu& gpu, const OccupancyAnalysis& analysis) {
+void add_facts(Facts& facts, const gpu::Gpu& gpu, const OccupancyAnalysis& analysis) {
   const gpu::Occupancy& occupancy = analysis.occupancy;
-  put_fact(page, "a block", demand_of(analysis));
+  facts.push_back({"a block", demand_of(analysis)});
   if (analysis.refusal) {
-    put_fact(page, "occupancy",
-             fmt::format("0%: it cannot be launched. {} {}", analysis.refusal->cause,
-                         analysis.refusal->remedy),
-             Ink::Error);
+    facts.push_back({"occupancy",
+                     fmt::format("0%: it cannot be launched. {} {}", analysis.refusal->cause,
+                                 analysis.refusal->remedy),
+                     Ink::Error});
   } else {
-    put_fact(
-        page, "occupancy",
-        fmt::format("{}: {} and {} of {} an SM, limited by {}", percent(occupancy.percent),
-                    counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
-                    counted(gpu.architecture.max_warps_per_sm(), "warp"), binding_limits(analysis)),
-        Ink::Bold);
+    facts.push_back(
+        {"occupancy",
+         fmt::format("{}: {} and {} of {} an SM, limited by {}", percent(occupancy.percent),
+                     counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
+                     counted(gpu.architecture.max_warps_per_sm(), "warp"),
+                     binding_limits(analysis)),
+         Ink::Bold});
   }
   if (analysis.needs_opt_in) {
-    put_fact(
-        page, "opt in",
-        fmt::format("above {} a block, it must be dynamic, and allowed with cudaFuncSetAttribute",
-                    byte_size(gpu.architecture.max_shared_bytes_per_block)));
+    facts.push_back(
+        {"opt in",
+         fmt::format("above {} a block, it must be dynamic, and allowed with cudaFuncSetAttribute",
+                     byte_size(gpu.architecture.max_shared_bytes_per_block))});
   }
   if (const auto& waves = analysis.waves) {
-    put_fact(page, "waves",
-             fmt::format("{} for {}, at {} a wave on {}; the last has {} and is {} full",
-                         with_separators(waves->count), counted(waves->grid_blocks, "block"),
-                         with_separators(waves->blocks_per_wave), counted(gpu.sm_count, "SM"),
-                         with_separators(waves->last_blocks), percent(waves->last_fill_pct)));
+    facts.push_back(
+        {"waves", fmt::format("{} for {}, at {} a wave on {}; the last has {} and is {} full",
+                              with_separators(waves->count), counted(waves->grid_blocks, "block"),
+                              with_separators(waves->blocks_per_wave), counted(gpu.sm_count, "SM"),
+                              with_separators(waves->last_blocks), percent(waves->last_fill_pct))});
   }
   if (!analysis.best_block_sizes.empty()) {
-    put_fact(page, "best blocks",
-             fmt::format("{} threads: {}", best_sizes(analysis), percent(analysis.best_percent)));
+    facts.push_back({"best blocks", fmt::format("{} threads: {}", best_sizes(analysis),
+                                                percent(analysis.best_percent))});
   }
-  put_gain(page, analysis.with_fewer_registers, "register", "a thread");
-  put_gain(page, analysis.with_less_shared_memory, "byte", "of shared memory");
+  add_gain(facts, analysis.with_fewer_registers, "register", "a thread");
+  add_gain(facts, analysis.with_less_shared_memory, "byte", "of shared memory");
 }
 
 void put_limits(Page& page, const OccupancyAnalysis& analysis) {
@@ -189,7 +187,10 @@ void put_one(Page& page, const gpu::Gpu& gpu, const OccupancyAnalysis& analysis)
   const std::string& kernel = analysis.question.kernel;
   page.line(
       0, {{kernel.empty() ? "Theoretical occupancy" : kernel, Ink::Bold}, {" on "}, {gpu.label}});
-  put_facts(page, gpu, analysis);
+  for (const OccupancyFact& fact : occupancy_facts(gpu, analysis)) {
+    page.prose(kIndent, kIndent + kLabelColumns,
+               {{padded(fact.label, kLabelColumns)}, {fact.text, fact.ink}});
+  }
   put_limits(page, analysis);
   put_curve(page, "threads a block", analysis.by_block_size, with_separators);
   put_curve(page, "registers a thread", analysis.by_registers, with_separators);
@@ -228,6 +229,12 @@ void put_several(Page& page, const gpu::Gpu& gpu, std::span<const OccupancyAnaly
 }
 
 }  // namespace
+
+Facts occupancy_facts(const gpu::Gpu& gpu, const OccupancyAnalysis& analysis) {
+  Facts facts;
+  add_facts(facts, gpu, analysis);
+  return facts;
+}
 
 std::string render_occupancy(const OccupancyAnswer& answer, const Style& style) {
   Page page(style);

@@ -21,6 +21,7 @@ using sweep::KernelResult;
 using sweep::Point;
 using sweep::PointStatus;
 using sweep::Sweep;
+using Row = SweepRow;
 
 constexpr size_t kIndent = 2;
 constexpr size_t kGutter = 2;
@@ -31,37 +32,6 @@ constexpr size_t kMostProblemsShown = 5;
 constexpr size_t kMostPointsNamed = 4;
 constexpr double kWholePercent = 100;
 constexpr std::string_view kEstimateMark = "~";
-
-/// A point without a finished launch has one row, without a kernel.
-struct Row {
-  const Point* point;
-  const KernelResult* kernel;
-};
-
-std::vector<Row> rows_of(const Sweep& sweep) {
-  std::vector<Row> rows;
-  for (const Point& point : sweep.points) {
-    if (point.kernels.empty()) {
-      rows.push_back({&point, nullptr});
-    }
-    for (const KernelResult& kernel : point.kernels) {
-      rows.push_back({&point, &kernel});
-    }
-  }
-  return rows;
-}
-
-std::string number_text(double value, sweep::Unit unit) {
-  constexpr double kNeedsNoDecimals = 1000;
-  constexpr double kLargestWhole = 1e18;
-  if (unit != sweep::Unit::Plain) {
-    return unit == sweep::Unit::Percent ? percent(value) : duration(value);
-  }
-  if (value >= kNeedsNoDecimals && value < kLargestWhole) {
-    return with_separators(static_cast<uint64_t>(std::llround(value)));
-  }
-  return fmt::format("{:.4g}", value);
-}
 
 /// In eighths of a character. Only nothing at all has no bar.
 std::string bar(double share, size_t width) {
@@ -105,7 +75,7 @@ Strip strip_of(const Figure& figure, const std::vector<Row>& rows, std::string t
   for (const Row& row : rows) {
     const std::optional<double> value =
         row.kernel == nullptr ? std::nullopt : figure.value_in(row.kernel->*side);
-    strip.cells.push_back(value ? number_text(*value, figure.unit) : "");
+    strip.cells.push_back(value ? figure_text(*value, figure.unit) : "");
     strip.shares.push_back(value.value_or(0));
     full = std::max(full, value.value_or(0));
   }
@@ -115,22 +85,14 @@ Strip strip_of(const Figure& figure, const std::vector<Row>& rows, std::string t
   return strip;
 }
 
-std::string marks_of(const Row& row) {
-  std::string marks(row.point->status == PointStatus::Ok ? "" : name_of(row.point->status));
-  const auto add = [&](const std::string& mark) { marks += (marks.empty() ? "" : ", ") + mark; };
-  if (row.kernel != nullptr && row.kernel->spill.any()) {
-    add(fmt::format("spills {}", byte_size(row.kernel->spill.store_bytes)));
-  }
-  if (row.kernel != nullptr && row.kernel->sampled) {
-    add("sampled");
-  }
-  return marks;
-}
-
 class SweepView {
  public:
   SweepView(const Sweep& sweep, const Style& style)
-      : sweep_(sweep), rows_(rows_of(sweep)), figures_(choose_figures(sweep)), page_(style) {
+      : sweep_(sweep),
+        summary_(summary_of(sweep)),
+        rows_(rows_of(sweep)),
+        figures_(choose_figures(sweep)),
+        page_(style) {
     for (const Row& row : rows_) {
       if (row.kernel != nullptr) {
         kernels_.insert(row.kernel->kernel);
@@ -139,7 +101,7 @@ class SweepView {
   }
 
   std::string render() {
-    put_heading();
+    page_.prose(0, summary_.heading, Ink::Bold);
     page_.gap();
     if (!rows_.empty()) {
       put_table();
@@ -151,23 +113,6 @@ class SweepView {
   }
 
  private:
-  void put_heading() {
-    std::string text = kernels_.size() == 1 ? *kernels_.begin() + " at " : "";
-    text += counted(sweep_.points.size(), "point");
-    if (const size_t all = point_count(sweep_.axes); all != sweep_.points.size()) {
-      text += " of " + with_separators(all);
-    }
-    if (!sweep_.shard.is_whole()) {
-      text += fmt::format(" (part {})", sweep_.shard.text());
-    }
-    const auto gpu = sweep_.setup.find("gpu");
-    text += gpu == sweep_.setup.end() ? ", simulated" : ", simulated on " + gpu->second;
-    if (!sweep_.measured_on.empty()) {
-      text += " and measured on " + sweep_.measured_on;
-    }
-    page_.prose(0, text, Ink::Bold);
-  }
-
   /// The columns that say which row is which.
   std::vector<Strip> labels() const {
     std::vector<Strip> strips;
@@ -239,11 +184,6 @@ class SweepView {
     table.put(page_, kIndent);
   }
 
-  bool any_kernel(bool (*holds)(const KernelResult&)) const {
-    return std::ranges::any_of(
-        rows_, [&](const Row& row) { return row.kernel != nullptr && holds(*row.kernel); });
-  }
-
   bool shows(MetricClass certainty) const {
     const auto is_shown = [&](const Figure& figure) {
       return figure.metric_class() == certainty && first_value(figure);
@@ -266,7 +206,7 @@ class SweepView {
     std::vector<std::string> constant;
     for (const Figure& figure : figures_.constant) {
       constant.push_back(title_of(figure) + " " +
-                         number_text(first_value(figure).value_or(0), figure.unit));
+                         figure_text(first_value(figure).value_or(0), figure.unit));
     }
     if (!constant.empty()) {
       page_.prose(kIndent, fmt::format("The same throughout: {}.", listed(constant, "and")));
@@ -288,23 +228,11 @@ class SweepView {
 
   void put_notes() {
     put_figure_notes();
-    if (any_kernel([](const KernelResult& kernel) { return kernel.spill.any(); })) {
-      page_.prose(
-          kIndent,
-          "spills: ptxas ran out of registers, and each thread stores that much in local "
-          "memory. This traffic is not in the PTX, so the simulated counters leave it out.");
+    for (const std::string& note : summary_.notes) {
+      page_.prose(kIndent, note);
     }
-    if (any_kernel([](const KernelResult& kernel) { return kernel.sampled; })) {
-      page_.prose(kIndent, "sampled: only some blocks ran, and the counters are scaled up.");
-    }
-    for (const std::string& caution : sweep_.cautions) {
-      page_.prose(kIndent, caution);
-    }
-    if (const size_t missing = sweep_.missing_points().size(); missing != 0) {
-      page_.prose(
-          kIndent,
-          fmt::format("The sweep was interrupted with {} to go.", counted(missing, "point")),
-          Ink::Warning);
+    if (!summary_.interruption.empty()) {
+      page_.prose(kIndent, summary_.interruption, Ink::Warning);
     }
   }
 
@@ -344,6 +272,7 @@ class SweepView {
   }
 
   const Sweep& sweep_;
+  SweepSummary summary_;
   std::vector<Row> rows_;
   sweep::Figures figures_;
   std::set<std::string> kernels_;

@@ -1,0 +1,19 @@
+// The control-flow graph in words: as data for the page, and in Graphviz's language.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "tools/analysis/kernel_summary.h"
+#include "tools/page/graph_layout.h"
+
+namespace warpsim::page {
+
+/// The Flow of web/views/flow.js, or null for a kernel without code.
+nlohmann::json flow_data(const Profile& profile, const analysis::KernelSummary& kernel,
+                         GraphLayouter& layouter);
+
+/// One graph, with a cluster for each kernel and shape.
+std::string flow_dot(const Profile& profile);
+
+}  // namespace warpsim::page

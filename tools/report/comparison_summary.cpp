@@ -1,0 +1,142 @@
+// What comes first in any view of a comparison: the verdict, and what weakens it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "shared/text.h"
+#include "tools/report/comparison_parts.h"
+
+namespace warpsim::report {
+namespace {
+
+using namespace comparison_parts;
+using analysis::Comparison;
+using analysis::ComparisonKind;
+using analysis::LaunchComparison;
+
+std::string card_text(const ProfiledDevice& device) {
+  if (!device.name.empty()) {
+    return device.name;
+  }
+  return device.compute_capability.empty()
+             ? "an unnamed card"
+             : "an unnamed card of compute capability " + device.compute_capability;
+}
+
+class Summarizer {
+ public:
+  explicit Summarizer(const Comparison& comparison)
+      : comparison_(comparison), all_(all_launches(comparison)) {}
+
+  ComparisonSummary summarize() {
+    const std::array sides = side_names(comparison_);
+    find_warnings();
+    return {verdict(), comparison_.compared_anything() && !comparison_.mismatches(),
+            origin(comparison_.left, sides[0]) + "; " + origin(comparison_.right, sides[1]),
+            std::move(warnings_)};
+  }
+
+ private:
+  bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
+
+  std::string verdict() const {
+    const size_t mismatches = comparison_.mismatching_launches();
+    if (all_.empty()) {
+      return "No launch could be paired.";
+    }
+    if (!comparison_.compared_anything()) {
+      return "The launches have no metric in common, so nothing was compared.";
+    }
+    if (mismatches != 0) {
+      return fmt::format("{} in {} of {}.", is_prediction() ? "Mismatch" : "Changes",
+                         with_separators(mismatches), launches_text(all_.size()));
+    }
+    if (const size_t buffers = comparison_.mismatching_buffers()) {
+      return fmt::format("{} in the results: {} of {}.", is_prediction() ? "Mismatch" : "Changes",
+                         with_separators(buffers), counted(comparison_.buffers.size(), "buffer"));
+    }
+    size_t counts = 0;
+    for (const auto& [metric, sums] : tally(all_, MetricClass::Exact)) {
+      counts += sums.launches;
+    }
+    if (counts == 0) {
+      return fmt::format("No exact metric to compare in {}.", launches_text(all_.size()));
+    }
+    return fmt::format("{} in {}, with {} compared.",
+                       is_prediction() ? "No mismatch" : "No exact count changed",
+                       launches_text(all_.size()), counted(counts, "exact value"));
+  }
+
+  std::string origin(const Profile& profile, const std::string& side) const {
+    const char* source = profile.source == ProfileSource::Simulated ? "simulated" : "measured";
+    return fmt::format("{}{} on {}", is_prediction() ? "" : side + ": ", source,
+                       card_text(profile.device));
+  }
+
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+
+  void find_warnings() {
+    if (comparison_.cards_differ()) {
+      warn(fmt::format("{} Registers, occupancy, caches and time may differ for that alone.{}",
+                       is_prediction() ? "The simulated preset is not the measured card."
+                                       : "The two profiles are of different cards.",
+                       is_prediction() ? " --gpu NAME chooses the preset." : ""));
+    }
+    if (!comparison_.compared_anything()) {
+      return;
+    }
+    const size_t most =
+        std::max(comparison_.left.launches.size(), comparison_.right.launches.size());
+    if (all_.size() < most) {
+      warn(fmt::format("Only {} of {} could be paired. This says nothing about the others.",
+                       with_separators(all_.size()), launches_text(most)));
+    }
+    if (const size_t cut = std::ranges::count(all_, false, &LaunchComparison::finished)) {
+      warn(fmt::format("The counts of {} that did not finish are left out.", launches_text(cut)));
+    }
+    if (const size_t sampled = std::ranges::count(all_, true, &LaunchComparison::sampled)) {
+      warn(
+          fmt::format("The counts of {} are sampled, so they are estimates, and fail only against "
+                      "a --tolerance.",
+                      launches_text(sampled)));
+    }
+    for (const Metric metric : comparison_.idle_tolerances) {
+      warn(fmt::format(
+          "The tolerance for {} has no effect: {}.", info_of(metric).name,
+          tally(all_).contains(metric) ? "the metric is exact" : "no launch has it on both sides"));
+    }
+    warn_of_few_metrics();
+  }
+
+  void warn_of_few_metrics() {
+    std::vector<std::string> names;
+    for (const auto& [metric, sums] : tally(all_)) {
+      if (info_of(metric).metric_class != MetricClass::Exact) {
+        continue;
+      }
+      if (!analysis::needs_no_execution(metric)) {
+        return;
+      }
+      names.emplace_back(info_of(metric).name);
+    }
+    warn(fmt::format(
+        "Little was compared: no request, sector or bank conflict is counted on both sides{}.{}",
+        names.empty() ? "" : ", only " + listed(names, "and"),
+        comparison_.right.source == ProfileSource::Measured
+            ? " `warpsim metrics --ncu` prints the command that collects them."
+            : ""));
+  }
+
+  const Comparison& comparison_;
+  Launches all_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace
+
+ComparisonSummary summary_of(const Comparison& comparison) {
+  return Summarizer(comparison).summarize();
+}
+
+}  // namespace warpsim::report
