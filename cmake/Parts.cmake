@@ -17,18 +17,29 @@ function(warpsim_part name)
   add_library(warpsim::${name} ALIAS ${target})
 endfunction()
 
-# warpsim_embed(TARGET OUTPUT PATTERN)
+# warpsim_embed(TARGET OUTPUT PATTERN [UNDER folder])
 #
 # Lets the target's sources #include "OUTPUT", which has a row {"stem", "content"}, for each text
 # file that matches the pattern. It is written when CMake configures, so linters need no build.
+# With UNDER, the pattern is matched at any depth of that folder, and a row has the path from there
+# in place of the stem.
 function(warpsim_embed target output pattern)
-  file(GLOB files CONFIGURE_DEPENDS "${pattern}")
+  cmake_parse_arguments(PARSE_ARGV 3 embed "" "UNDER" "")
+  if(embed_UNDER)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${embed_UNDER}/${pattern}")
+  else()
+    file(GLOB files CONFIGURE_DEPENDS "${pattern}")
+  endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(rows "")
   foreach(file IN LISTS files)
-    get_filename_component(stem "${file}" NAME_WLE)
+    if(embed_UNDER)
+      file(RELATIVE_PATH name "${CMAKE_CURRENT_SOURCE_DIR}/${embed_UNDER}" "${file}")
+    else()
+      get_filename_component(name "${file}" NAME_WLE)
+    endif()
     file(READ "${file}" content)
-    string(APPEND rows "{\"${stem}\", R\"embedded(${content})embedded\"},\n")
+    string(APPEND rows "{\"${name}\", R\"embedded(${content})embedded\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT "embedded/${output}" CONTENT "@rows@" @ONLY)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")

@@ -9,6 +9,7 @@ warpsim_part(analysis
     comparison.cpp
     flow.cpp
     kernel_summary.cpp
+    line_costs.cpp
     occupancy.cpp
     pairing.cpp
     selects.cpp

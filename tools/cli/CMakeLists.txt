@@ -18,6 +18,7 @@ warpsim_part(cli
     progress_line.cpp
     refusals.cpp
     repeated_input.cpp
+    report_command.cpp
     run_command.cpp
     simulate.cpp
     source_kernels.cpp
@@ -28,7 +29,7 @@ warpsim_part(cli
     target.cpp
     trace_command.cpp
   PUBLIC warpsim::analysis warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
-  PRIVATE warpsim::binary warpsim::ptx warpsim::import warpsim::report Boost::program_options fmt::fmt Threads::Threads
+  PRIVATE warpsim::binary warpsim::ptx warpsim::import warpsim::page warpsim::report Boost::program_options fmt::fmt Threads::Threads
     ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")

@@ -26,6 +26,7 @@ constexpr std::array kCommands = {
     CommandInfo{"compare", "show simulated beside measured, or before beside after",
                 compare_command},
     CommandInfo{"trace", "follow one warp step by step, with its lanes and values", trace_command},
+    CommandInfo{"report", "make a page with pictures from a saved profile", report_command},
     CommandInfo{"occupancy", "calculate how many blocks fit on an SM, and what limits them",
                 occupancy_command},
     CommandInfo{"devices", "list the GPUs that can be simulated, or describe your own",

@@ -157,7 +157,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
     return std::nullopt;
   }
   check_sides(options);
-  check_outputs(options.json, options.csv, options.files);
+  check_outputs({{"json", options.json}, {"csv", options.csv}}, options.files);
   add_budgets_of(options.target, options.budgets);
   options.run.output_is_taken = options.json == "-" || options.csv == "-";
   return options;

@@ -102,9 +102,14 @@ void add_output_options(OptionSet& set, OutputOptions& options) {
       {"json", "FILE",
        "write the profile there; - is standard output, and moves the program's to standard error",
        [&](const std::string& path) {
-         check_output("json", path);
          options.json = path;
+         check_outputs({{"json", options.json}, {"html", options.html}});
        }});
+  set.add({"html", "FILE", "write a page with pictures there, which opens offline",
+           [&](const std::string& path) {
+             options.html = path;
+             check_outputs({{"json", options.json}, {"html", options.html}});
+           }});
 }
 
 }  // namespace warpsim::cli

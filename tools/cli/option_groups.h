@@ -35,13 +35,14 @@ void add_profile_options(OptionSet& set, RunOptions& options);
 void add_launch_options(OptionSet& set, RunOptions& options);
 
 struct OutputOptions {
-  /// A file that is known to be writable; "-" for standard output; empty for none.
+  /// Each a file that is known to be writable; "-" for standard output; empty for none.
   std::string json;
+  std::string html;
 
-  bool takes_standard_output() const { return json == "-"; }
+  bool takes_standard_output() const { return json == "-" || html == "-"; }
 };
 
-/// --json.
+/// --json and --html.
 void add_output_options(OptionSet& set, OutputOptions& options);
 
 }  // namespace warpsim::cli

@@ -15,6 +15,7 @@
 #include "shared/text.h"
 #include "tools/analysis/budget.h"
 #include "tools/cli/progress_line.h"
+#include "tools/page/profile_page.h"
 
 namespace warpsim::cli {
 namespace {
@@ -159,13 +160,17 @@ void write_output(const std::string& path, const std::string& text) {
 }
 
 void save_profile(Profile& profile, const OutputOptions& options) {
-  try {
-    if (!options.json.empty()) {
-      write_output(options.json, profile_text(profile));
+  const auto save = [&](const std::string& path, const auto& text_of) {
+    try {
+      if (!path.empty()) {
+        write_output(path, text_of(profile));
+      }
+    } catch (const Error& error) {
+      profile.add(error.diagnostic());
     }
-  } catch (const Error& error) {
-    profile.add(error.diagnostic());
-  }
+  };
+  save(options.json, profile_text);
+  save(options.html, page::profile_page);
 }
 
 }  // namespace warpsim::cli

@@ -38,13 +38,17 @@ void check_output(const char* option, const std::string& path,
   require_writable(path);
 }
 
-void check_outputs(const std::string& json, const std::string& csv,
-                   const std::vector<std::string>& inputs) {
-  check_output("json", json, inputs);
-  check_output("csv", csv, inputs);
-  if (!json.empty() && same_file(json, csv)) {
-    throw Error(DiagnosticKind::Usage, "--json and --csv would write to the same place.",
-                "Give each a file of its own.");
+void check_outputs(const std::vector<OutputFile>& outputs, const std::vector<std::string>& inputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    check_output(output->option, output->path, inputs);
+    for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
+      if (!output->path.empty() && same_file(earlier->path, output->path)) {
+        throw Error(DiagnosticKind::Usage,
+                    fmt::format("--{} and --{} would write to the same place.", earlier->option,
+                                output->option),
+                    "Give each a file of its own.");
+      }
+    }
   }
 }
 

@@ -11,8 +11,13 @@ namespace warpsim::cli {
 void check_output(const char* option, const std::string& path,
                   const std::vector<std::string>& inputs = {});
 
-/// The same for --json and --csv, which must also differ.
-void check_outputs(const std::string& json, const std::string& csv,
-                   const std::vector<std::string>& inputs);
+struct OutputFile {
+  const char* option;
+  std::string path;
+};
+
+/// The same for all the outputs of a command, which must also differ.
+void check_outputs(const std::vector<OutputFile>& outputs,
+                   const std::vector<std::string>& inputs = {});
 
 }  // namespace warpsim::cli

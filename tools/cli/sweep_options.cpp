@@ -214,7 +214,7 @@ std::optional<SweepOptions> read_sweep_options(Words words) {
     return std::nullopt;
   }
 
-  check_outputs(options.json, options.csv, options.parts);
+  check_outputs({{"json", options.json}, {"csv", options.csv}}, options.parts);
   if (!options.parts.empty()) {
     check_merge(words, options, shard.has_value());
     return options;

@@ -12,6 +12,7 @@ warpsim_part(report
     diagnostic_view.cpp
     glossary.cpp
     gpu_export.cpp
+    kernel_facts.cpp
     kernel_view.cpp
     occupancy_view.cpp
     page.cpp

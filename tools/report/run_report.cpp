@@ -47,11 +47,7 @@ Kernels take(Kernels& ranked, size_t count) {
 bool has_advice(const AdvisedKernel* kernel) { return !kernel->advice.empty(); }
 
 void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Profile& profile) {
-  Kernels ranked;
-  for (const AdvisedKernel& kernel : kernels) {
-    ranked.push_back(&kernel);
-  }
-  std::ranges::stable_sort(ranked, std::greater{}, rank_of);
+  Kernels ranked = by_rank(kernels);
   const size_t advised = std::ranges::count_if(ranked, has_advice);
   // Advice takes line detail, so its absence says nothing about a measured kernel.
   const bool measured = profile.source == ProfileSource::Measured;
@@ -168,6 +164,24 @@ void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const 
 
 }  // namespace
 
+std::vector<AdvisedKernel> advised_kernels(const Profile& profile) {
+  std::vector<AdvisedKernel> kernels;
+  for (analysis::KernelSummary& summary : analysis::summarize(profile)) {
+    std::vector<analysis::Advice> advice = analysis::advise(summary, profile.device.sm_count);
+    kernels.push_back({std::move(summary), std::move(advice)});
+  }
+  return kernels;
+}
+
+Kernels by_rank(const std::vector<AdvisedKernel>& kernels) {
+  Kernels ranked;
+  for (const AdvisedKernel& kernel : kernels) {
+    ranked.push_back(&kernel);
+  }
+  std::ranges::stable_sort(ranked, std::greater{}, rank_of);
+  return ranked;
+}
+
 void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
                      const Profile& profile) {
   const size_t shown = std::min(diagnostics.size(), kMostDiagnostics);
@@ -183,12 +197,7 @@ void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
 }
 
 std::string render_report(const Profile& profile, const Style& style) {
-  std::vector<AdvisedKernel> kernels;
-  for (analysis::KernelSummary& summary : analysis::summarize(profile)) {
-    std::vector<analysis::Advice> advice = analysis::advise(summary, profile.device.sm_count);
-    kernels.push_back({std::move(summary), std::move(advice)});
-  }
-
+  const std::vector<AdvisedKernel> kernels = advised_kernels(profile);
   Page page(style);
   if (!kernels.empty()) {
     put_heading(page, profile);

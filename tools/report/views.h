@@ -19,6 +19,12 @@ struct AdvisedKernel {
   std::vector<analysis::Advice> advice;
 };
 
+/// In the order of their first launches. `profile` must outlive the result.
+std::vector<AdvisedKernel> advised_kernels(const Profile& profile);
+
+/// Those that most deserve a look come first.
+std::vector<const AdvisedKernel*> by_rank(const std::vector<AdvisedKernel>& kernels);
+
 /// A kernel's counters, and its advice with the source.
 void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile);
 

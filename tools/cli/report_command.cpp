@@ -1,0 +1,83 @@
+// warpsim report: explains a saved profile, as a page or in the terminal.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/outcome.h"
+#include "tools/cli/output_files.h"
+#include "tools/import/load.h"
+#include "tools/page/profile_page.h"
+#include "tools/report/terminal.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Makes a page with pictures from a saved profile. The page is one file, and opens offline.
+
+Usage: warpsim report PROFILE [-o FILE]
+
+  warpsim report profile.json -o report.html    a profile that --json wrote
+  warpsim report ncu.csv -o report.html         an export of Nsight Compute's
+  warpsim report profile.json                   prints the report in words
+)";
+
+struct ReportOptions {
+  std::string profile;
+  std::string html;
+};
+
+void set_page(ReportOptions& options, const std::string& path) {
+  if (path.empty() || !options.html.empty()) {
+    throw Error(DiagnosticKind::Usage, "-o takes one file to write, as in -o report.html.");
+  }
+  options.html = path;
+}
+
+void take_operand(ReportOptions& options, Words& words) {
+  const std::string& word = words.front();
+  if (word == "-o") {
+    set_page(options, words.size() > 1 ? words[1] : "");
+    words = words.subspan(2);
+  } else if (!word.starts_with('-')) {
+    if (!options.profile.empty()) {
+      throw Error(
+          DiagnosticKind::Usage,
+          fmt::format("A report is of one profile, but {} follows {}.", word, options.profile),
+          "Name the page with -o FILE. `warpsim compare` takes two profiles.");
+    }
+    options.profile = word;
+    words = words.subspan(1);
+  }
+}
+
+}  // namespace
+
+int report_command(Words words) {
+  OptionSet set(kIntroduction);
+  ReportOptions options;
+  set.add({"html", "FILE", "the same as -o: write the page there; - is standard output",
+           [&](const std::string& path) { set_page(options, path); }});
+  const Operands operands{.take = [&](Words& rest) { take_operand(options, rest); },
+                          .flags = {"-o"},
+                          .advice = "`warpsim report --help` lists the options.",
+                          .finish = [] {}};
+  if (!set.parse(words, operands)) {
+    return 0;
+  }
+  if (options.profile.empty()) {
+    throw Error(DiagnosticKind::Usage, "There is no profile to report on.",
+                "Save one with `warpsim run --json profile.json program.cu`, and name it.");
+  }
+  check_output("html", options.html, {options.profile});
+
+  const Profile profile = import::load_profile(options.profile);
+  if (options.html.empty()) {
+    write_output("-", report::render_report(profile, report::Style::of(STDOUT_FILENO)));
+  } else {
+    write_output(options.html, page::profile_page(profile));
+  }
+  return 0;
+}
+
+}  // namespace warpsim::cli

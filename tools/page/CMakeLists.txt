@@ -1,0 +1,11 @@
+warpsim_part(page
+  SOURCES
+    html.cpp
+    kernel_data.cpp
+    profile_page.cpp
+  PUBLIC warpsim::profile warpsim::report
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+warpsim_embed(warpsim_page frame.inc web/index.html)
+warpsim_embed(warpsim_page styles.inc *.css UNDER web)
+warpsim_embed(warpsim_page modules.inc *.js UNDER web)

@@ -1,0 +1,132 @@
+#include "tools/page/kernel_data.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "shared/profile/json.h"
+#include "shared/text.h"
+#include "tools/analysis/line_costs.h"
+#include "tools/report/advice_text.h"
+#include "tools/report/kernel_facts.h"
+#include "tools/report/words.h"
+
+namespace warpsim::page {
+namespace {
+
+using analysis::KernelSummary;
+using Json = nlohmann::json;
+
+constexpr size_t kMostAdvice = 20;
+constexpr size_t kLongestName = 400;
+
+Json json_of(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
+
+void set_place(Json& json, const SourceLocation& location) {
+  if (location.known()) {
+    json["file"] = location.file;
+    json["line"] = location.line;
+  }
+}
+
+/// The view whose picture shows the problem.
+const char* view_of(analysis::Problem problem) {
+  using enum analysis::Problem;
+  switch (problem) {
+    case DivergentBranch:
+    case DivergentLoop:
+      return "warp";
+    case PartialWarp:
+      return "grid";
+    case LowOccupancy:
+      return "occupancy";
+    default:
+      return "memory";
+  }
+}
+
+Json advice_data(const report::AdvisedKernel& kernel) {
+  Json list = Json::array();
+  for (const analysis::Advice& advice :
+       std::span(kernel.advice).first(std::min(kMostAdvice, kernel.advice.size()))) {
+    const report::AdviceText text = report::text_of(advice, kernel.summary);
+    list.push_back({{"name", report::name_of(advice.problem)},
+                    {"pattern", text.pattern},
+                    {"remedy", text.remedy},
+                    {"view", view_of(advice.problem)}});
+    set_place(list.back(), advice.location);
+  }
+  return list;
+}
+
+Json facts_data(const KernelSummary& summary, uint32_t sm_count) {
+  Json list = Json::array();
+  for (const report::Fact& fact : report::facts_of(summary, sm_count, "")) {
+    list.push_back(
+        {{"label", fact.label}, {"metric", info_of(fact.metric).name}, {"text", fact.text}});
+  }
+  return list;
+}
+
+/// What a reader must know before trusting the numbers.
+std::vector<std::string> cautions_on(const report::AdvisedKernel& kernel) {
+  const KernelSummary& summary = kernel.summary;
+  std::vector<std::string> cautions;
+  if (summary.unfinished_launches != 0) {
+    cautions.push_back(
+        fmt::format("{} did not finish, so the counts are those so far.",
+                    report::counted_as(summary.unfinished_launches, "launch", "launches")));
+  }
+  if (summary.sampled_blocks != 0) {
+    cautions.push_back(fmt::format("Sampled: {} of {} ran, and the counts are scaled up from them.",
+                                   with_separators(summary.sampled_blocks),
+                                   counted(summary.represented_blocks, "block")));
+  }
+  if (summary.grids_vary || summary.blocks_vary) {
+    cautions.push_back(
+        fmt::format("The launches have many shapes. The source and the pictures show the largest, "
+                    "<<<{}, {}>>>.",
+                    extent_text(summary.shape.grid), extent_text(summary.shape.block)));
+  } else if (summary.launches_differ) {
+    cautions.emplace_back(
+        "The launches are not all alike. --launch-skip N --launch-count 1 shows one by itself.");
+  }
+  if (kernel.advice.size() > kMostAdvice) {
+    cautions.push_back(fmt::format("Only the {} costliest of {} findings are listed.", kMostAdvice,
+                                   with_separators(kernel.advice.size())));
+  }
+  return cautions;
+}
+
+}  // namespace
+
+Json kernel_data(const report::AdvisedKernel& kernel, const Profile& profile) {
+  const KernelSummary& summary = kernel.summary;
+  return {{"name", report::shortened(summary.kernel, kLongestName)},
+          {"shape", report::shape_of(summary)},
+          {"grid", json_of(summary.shape.grid)},
+          {"block", json_of(summary.shape.block)},
+          {"launches", summary.launches},
+          {"analysed", summary.code != nullptr},
+          {"metrics", summary.metrics},
+          {"sectors", report::sectors_text(summary)},
+          {"facts", facts_data(summary, profile.device.sm_count)},
+          {"advice", advice_data(kernel)},
+          {"cautions", cautions_on(kernel)}};
+}
+
+Json detail_data(const KernelDetail& detail) {
+  const double work = analysis::work_of(detail.counts);
+  Json costs = Json::array();
+  for (const analysis::LineCost& cost : analysis::costs_by_line(detail)) {
+    if (cost.work > 0) {
+      costs.push_back({{"share", cost.work / work}, {"wasted", cost.waste / work}});
+      set_place(costs.back(), cost.location);
+    }
+  }
+  return {{"costs", costs}};
+}
+
+}  // namespace warpsim::page

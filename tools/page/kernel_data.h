@@ -1,0 +1,17 @@
+// What the page says about one kernel and shape: the Kernel of web/types.js.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "shared/profile/profile.h"
+#include "tools/report/views.h"
+
+namespace warpsim::page {
+
+/// Its counters and its advice, in the terminal's words.
+nlohmann::json kernel_data(const report::AdvisedKernel& kernel, const Profile& profile);
+
+/// The further keys of a kernel whose detail is on the page.
+nlohmann::json detail_data(const KernelDetail& detail);
+
+}  // namespace warpsim::page

@@ -1,0 +1,168 @@
+#include "tools/page/profile_page.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
+
+#include "shared/profile/json.h"
+#include "shared/text.h"
+#include "tools/page/html.h"
+#include "tools/page/kernel_data.h"
+
+namespace warpsim::page {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr size_t kMostKernels = 100;
+constexpr size_t kMostDetails = 40;
+constexpr size_t kMostDiagnostics = 50;
+constexpr size_t kDetailBytes = 4'000'000;
+constexpr size_t kSourceBytes = 1'500'000;
+
+/// Takes `bytes` out of `room`, if they fit.
+bool fits(size_t bytes, size_t& room) {
+  if (bytes > room) {
+    return false;
+  }
+  room -= bytes;
+  return true;
+}
+
+Json json_of(const Profile& profile) { return Json::parse(profile_text(profile)); }
+
+Json json_of(const KernelDetail& detail) {
+  return std::move(json_of(Profile{.details = {detail}})["details"][0]);
+}
+
+/// That of the summary's largest launch. Other shapes' samples would not fit its grid.
+const KernelDetail* detail_of(const analysis::KernelSummary& summary, const Profile& profile) {
+  const auto found = std::ranges::find_if(profile.details, [&](const KernelDetail& detail) {
+    return detail.shape == summary.shape && detail.kernel == summary.kernel &&
+           summary.code != nullptr && detail.code == *summary.code;
+  });
+  return found == profile.details.end() ? nullptr : &*found;
+}
+
+Json glossary() {
+  Json json;
+  for (const MetricInfo& info : kMetrics) {
+    json[std::string(info.name)] = {
+        {"unit", info.unit}, {"class", name_of(info.metric_class)}, {"meaning", info.meaning}};
+  }
+  return json;
+}
+
+/// Chooses what of a profile goes on its page.
+class Selection {
+ public:
+  explicit Selection(const Profile& profile)
+      : profile_(profile),
+        kept_{.source = profile.source, .device = profile.device, .budgets = profile.budgets} {
+    kept_.failures = first_of(profile.failures, "failure");
+    kept_.findings = first_of(profile.findings, "finding");
+    for (const BudgetResult& budget : profile.budgets) {
+      for (const BudgetMiss& miss : budget.misses) {
+        add_source(miss.line.file);
+      }
+    }
+    add_kernels();
+  }
+
+  Json data() const {
+    Json profile = json_of(kept_);
+    profile["details"] = details_;
+    return {{"profile", std::move(profile)},
+            {"launches", profile_.launches.size()},
+            {"kernels", kernels_},
+            {"glossary", glossary()},
+            {"omissions", omissions_}};
+  }
+
+ private:
+  std::vector<Diagnostic> first_of(const std::vector<Diagnostic>& all, std::string_view noun) {
+    std::vector<Diagnostic> first = all;
+    if (all.size() > kMostDiagnostics) {
+      first.resize(kMostDiagnostics);
+      omissions_.push_back(
+          fmt::format("All but the first {} of {}.", kMostDiagnostics, counted(all.size(), noun)));
+    }
+    for (const Diagnostic& diagnostic : first) {
+      add_source(diagnostic.location.file);
+      for (const Diagnostic::Related& related : diagnostic.related) {
+        add_source(related.location.file);
+      }
+    }
+    return first;
+  }
+
+  void add_source(const std::string& file) {
+    const auto source = profile_.sources.find(file);
+    if (source == profile_.sources.end() || !files_met_.insert(file).second) {
+      return;
+    }
+    if (fits(json_line(source->second).size(), source_room_)) {
+      kept_.sources.insert(*source);
+    } else {
+      omissions_.push_back(
+          fmt::format("The text of {} ({}).", file, byte_size(source->second.size())));
+    }
+  }
+
+  bool add_detail(const KernelDetail& detail, Json& kernel) {
+    if (details_.size() == kMostDetails) {
+      return false;
+    }
+    Json json = json_of(detail);
+    if (!fits(json_line(json).size(), detail_room_)) {
+      return false;
+    }
+    kernel["detail"] = details_.size();
+    kernel.update(detail_data(detail));
+    details_.push_back(std::move(json));
+    for (const std::string& file : detail.code.files) {
+      add_source(file);
+    }
+    return true;
+  }
+
+  void add_kernels() {
+    const std::vector<report::AdvisedKernel> all = report::advised_kernels(profile_);
+    std::vector<const report::AdvisedKernel*> ranked = report::by_rank(all);
+    if (ranked.size() > kMostKernels) {
+      ranked.resize(kMostKernels);
+      omissions_.push_back(fmt::format("All but the {} costliest of {} kernels and shapes.",
+                                       kMostKernels, with_separators(all.size())));
+    }
+    size_t without_detail = 0;
+    for (const report::AdvisedKernel* kernel : ranked) {
+      kernels_.push_back(kernel_data(*kernel, profile_));
+      const KernelDetail* detail = detail_of(kernel->summary, profile_);
+      if (detail != nullptr && !add_detail(*detail, kernels_.back())) {
+        ++without_detail;
+      }
+    }
+    if (without_detail != 0) {
+      omissions_.push_back(fmt::format("The code and the pictures of {}.",
+                                       counted(without_detail, "listed kernel")));
+    }
+  }
+
+  const Profile& profile_;
+  Profile kept_;  // But for its details. No view reads single launches, copies or buffers.
+  Json details_ = Json::array();
+  Json kernels_ = Json::array();
+  std::vector<std::string> omissions_;
+  std::set<std::string> files_met_;
+  size_t detail_room_ = kDetailBytes;
+  size_t source_room_ = kSourceBytes;
+};
+
+}  // namespace
+
+std::string profile_page(const Profile& profile) { return html_of(Selection(profile).data()); }
+
+}  // namespace warpsim::page
