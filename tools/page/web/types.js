@@ -46,6 +46,31 @@
  * @property {"load" | "store" | "atomic"} operation
  * @property {number} lane_bytes
  * @property {Pattern[]} patterns
+ * @property {RequestSample} [typical]
+ * @property {RequestSample} [worst]
+ */
+
+/**
+ * @typedef {object} RequestSample
+ * @property {number} block
+ * @property {number} warp
+ * @property {number} lanes A mask.
+ * @property {number[]} addresses
+ * @property {number[]} [wavefronts]
+ * @property {number} transactions
+ * @property {number} ideal_transactions
+ */
+
+/**
+ * @typedef {object} Trace
+ * @property {"first" | "most-divergent" | "last"} reason
+ * @property {number} block
+ * @property {number} warp
+ * @property {number} instructions
+ * @property {number} idle_lanes
+ * @property {boolean} truncated
+ * @property {[first: number, end: number, lanes: number][]} steps
+ * @property {[step: number, instruction: number, on: number][]} choices
  */
 
 /**
@@ -65,6 +90,7 @@
  * @property {string[]} files
  * @property {CodeInstruction[]} code
  * @property {Counts} counts
+ * @property {Trace[]} [traces]
  */
 
 /**
