@@ -26,7 +26,7 @@ done
 # A kernel's name may hold commas, so the columns after it are counted from the end.
 cd "$scratch"
 awk -F, '
-  FNR == 1 { run = FILENAME; sub(/\.csv$/, "", run); runs[++run_count] = run; next }
+  FNR == 1 { run = substr(FILENAME, 3); sub(/\.csv$/, "", run); runs[++run_count] = run; next }
   $(NF - 1) == "one-sided" || $(NF - 1) == "unpaired" { next }
   {
     metric = $(NF - 6); class = $(NF - 5); ours = $(NF - 4); theirs = $(NF - 3)
@@ -68,7 +68,7 @@ awk -F, '
       metric = metrics[i]
       printf "| `%s` | %d | %d | %d |\n", metric, loose[metric], near[metric], fair[metric]
     }
-  }' *.csv >tables
+  }' ./*.csv >tables
 
 sed '/^## Exact counts/,$d' "$page" >introduction
 cat introduction tables >"$page"

@@ -50,7 +50,7 @@ exec::Machine machine_for(const gpu::Gpu& gpu, const KernelLaunch& launch) {
 
 /// Null unless a trace is wanted of a warp that this launch has.
 std::unique_ptr<observe::Follower> follower_for(const KernelLaunch& launch,
-                                            const std::optional<TraceSettings>& wanted) {
+                                                const std::optional<TraceSettings>& wanted) {
   if (!wanted || !launch.order || wanted->warp >= launch.shape.warps_per_block()) {
     return nullptr;
   }
@@ -59,8 +59,8 @@ std::unique_ptr<observe::Follower> follower_for(const KernelLaunch& launch,
     return nullptr;
   }
   return std::make_unique<observe::Follower>(launch.kernel->executable().program(),
-                                           WarpPlace{*block, wanted->warp}, wanted->instructions,
-                                           wanted->values);
+                                             WarpPlace{*block, wanted->warp}, wanted->instructions,
+                                             wanted->values);
 }
 
 void refuse_clusters(const Kernel& kernel) {

@@ -280,7 +280,7 @@ class Follower::Worker final : public events::WarpObserver {
 };
 
 Follower::Follower(const isa::Program& program, WarpPlace place, uint64_t instructions,
-               bool with_values)
+                   bool with_values)
     : recording_(std::make_unique<Recording>(program, place, instructions, with_values)) {}
 
 Follower::~Follower() = default;

@@ -193,7 +193,10 @@ TEST_CASE("many launches with one bug take a few bytes each, and make one findin
                               .count = 2});
     }
   }
-  CHECK(read_file(record_file_in(folder)).size() < 64 * kLaunches);
+  // Each has its fixed head in a frame, and neither its metrics nor the finding again.
+  constexpr size_t kFrameAndSlack = 24;
+  CHECK(read_file(record_file_in(folder)).size() <
+        (sizeof(record_file::Launch) + kFrameAndSlack) * kLaunches);
   const Profile profile = merge_records(folder.path()).profile;
   CHECK(profile.launches.size() == kLaunches);
   CHECK(profile.details.at(0).counts.launches == kLaunches);

@@ -155,7 +155,10 @@ TEST_CASE("Divergence is blamed on the branch or the loop that causes it") {
                  });
   CHECK_THAT(report_on("divergence.cu", 14).prose(),
              has_text("fibonacci(k - 2); Divergent branch"));
-  check_silence("divergence.cu", {0, 1, 4});
+  check_silence("divergence.cu", {0, 1});
+  const std::string short_if = report_on("divergence.cu", 4).prose();
+  CHECK_THAT(short_if, has_text("in 128 of 128 selects, at no cost"));
+  CHECK_THAT(short_if, !has_text("Divergent"));
 }
 
 TEST_CASE("The classics get the advice of a first course, and their good forms none") {
