@@ -1,0 +1,155 @@
+// One request as its memory serves it: the picture, and the words that go with it.
+import { el } from "#page/dom.js";
+import { legend } from "#page/parts.js";
+import { laneCount, lanesOf, lanesText } from "#page/pictures/lanes.js";
+import { drawBanks, drawLines, drawTurns } from "#page/pictures/memory-drawing.js";
+import {
+  SECTOR_BYTES,
+  fullestBank,
+  linesOf,
+  piecesOf,
+  strideOf,
+  usageOf,
+  visitsOf,
+  wavefrontsOf,
+} from "#page/pictures/request.js";
+import { spotlight } from "#page/pictures/spotlight.js";
+import { counted, number, percent } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Access} Access */
+/** @typedef {import("#page/types.js").RequestSample} RequestSample */
+/** @typedef {{verdict: string, parts: HTMLElement[]}} Scene */
+
+/** What a request's cost is counted in. */
+export const UNITS = { global: "sector", local: "sector", shared: "wavefront", constant: "turn" };
+
+/** ", where 4 would do". @param {number} cost @param {number} ideal */
+export const againstIdeal = (cost, ideal) =>
+  cost > ideal ? `, where ${number(ideal)} would do` : ", the fewest possible";
+
+/** @param {Access} access @param {RequestSample} request */
+function askingText(access, { lanes }) {
+  const bytes = counted(access.lane_bytes, "byte");
+  const verb = { load: "read", store: "write", atomic: "update" }[access.operation];
+  const count = laneCount(lanes);
+  return count === 1 ? `1 lane ${verb}s ${bytes}` : `${count} lanes ${verb} ${bytes} each`;
+}
+
+/** @param {import("#page/pictures/request.js").Piece[]} pieces */
+function spacingText(pieces) {
+  if (pieces.some(({ lanes }) => lanes.length > 1)) {
+    return pieces.length === 1 ? ", all at one address" : `, at ${pieces.length} addresses`;
+  }
+  const stride = strideOf(pieces);
+  if (stride === undefined) {
+    return "";
+  }
+  return stride === pieces[0].bytes ? ", side by side" : `, ${counted(stride, "byte")} apart`;
+}
+
+/**
+ * The bytes that were wanted, within those that moved.
+ * @param {{used: number, moved: number}} usage
+ */
+function usageBar({ used, moved }) {
+  const share = (100 * used) / moved;
+  return el(
+    "p",
+    { class: "memory-usage" },
+    el("i", { "aria-hidden": true }, el("i", { style: `width: ${share}%` })),
+    `${number(used)} of ${number(moved)} bytes used: ${percent(share)}`,
+  );
+}
+
+/** @param {Access} access @param {RequestSample} request @returns {Scene} */
+function sectorScene(access, request) {
+  const pieces = piecesOf(access, request);
+  const lines = linesOf(pieces);
+  const usage = usageOf(lines);
+  const groups = lanesOf(request.lanes).map((lane) => {
+    const address = request.addresses[lane];
+    const sector = number(Math.floor(address / SECTOR_BYTES));
+    return {
+      lanes: [lane],
+      text: `Lane ${lane} starts at byte ${number(address)}, in sector ${sector}.`,
+    };
+  });
+  const { transactions, ideal_transactions } = request;
+  const sectors = counted(transactions, "sector");
+  const cost =
+    transactions > usage.sectors
+      ? `Lanes at one address take turns, which costs ${sectors}`
+      : `That touches ${counted(lines.length, "line")} and moves ${sectors}`;
+  return {
+    verdict:
+      `${askingText(access, request)}${access.space === "local" ? "" : spacingText(pieces)}. ` +
+      `${cost}${againstIdeal(transactions, ideal_transactions)}.`,
+    parts: [
+      ...spotlight((width) => drawLines(request, lines, width), "lane", groups, usageBar(usage)),
+      legend([
+        ["used", "used"],
+        ["wasted", "moved with its sector, but not used"],
+        ["idle", "not moved"],
+      ]),
+    ],
+  };
+}
+
+/** @param {Access} access @param {RequestSample} request @returns {Scene} */
+function bankScene(access, request) {
+  const visits = visitsOf(access, request);
+  const wavefronts = wavefrontsOf(access, request);
+  const groups = wavefronts.map(({ lanes }, at) => ({
+    lanes,
+    text: `Wavefront ${at + 1} of ${wavefronts.length} serves ${lanesText(lanes)}.`,
+  }));
+  const { transactions, ideal_transactions } = request;
+  const { bank, words } = fullestBank(visits, wavefronts);
+  const phases = ideal_transactions > 1 ? `, in ${ideal_transactions} phases` : "";
+  const cause =
+    transactions > ideal_transactions
+      ? `Bank ${bank} is asked for ${counted(words, "different word")}, and gives one at a time.`
+      : visits.some(({ lanes }) => lanes.length > 1)
+        ? "Lanes at the same word share it, without a conflict."
+        : "There is no bank conflict.";
+  return {
+    verdict:
+      `${askingText(access, request)}${phases}. ${cause} That takes ` +
+      `${counted(transactions, "wavefront")}${againstIdeal(transactions, ideal_transactions)}.`,
+    parts: [
+      ...spotlight((width) => drawBanks(request, visits, wavefronts, width), "wavefront", groups),
+      legend([
+        ["used", "a bank serves this lane, or ×n lanes"],
+        ["idle", "the bank is idle"],
+        ["wasted", "idle in a wavefront that only a conflict needs"],
+      ]),
+    ],
+  };
+}
+
+/** @param {Access} access @param {RequestSample} request @returns {Scene} */
+function constantScene(access, request) {
+  const pieces = piecesOf(access, request);
+  const groups = pieces.map(({ lanes }, at) => ({
+    lanes,
+    text: `Turn ${at + 1} of ${pieces.length} serves ${lanesText(lanes)}.`,
+  }));
+  const { transactions, ideal_transactions } = request;
+  return {
+    verdict:
+      `${askingText(access, request)}. Constant memory serves one address at a time, so that ` +
+      `takes ${counted(transactions, "turn")}${againstIdeal(transactions, ideal_transactions)}.`,
+    parts: spotlight((width) => drawTurns(request, pieces, width), "turn", groups),
+  };
+}
+
+/** @param {Access} access @param {RequestSample} request */
+export function sceneOf(access, request) {
+  const scenes = {
+    global: sectorScene,
+    local: sectorScene,
+    shared: bankScene,
+    constant: constantScene,
+  };
+  return scenes[access.space](access, request);
+}

@@ -1,0 +1,127 @@
+// A warp's trace, unrolled into one column for each instruction that it ran, with the places where
+// its lanes part and meet.
+import { clamp } from "#page/pictures/lanes.js";
+
+/** @typedef {import("#page/types.js").Detail} Detail */
+/** @typedef {import("#page/types.js").Trace} Trace */
+
+/**
+ * @typedef {object} Column
+ * @property {number} time How many instructions the warp ran before this one.
+ * @property {number} instruction An index into the code.
+ * @property {number} file
+ * @property {number} line 0 where it is not known.
+ * @property {number} lanes
+ * @property {number} waiting The idle lanes that will run again.
+ * @property {Choice} [choice]
+ * @property {"join" | "switch"} [arrival] Waiting lanes join the others here, or take their place.
+ * @property {boolean} splits Its lanes go different ways after it.
+ */
+
+/**
+ * The lanes disagreed on a predicate, which held in those that are `on`.
+ * @typedef {{kind: "branch" | "select" | "guard", on: number}} Choice
+ */
+
+/** A step can be a long unrolled loop, so a bound on the steps is none on the instructions. */
+const MOST_COLUMNS = 50_000;
+
+/** @param {Detail} detail @param {Trace} trace @returns {Column[]} */
+export function columnsOf(detail, trace) {
+  const choiceAt = choicesOf(detail, trace);
+  /** @type {Column[]} */
+  const columns = [];
+  trace.steps.forEach(([first, end, lanes], step) => {
+    for (let instruction = first; instruction < end; ++instruction) {
+      const { ptx, file = 0, line = 0 } = detail.code[instruction];
+      if (ptx && columns.length < MOST_COLUMNS) {
+        const choice = choiceAt(step, instruction);
+        const splits = choice?.kind === "branch";
+        const time = columns.length;
+        columns.push({ time, instruction, file, line, lanes, waiting: 0, choice, splits });
+      }
+    }
+  });
+  markTurns(columns);
+  markWaiting(columns, columns.length < trace.instructions);
+  return columns;
+}
+
+/**
+ * @param {Detail} detail
+ * @param {Trace} trace
+ * @returns {(step: number, instruction: number) => Choice | undefined}
+ */
+function choicesOf(detail, trace) {
+  const roles = new Map(detail.counts.instructions.map((ran) => [ran.instruction ?? 0, ran.role]));
+  const masks = new Map(trace.choices.map(([step, at, on]) => [`${step} ${at}`, on]));
+  return (step, instruction) => {
+    const on = masks.get(`${step} ${instruction}`);
+    if (on === undefined) {
+      return undefined;
+    }
+    if (detail.code[instruction].target !== undefined) {
+      return { kind: "branch", on };
+    }
+    return { kind: roles.get(instruction) === "select" ? "select" : "guard", on };
+  };
+}
+
+/** @param {Column[]} columns */
+function markTurns(columns) {
+  for (let time = 1; time < columns.length; ++time) {
+    const before = columns[time - 1];
+    const column = columns[time];
+    const someStay = (before.lanes & column.lanes) !== 0;
+    // A jump table splits a warp without a predicate.
+    before.splits ||= someStay && (before.lanes & ~column.lanes) !== 0;
+    if ((column.lanes & ~before.lanes) !== 0) {
+      column.arrival = someStay ? "join" : "switch";
+    }
+  }
+}
+
+/**
+ * Where the trace is cut short, no lane is known to have finished.
+ * @param {Column[]} columns
+ * @param {boolean} truncated
+ */
+function markWaiting(columns, truncated) {
+  let later = truncated ? (columns[0]?.lanes ?? 0) : 0;
+  for (let time = columns.length - 1; time >= 0; --time) {
+    columns[time].waiting = later & ~columns[time].lanes;
+    later |= columns[time].lanes;
+  }
+}
+
+/** @param {Column} a @param {Column} b */
+export const sameLine = (a, b) => a.file === b.file && a.line === b.line;
+
+/** Whether the same lanes go on within one source line. @param {Column} a @param {Column} b */
+const samePassage = (a, b) => sameLine(a, b) && a.lanes === b.lanes;
+
+/** Whether lanes part, meet or change places here. @param {Column} column */
+export const isTurn = (column) => column.splits || column.arrival !== undefined;
+
+/** Whether lanes disagree here, with or without a branch. @param {Column} column */
+export const isChoice = (column) => column.choice !== undefined;
+
+/**
+ * The first instruction of the passage after the one at `time`, if there is one.
+ * @param {Column[]} columns
+ * @param {number} time
+ */
+export function nextPassage(columns, time) {
+  return columns.find((next) => next.time > time && !samePassage(columns[next.time - 1], next));
+}
+
+/**
+ * Where a window of `size` columns starts so that it shows `time`. It stays at `start` while it
+ * can, since a picture that slides at every step is hard to follow.
+ * @param {{start: number, size: number, total: number}} window
+ * @param {number} time
+ */
+export function windowStart({ start, size, total }, time) {
+  const shows = time >= start && time < start + size;
+  return clamp(shows ? start : time - Math.floor(size / 4), 0, Math.max(0, total - size));
+}

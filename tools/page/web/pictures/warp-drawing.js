@@ -1,0 +1,224 @@
+// Draws a window on a warp's run, lanes against instructions, and the strip that shows all of it.
+import { svg } from "#page/dom.js";
+import { legend } from "#page/parts.js";
+import { WARP_SIZE, clamp, hasLane, laneRuns, range, runsOf } from "#page/pictures/lanes.js";
+import {
+  fitting,
+  hatched,
+  inset,
+  label,
+  labelIn,
+  path,
+  picture,
+  rect,
+  swatch,
+  textWidth,
+} from "#page/pictures/shapes.js";
+import { sameLine } from "#page/pictures/timeline.js";
+
+/** @typedef {import("#page/pictures/shapes.js").Box} Box */
+/** @typedef {import("#page/pictures/timeline.js").Column} Column */
+
+/**
+ * @typedef {object} Scene
+ * @property {Column[]} columns Those in the window.
+ * @property {number} time The current instruction.
+ * @property {number} threads The lanes that have one.
+ * @property {number} width
+ * @property {number} pitch The width of a column.
+ */
+
+const LEFT = 52;
+const RIGHT = 4;
+const TOP = 28;
+const LANE_HEIGHT = 10;
+const BOTTOM = TOP + WARP_SIZE * LANE_HEIGHT;
+const NOTES = BOTTOM + 7;
+const NOTE_HEIGHT = 17;
+const WORD_MARGIN = 7;
+const PITCH = { least: 11, most: 44 };
+
+/**
+ * How many of `total` columns fit, and how wide each is.
+ * @param {number} width
+ * @param {number} total
+ */
+export function fitColumns(width, total) {
+  const room = width - LEFT - RIGHT;
+  const size = Math.min(total, Math.floor(room / PITCH.least));
+  return { size, pitch: Math.min(room / size, PITCH.most) };
+}
+
+/** @param {Scene} scene @param {Column} column */
+const leftOf = ({ columns, pitch }, column) => LEFT + (column.time - columns[0].time) * pitch;
+
+/** @param {Box} box */
+const waitingLane = (box) =>
+  rect("waiting", { ...box, y: box.y + box.height / 2 - 0.75, height: 1.5 });
+
+/** @param {Box} box */
+const dot = ({ x, y, width, height }) =>
+  svg("circle", { class: "held", cx: x + width / 2, cy: y + height / 2, r: 2.6 });
+
+/** @param {Column} column @param {number} lane @param {Box} box @returns {Node[]} */
+function cell({ lanes, waiting, choice }, lane, box) {
+  if (!hasLane(lanes, lane)) {
+    return hasLane(waiting, lane) ? [waitingLane(box)] : [];
+  }
+  const held = choice !== undefined && hasLane(choice.on, lane);
+  if (choice?.kind === "guard" && !held) {
+    return [rect("busy guarded", inset(box, 1.5))];
+  }
+  const shape = rect(choice?.kind === "select" ? "busy select" : "busy", inset(box, 0.6));
+  return held && choice.kind !== "guard" ? [shape, dot(box)] : [shape];
+}
+
+/** @param {Scene} scene @param {Column} column @param {(time: number) => void} seek */
+function drawColumn(scene, column, seek) {
+  const place = { x: leftOf(scene, column), width: scene.pitch };
+  return svg(
+    "g",
+    { class: "column clickable", "data-time": column.time, onclick: () => seek(column.time) },
+    rect("target", { ...place, y: 0, height: BOTTOM }),
+    ...range(WARP_SIZE).flatMap((lane) =>
+      cell(column, lane, { ...place, y: TOP + lane * LANE_HEIGHT, height: LANE_HEIGHT }),
+    ),
+  );
+}
+
+/** @param {Scene} scene */
+function lineBands(scene) {
+  return runsOf(scene.columns, sameLine).flatMap((run) => {
+    const width = run.length * scene.pitch;
+    const box = { x: leftOf(scene, run[0]), y: 0, width, height: TOP - 4 };
+    const now = run.some(({ time }) => time === scene.time) ? " now" : "";
+    const name = run[0].line === 0 ? "" : fitting(width, [String(run[0].line)]);
+    return [rect(`band${now}`, inset(box, 1)), labelIn(`band-name${now}`, box, name)];
+  });
+}
+
+/** @param {Scene} scene */
+function laneAxis({ threads, columns, pitch }) {
+  const named = [...range(WARP_SIZE / 4).map((fourth) => 4 * fourth), WARP_SIZE - 1];
+  const axis = [
+    label("soft end", LEFT - 6, TOP / 2 - 2, "line"),
+    ...named.map((lane) =>
+      label("soft end", LEFT - 6, TOP + (lane + 0.5) * LANE_HEIGHT, lane === 0 ? "lane 0" : lane),
+    ),
+  ];
+  if (threads === WARP_SIZE) {
+    return axis;
+  }
+  const y = TOP + threads * LANE_HEIGHT;
+  const absent = { x: LEFT, y, width: columns.length * pitch, height: BOTTOM - y };
+  return [...axis, hatched("absent", inset(absent, 1))];
+}
+
+/** @param {Scene} scene @returns {{kind: string, x: number, word: string}[]} */
+function turnsOf(scene) {
+  return scene.columns.flatMap((column) => {
+    const x = leftOf(scene, column);
+    const turns = [];
+    if (column.arrival) {
+      const word = column.arrival === "join" ? "rejoin" : "other path";
+      turns.push({ kind: column.arrival, x, word });
+    }
+    if (column.choice?.kind === "select") {
+      turns.push({ kind: "select", x: x + scene.pitch / 2, word: "select: no cost" });
+    }
+    if (column.splits) {
+      turns.push({ kind: "split", x: x + scene.pitch, word: "split" });
+    }
+    return turns;
+  });
+}
+
+/**
+ * A rule at each turn, and its word in the first of two rows that has room. Selects come last, and
+ * only one is named, since a loop can have dozens.
+ * @param {Scene} scene
+ */
+function turnMarks(scene) {
+  const turns = turnsOf(scene);
+  const selects = turns.filter(({ kind }) => kind === "select");
+  /** The stretches of each row that words take. @type {[number, number][][]} */
+  const taken = [[], []];
+  /** @param {number} row @param {number} from @param {number} to */
+  const isFree = (row, from, to) => taken[row].every(([left, right]) => right < from || left > to);
+  let selectNamed = false;
+  return [...turns.filter((turn) => !selects.includes(turn)), ...selects].flatMap((turn) => {
+    const { kind, x, word } = turn;
+    const half = textWidth(word) / 2 + WORD_MARGIN;
+    const middle = clamp(x, half, scene.width - half);
+    const row = [0, 1].find((at) => isFree(at, middle - half, middle + half));
+    const rule = (/** @type {number} */ reach) =>
+      path(`turn ${kind}`, `M${x} ${kind === "select" ? BOTTOM : TOP}V${NOTES + reach}`);
+    if (row === undefined || (kind === "select" && selectNamed)) {
+      return [rule(0)];
+    }
+    selectNamed ||= kind === "select";
+    taken[row].push([middle - half, middle + half]);
+    return [
+      rule(row === 1 && isFree(0, x, x) ? NOTE_HEIGHT : 0),
+      label(`turn-name ${kind}`, middle, NOTES + (row + 0.5) * NOTE_HEIGHT, word),
+    ];
+  });
+}
+
+/** @param {Scene} scene @param {(time: number) => void} seek */
+export function drawWindow(scene, seek) {
+  const { columns, time, width, pitch } = scene;
+  const x = LEFT + (time - columns[0].time) * pitch;
+  return picture(
+    "The 32 lanes of the warp against its instructions, with the busy lanes filled",
+    { width, height: NOTES + 2 * NOTE_HEIGHT },
+    ...laneAxis(scene),
+    ...lineBands(scene),
+    ...columns.map((column) => drawColumn(scene, column, seek)),
+    ...turnMarks(scene),
+    rect("cursor", { x, y: TOP - 2, width: pitch, height: BOTTOM - TOP + 4 }),
+  );
+}
+
+/**
+ * The whole trace in small, stretched to the room that it is given.
+ * @param {Column[]} columns
+ */
+export function drawStrip(columns) {
+  const size = { width: columns.length, height: WARP_SIZE };
+  const busy = runsOf(columns, (a, b) => a.lanes === b.lanes).flatMap((run) =>
+    laneRuns(run[0].lanes).map(
+      ({ first, length }) => `M${run[0].time} ${first}h${run.length}v${length}h${-run.length}z`,
+    ),
+  );
+  const shown = rect("shown", { x: 0, y: 0, ...size });
+  const now = path("playhead", "");
+  const node = picture("The whole trace", size, path("whole", busy.join("")), shown, now);
+  node.setAttribute("preserveAspectRatio", "none");
+  node.removeAttribute("style");
+  /** @param {{start: number, size: number}} window @param {number} time */
+  const mark = (window, time) => {
+    shown.setAttribute("x", String(window.start));
+    shown.setAttribute("width", String(window.size));
+    now.setAttribute("d", `M${time + 0.5} 0V${WARP_SIZE}`);
+  };
+  return { node, mark };
+}
+
+/** Explains only what this trace shows. @param {Column[]} columns @param {number} threads */
+export function warpLegend(columns, threads) {
+  const has = (/** @type {string} */ kind) => columns.some(({ choice }) => choice?.kind === kind);
+  const rule = (/** @type {string} */ kind) => () => path(`turn ${kind}`, "M11 0V16");
+  /** @type {[boolean, string, (box: Box) => Node | Node[]][]} */
+  const entries = [
+    [true, "busy", (box) => rect("busy", box)],
+    [columns.some(({ waiting }) => waiting !== 0), "waits", waitingLane],
+    [has("branch"), "jumps", (box) => [rect("busy", box), dot(box)]],
+    [has("select"), "select; dot if true", (box) => [rect("busy select", box), dot(box)]],
+    [has("guard"), "switched off by a guard", (box) => rect("busy guarded", box)],
+    [columns.some(({ splits }) => splits), "split", rule("split")],
+    [columns.some(({ arrival }) => arrival === "join"), "rejoin", rule("join")],
+    [threads < WARP_SIZE, "no thread", (box) => hatched("absent", box)],
+  ];
+  return legend(entries.filter(([used]) => used).map(([, words, draw]) => [swatch(draw), words]));
+}

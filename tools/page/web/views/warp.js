@@ -1,0 +1,197 @@
+// The warp over time: 32 lanes against instructions, with the source line following.
+import { el } from "#page/dom.js";
+import { note, segmented } from "#page/parts.js";
+import { excerpt, focusOf, matchersOf, placeOf } from "#page/pictures/excerpt.js";
+import { threadsIn, volume, warpName, warpsIn } from "#page/pictures/lanes.js";
+import { player } from "#page/pictures/player.js";
+import { frame } from "#page/pictures/shapes.js";
+import { columnsOf, isChoice, isTurn, windowStart } from "#page/pictures/timeline.js";
+import { drawStrip, drawWindow, fitColumns, warpLegend } from "#page/pictures/warp-drawing.js";
+import { eventOf, summaryOf, tallyOf } from "#page/pictures/warp-words.js";
+import { counted, number } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Context} Context */
+/** @typedef {import("#page/types.js").Detail} Detail */
+/** @typedef {import("#page/pictures/timeline.js").Column} Column */
+/** @typedef {{trace: import("#page/types.js").Trace, columns: Column[]}} Warp */
+
+const SOURCE_LINES = 12;
+const REASONS = { first: "First warp", "most-divergent": "Most divergent", last: "Last warp" };
+
+/** @param {Detail} detail @returns {Warp[]} */
+const warpsOf = (detail) =>
+  (detail.traces ?? [])
+    .map((trace) => ({ trace, columns: columnsOf(detail, trace) }))
+    .filter(({ columns }) => columns.length > 0);
+
+/**
+ * Where the view opens: on the focus, and there on a split if it has one; or else on the first
+ * place where lanes disagree.
+ * @param {Detail} detail
+ * @param {Warp[]} warps
+ * @param {import("#page/types.js").Focus} focus
+ */
+function opening(detail, warps, focus) {
+  const rank = (/** @type {Warp} */ { trace }) => Number(trace.reason === "most-divergent");
+  const ranked = [...warps].sort((a, b) => rank(b) - rank(a));
+  /** @type {((column: Column) => boolean)[]} */
+  const interests = [({ splits }) => splits, isTurn, isChoice, () => true];
+  for (const matches of [...matchersOf(detail, focus), undefined]) {
+    for (const isOfInterest of interests) {
+      for (const warp of ranked) {
+        const found = warp.columns.find(
+          (at) => isOfInterest(at) && (matches?.(at.instruction) ?? true),
+        );
+        if (found) {
+          return { warp, time: found.time, missed: !matches && focus.line !== undefined };
+        }
+      }
+    }
+  }
+  return { warp: ranked[0], time: 0, missed: false };
+}
+
+/**
+ * What stands beside the picture: the current instruction in words, in the source and in PTX.
+ * @param {Context} context
+ * @param {Detail} detail
+ * @param {Column[]} columns
+ */
+function commentary(context, detail, columns) {
+  const tally = el("h3", { class: "warp-tally" });
+  const event = el("p", { class: "warp-event" });
+  const source = excerpt(context, detail, SOURCE_LINES);
+  const ptx = el("p", { class: "warp-ptx" });
+  const sampled = new Set(
+    detail.counts.accesses.map((access) => access.typical && access.instruction),
+  );
+  /** @param {number} time @param {boolean} settled */
+  const show = (time, settled) => {
+    const { instruction } = columns[time];
+    const memory = sampled.has(instruction) && context.href("memory", focusOf(detail, instruction));
+    event.setAttribute("aria-live", settled ? "polite" : "off");
+    tally.textContent = tallyOf(columns[time]);
+    event.textContent = eventOf(columns, time);
+    source.show(instruction);
+    ptx.replaceChildren(
+      el("span", { class: "muted" }, placeOf(detail, instruction)),
+      el("code", {}, detail.code[instruction].ptx),
+      memory ? el("a", { href: memory }, "See its bytes") : "",
+    );
+  };
+  return { node: el("div", {}, tally, event, source.node, ptx), show };
+}
+
+/**
+ * @param {Context} context
+ * @param {Detail} detail
+ * @param {Warp} warp
+ * @param {number} time
+ */
+function stage(context, detail, { trace, columns }, time) {
+  const threads = threadsIn(trace.warp, detail.block);
+  const total = columns.length;
+  const strip = drawStrip(columns);
+  const beside = commentary(context, detail, columns);
+  const position = el("span", { class: "warp-position muted" });
+  let start = -total;
+  const lanes = frame((width) => {
+    const { size, pitch } = fitColumns(width, total);
+    start = windowStart({ start, size, total }, time);
+    strip.mark({ start, size }, time);
+    const shown = columns.slice(start, start + size);
+    return drawWindow({ columns: shown, time, threads, width, pitch }, controls.seek);
+  });
+  /** @param {boolean} settled */
+  const show = (settled) => {
+    position.textContent = `Instruction ${number(time + 1)} of ${number(trace.instructions)}`;
+    controls.slider.setAttribute("aria-valuetext", position.textContent);
+    beside.show(time, settled);
+    lanes.redraw();
+  };
+  const controls = player(columns, time, (to, settled) => {
+    time = to;
+    show(settled);
+    if (settled) {
+      context.remember(focusOf(detail, columns[time].instruction));
+    }
+  });
+  show(true);
+
+  return el(
+    "section",
+    { class: "card warp-stage", tabindex: -1, onkeydown: controls.onkeydown },
+    el(
+      "div",
+      {},
+      el("div", { class: "controls" }, controls.buttons, position),
+      el("div", { class: "warp-strip" }, strip.node, controls.slider),
+      lanes.node,
+      warpLegend(columns, threads),
+    ),
+    beside.node,
+  );
+}
+
+/** @param {Detail} detail @param {Warp} warp */
+function notesOn(detail, { trace, columns }) {
+  const all = volume(detail.grid) * warpsIn(detail.block);
+  return [
+    note(
+      `This is a sample: ${warpName(trace, detail.grid)}.`,
+      all > 1 && [
+        ` The launch has ${counted(all, "warp")}, and `,
+        el("code", {}, "warpsim trace"),
+        " can follow any of them.",
+      ],
+      columns.length < trace.instructions &&
+        ` Only its first ${counted(columns.length, "instruction")} are drawn.`,
+    ),
+    columns.some(({ choice }) => choice?.kind === "select") &&
+      note(
+        "The compiler turns a short if and else into a select: every lane computes both values ",
+        "and picks one. ",
+        el("code", {}, "--as-written"),
+        " keeps the branches.",
+      ),
+  ];
+}
+
+/** @param {Context} context */
+function render(context) {
+  const detail = /** @type {Detail} */ (context.detail);
+  const warps = warpsOf(detail);
+  const first = opening(detail, warps, context.focus);
+  const summary = el("p", { class: "lead" });
+  const body = el("div", {});
+  /** @param {Warp} warp @param {number} time */
+  const show = (warp, time) => {
+    const threads = threadsIn(warp.trace.warp, detail.block);
+    summary.textContent = summaryOf(warp.trace, warp.columns, threads);
+    const notes = notesOn(detail, warp);
+    body.replaceChildren(el("div", { class: "stack" }, stage(context, detail, warp, time), notes));
+  };
+  show(first.warp, first.time);
+
+  const chooser = segmented(
+    "Sampled warp",
+    warps.map((warp) => [warp, REASONS[warp.trace.reason]]),
+    first.warp,
+    (warp) => show(warp, opening(detail, [warp], context.focus).time),
+  );
+  return el(
+    "div",
+    { class: "stack" },
+    el("div", { class: "picture-head" }, summary, warps.length > 1 && chooser),
+    first.missed && note(`The sampled traces do not reach line ${context.focus.line}.`),
+    body,
+  );
+}
+
+/** @type {import("#page/types.js").View} */
+export const view = {
+  id: "warp",
+  title: "Warp",
+  applies: ({ detail }) => detail?.traces?.some(({ instructions }) => instructions > 0) ?? false,
+  render,
+};
