@@ -70,6 +70,15 @@ Json facts_data(const KernelSummary& summary, uint32_t sm_count) {
   return list;
 }
 
+Json select_data(const KernelSummary& summary, const Profile& profile) {
+  Json json;
+  if (const std::optional<report::SelectRemark> remark = report::select_remark(summary, profile)) {
+    json["text"] = remark->text;
+    set_place(json, remark->location);
+  }
+  return json;
+}
+
 /// What a reader must know before trusting the numbers.
 std::vector<std::string> cautions_on(const report::AdvisedKernel& kernel) {
   const KernelSummary& summary = kernel.summary;
@@ -111,7 +120,8 @@ Json kernel_data(const report::AdvisedKernel& kernel, const Profile& profile) {
           {"launches", summary.launches},
           {"analysed", summary.code != nullptr},
           {"metrics", summary.metrics},
-          {"sectors", report::sectors_text(summary)},
+          {"sampled", summary.sampled_blocks != 0},
+          {"select", select_data(summary, profile)},
           {"facts", facts_data(summary, profile.device.sm_count)},
           {"advice", advice_data(kernel)},
           {"cautions", cautions_on(kernel)}};

@@ -19,7 +19,7 @@ using Json = nlohmann::json;
 
 constexpr size_t kMostKernels = 100;
 constexpr size_t kMostDetails = 40;
-constexpr size_t kMostDiagnostics = 50;
+constexpr size_t kLongestList = 50;
 constexpr size_t kDetailBytes = 4'000'000;
 constexpr size_t kSourceBytes = 1'500'000;
 
@@ -51,7 +51,10 @@ Json glossary() {
   Json json;
   for (const MetricInfo& info : kMetrics) {
     json[std::string(info.name)] = {
-        {"unit", info.unit}, {"class", name_of(info.metric_class)}, {"meaning", info.meaning}};
+        {"unit", info.unit},
+        {"class", name_of(info.metric_class)},
+        {"meaning", info.meaning},
+        {"scaled", info.combination != Combination::Largest && info.metric != Metric::Warps}};
   }
   return json;
 }
@@ -62,9 +65,13 @@ class Selection {
   explicit Selection(const Profile& profile)
       : profile_(profile),
         kept_{.source = profile.source, .device = profile.device, .budgets = profile.budgets} {
-    kept_.failures = first_of(profile.failures, "failure");
-    kept_.findings = first_of(profile.findings, "finding");
-    for (const BudgetResult& budget : profile.budgets) {
+    kept_.failures = first_of(profile.failures, "failures");
+    kept_.findings = first_of(profile.findings, "findings");
+    add_sources(kept_.failures);
+    add_sources(kept_.findings);
+    for (BudgetResult& budget : kept_.budgets) {
+      budget.misses =
+          first_of(budget.misses, fmt::format("kernels that miss {}", budget.requirement));
       for (const BudgetMiss& miss : budget.misses) {
         add_source(miss.line.file);
       }
@@ -77,26 +84,30 @@ class Selection {
     profile["details"] = details_;
     return {{"profile", std::move(profile)},
             {"launches", profile_.launches.size()},
+            {"copies", report::copies_text(profile_)},
             {"kernels", kernels_},
             {"glossary", glossary()},
             {"omissions", omissions_}};
   }
 
  private:
-  std::vector<Diagnostic> first_of(const std::vector<Diagnostic>& all, std::string_view noun) {
-    std::vector<Diagnostic> first = all;
-    if (all.size() > kMostDiagnostics) {
-      first.resize(kMostDiagnostics);
-      omissions_.push_back(
-          fmt::format("All but the first {} of {}.", kMostDiagnostics, counted(all.size(), noun)));
+  template <typename Item>
+  std::vector<Item> first_of(std::vector<Item> items, std::string_view plural) {
+    if (items.size() > kLongestList) {
+      omissions_.push_back(fmt::format("All but the first {} of {} {}.", kLongestList,
+                                       with_separators(items.size()), plural));
+      items.resize(kLongestList);
     }
-    for (const Diagnostic& diagnostic : first) {
+    return items;
+  }
+
+  void add_sources(const std::vector<Diagnostic>& diagnostics) {
+    for (const Diagnostic& diagnostic : diagnostics) {
       add_source(diagnostic.location.file);
       for (const Diagnostic::Related& related : diagnostic.related) {
         add_source(related.location.file);
       }
     }
-    return first;
   }
 
   void add_source(const std::string& file) {

@@ -77,22 +77,6 @@ bool spells_a_condition(std::string_view source) {
   });
 }
 
-/// One remark is enough to explain why a kernel full of conditions keeps all its lanes busy.
-void put_select(Page& page, const KernelSummary& summary, const Profile& profile) {
-  for (const analysis::LineSelects& line : analysis::contested_selects(summary)) {
-    if (spells_a_condition(source_line(profile, line.location))) {
-      page.gap();
-      put_place(page, line.location, profile);
-      page.prose(
-          2 * kIndent,
-          fmt::format("Lanes disagreed here in {} of {}, at no cost: the compiler chose "
-                      "between values instead of branching. --as-written keeps the branches.",
-                      with_separators(line.disagreements), counted(line.executions, "select")));
-      return;
-    }
-  }
-}
-
 constexpr size_t kTableColumns = 7;
 using TableRow = std::array<std::string, kTableColumns>;
 
@@ -135,6 +119,19 @@ void put_table_notes(Page& page, const AdvisedKernel& kernel) {
 
 }  // namespace
 
+std::optional<SelectRemark> select_remark(const KernelSummary& summary, const Profile& profile) {
+  for (const analysis::LineSelects& line : analysis::contested_selects(summary)) {
+    if (spells_a_condition(source_line(profile, line.location))) {
+      return SelectRemark{
+          line.location,
+          fmt::format("Lanes disagreed here in {} of {}, at no cost: the compiler chose "
+                      "between values instead of branching. --as-written keeps the branches.",
+                      with_separators(line.disagreements), counted(line.executions, "select"))};
+    }
+  }
+  return std::nullopt;
+}
+
 void put_place(Page& page, const SourceLocation& location, const Profile& profile) {
   if (!location.known()) {
     return;
@@ -157,7 +154,11 @@ void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile)
                {{padded(fact.label, kLabelColumns)}, {fact.text}});
   }
   put_advice(page, kernel, profile);
-  put_select(page, kernel.summary, profile);
+  if (const std::optional<SelectRemark> remark = select_remark(kernel.summary, profile)) {
+    page.gap();
+    put_place(page, remark->location, profile);
+    page.prose(2 * kIndent, remark->text);
+  }
 }
 
 void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels) {

@@ -85,26 +85,8 @@ void put_heading(Page& page, const Profile& profile) {
                     profile.source == ProfileSource::Simulated ? "simulated" : "measured")}});
 }
 
-void put_copies(Page& page, const std::vector<CopyRecord>& copies) {
-  constexpr std::array kWays = {"to the GPU", "from the GPU", "within the GPU", "within the host"};
-  std::array<uint64_t, kWays.size()> counts{};
-  std::array<uint64_t, kWays.size()> bytes{};
-  for (const CopyRecord& copy : copies) {
-    ++counts[static_cast<size_t>(copy.direction)];
-    bytes[static_cast<size_t>(copy.direction)] += copy.bytes;
-  }
-  std::string text;
-  for (size_t way = 0; way < kWays.size(); ++way) {
-    if (counts[way] != 0) {
-      text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", with_separators(counts[way]),
-                          kWays[way], byte_size(bytes[way]));
-    }
-  }
-  if (!text.empty()) {
-    page.gap();
-    page.prose(0, 2, {{"Copies: ", Ink::Bold}, {text}});
-  }
-}
+/// Where there are buffers, the host code is the launcher's, and none of the user's concern.
+bool has_host_code(const Profile& profile) { return profile.buffers.empty(); }
 
 /// Without its source, any program may.
 bool may_time_itself(const Profile& profile) {
@@ -173,6 +155,27 @@ std::vector<AdvisedKernel> advised_kernels(const Profile& profile) {
   return kernels;
 }
 
+std::string copies_text(const Profile& profile) {
+  constexpr std::array kWays = {"to the GPU", "from the GPU", "within the GPU", "within the host"};
+  if (!has_host_code(profile)) {
+    return {};
+  }
+  std::array<uint64_t, kWays.size()> counts{};
+  std::array<uint64_t, kWays.size()> bytes{};
+  for (const CopyRecord& copy : profile.copies) {
+    ++counts[static_cast<size_t>(copy.direction)];
+    bytes[static_cast<size_t>(copy.direction)] += copy.bytes;
+  }
+  std::string text;
+  for (size_t way = 0; way < kWays.size(); ++way) {
+    if (counts[way] != 0) {
+      text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", with_separators(counts[way]),
+                          kWays[way], byte_size(bytes[way]));
+    }
+  }
+  return text;
+}
+
 Kernels by_rank(const std::vector<AdvisedKernel>& kernels) {
   Kernels ranked;
   for (const AdvisedKernel& kernel : kernels) {
@@ -203,14 +206,14 @@ std::string render_report(const Profile& profile, const Style& style) {
     put_heading(page, profile);
     put_kernels(page, kernels, profile);
   }
-  // Where there are buffers, the host code is the launcher's, and none of the user's concern.
-  const bool has_host_code = profile.buffers.empty();
-  if (has_host_code) {
-    put_copies(page, profile.copies);
+  if (const std::string copies = copies_text(profile); !copies.empty()) {
+    page.gap();
+    page.prose(0, 2, {{"Copies: ", Ink::Bold}, {copies}});
   }
   if (!kernels.empty()) {
     put_footnotes(page, kernels, profile);
-    if (profile.source == ProfileSource::Simulated && has_host_code && may_time_itself(profile)) {
+    if (profile.source == ProfileSource::Simulated && has_host_code(profile) &&
+        may_time_itself(profile)) {
       page.prose(0, "The program's own host timers measure the simulator, not a GPU.", Ink::Faint);
     }
   }

@@ -1,6 +1,7 @@
 // The pieces that the report of a run is put together from.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,18 @@ std::vector<AdvisedKernel> advised_kernels(const Profile& profile);
 
 /// Those that most deserve a look come first.
 std::vector<const AdvisedKernel*> by_rank(const std::vector<AdvisedKernel>& kernels);
+
+/// "2 to the GPU (8 MiB), 1 from the GPU (4 MiB)", or nothing if the user's code copied nothing.
+std::string copies_text(const Profile& profile);
+
+struct SelectRemark {
+  SourceLocation location;
+  std::string text;
+};
+
+/// Explains why a kernel full of conditions keeps all its lanes busy. One remark is enough.
+std::optional<SelectRemark> select_remark(const analysis::KernelSummary& summary,
+                                          const Profile& profile);
 
 /// A kernel's counters, and its advice with the source.
 void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile);

@@ -1,4 +1,5 @@
 warpsim_tests(cli SOURCES bad_input_test.cpp compare_test.cpp run_test.cpp
   LINK warpsim::end_to_end warpsim::cli)
 warpsim_tests(budgets SOURCES budget_test.cpp LINK warpsim::end_to_end)
+warpsim_tests(trace SOURCES trace_test.cpp LINK warpsim::end_to_end warpsim::report)
 warpsim_tests(gpus SOURCES gpus_test.cpp LINK warpsim::end_to_end)

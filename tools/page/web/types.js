@@ -94,11 +94,42 @@
  */
 
 /**
+ * A line of a source file. One that is not known has neither key.
+ * @typedef {object} Place
+ * @property {string} [file]
+ * @property {number} [line]
+ */
+
+/**
+ * @typedef {object} Diagnostic
+ * @property {string} kind
+ * @property {string} cause
+ * @property {string} [remedy]
+ * @property {string} [file]
+ * @property {number} [line]
+ * @property {string} [kernel]
+ * @property {{block: Dim3, thread: Dim3}} [thread]
+ * @property {number} count
+ * @property {(Place & {text: string})[]} [related]
+ */
+
+/**
+ * @typedef {object} Budget
+ * @property {string} requirement
+ * @property {string} verdict
+ * @property {string} [obstacle]
+ * @property {(Place & {kernel: string, quantity: string, value?: number})[]} [misses]
+ */
+
+/**
  * @typedef {object} Profile
  * @property {"simulated" | "measured"} source
  * @property {{name: string, sm_count?: number}} device
  * @property {Detail[]} [details]
  * @property {Record<string, string>} [sources]
+ * @property {Diagnostic[]} [findings]
+ * @property {Diagnostic[]} [failures]
+ * @property {Budget[]} [budgets]
  */
 
 /**
@@ -120,6 +151,19 @@
  */
 
 /**
+ * A line's part of its kernel's work, and the part of that same whole which it wastes.
+ * @typedef {Place & {share: number, wasted: number}} LineCost
+ */
+
+/**
+ * @typedef {object} MetricInfo
+ * @property {string} unit
+ * @property {MetricClass} class
+ * @property {string} meaning
+ * @property {boolean} scaled Whether a sampled launch scales it up from some blocks.
+ */
+
+/**
  * What was analysed for one kernel and shape.
  * @typedef {object} Kernel
  * @property {string} name
@@ -129,7 +173,13 @@
  * @property {number} launches
  * @property {number} [detail] An index into the profile's details.
  * @property {Metrics} metrics Of all its launches together.
+ * @property {boolean} analysed Whether the profile has its lines, without which there is no advice.
+ * @property {boolean} sampled
+ * @property {{label: string, metric: string, text: string}[]} facts Its counters in words.
  * @property {Advice[]} advice The costliest first.
+ * @property {(Place & {text: string}) | null} select A condition that the compiler made free.
+ * @property {string[]} cautions What a reader must know before trusting the numbers.
+ * @property {LineCost[]} [costs]
  * @property {any} [occupancy]
  * @property {any} [flow]
  */
@@ -137,7 +187,11 @@
 /**
  * @typedef {object} Report
  * @property {Profile} [profile]
- * @property {Kernel[]} [kernels]
+ * @property {Kernel[]} [kernels] Those that most deserve a look come first.
+ * @property {number} [launches]
+ * @property {string} [copies] In words.
+ * @property {Record<string, MetricInfo>} [glossary]
+ * @property {string[]} [omissions] What was left out to keep the page small.
  * @property {any} [comparison]
  * @property {any} [sweep]
  * @property {any} [occupancy]

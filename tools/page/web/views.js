@@ -3,6 +3,7 @@ import { view as grid } from "#page/views/grid.js";
 import { view as memory } from "#page/views/memory.js";
 import { view as overview } from "#page/views/overview.js";
 import { view as warp } from "#page/views/warp.js";
+import { view as source } from "#page/views/source.js";
 
 /** @type {import("#page/types.js").View[]} */
 export const views = [
@@ -10,4 +11,5 @@ export const views = [
   warp,
   memory,
   grid,
+  source,
 ];

@@ -1,12 +1,149 @@
-// What matters most, in words.
+// What matters most, in words: faults, then the kernel's costliest problems, then its counters.
 import { el } from "#page/dom.js";
-import { card } from "#page/parts.js";
+import { allCounters, classOf, figureTiles } from "#page/figures.js";
+import { faults, kernelList, notes, wholeRun } from "#page/overview/run.js";
+import { card, classTag, note } from "#page/parts.js";
+import { pictureLink, quote } from "#page/places.js";
+import { capitalized, counted, place } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Context} Context */
+/** @typedef {import("#page/types.js").Kernel} Kernel */
+
+/** Advice beyond this is folded away. */
+const ADVICE_IN_FULL = 3;
+
+/** @type {Record<import("#page/types.js").MetricClass, string>} */
+const CLASS_MEANINGS = {
+  exact: "follows from the addresses and the launch, and should equal the hardware's",
+  "PTX-level": "counted truly, but before the last step of compiling, so a GPU's differs somewhat",
+  estimate: "comes from a model, or is scaled up from a sample",
+  measured: "read from the GPU's own counters",
+};
+
+/**
+ * @param {Context} context
+ * @param {Kernel} kernel
+ * @returns {[headline: string, more: string]}
+ */
+function verdictOn({ report }, { advice, analysed }) {
+  if (advice.length > 0) {
+    const [{ name, file, line }, ...others] = advice;
+    return [
+      `What costs most: ${name}${file !== undefined && line ? ` at ${place(file, line)}` : ""}.`,
+      others.length > 0 ? `${counted(others.length, "smaller finding")} below.` : "",
+    ];
+  }
+  if (analysed) {
+    return ["Nothing costly stands out.", ""];
+  }
+  return report.profile?.source === "measured"
+    ? ["These numbers are the hardware's.", "warpsim run tells which source lines are to blame."]
+    : ["This profile has no counts by line.", "warpsim run makes them, unless --profile is off."];
+}
+
+/**
+ * @param {Context} context
+ * @param {Kernel} kernel
+ */
+function verdict(context, kernel) {
+  const [headline, more] = verdictOn(context, kernel);
+  return el(
+    "div",
+    { class: "verdict" },
+    el("h2", {}, headline),
+    more && el("p", { class: "muted" }, more),
+    kernel.cautions.map((text) => el("p", { class: "caution" }, text)),
+  );
+}
+
+/**
+ * @param {Context} context
+ * @param {import("#page/types.js").Advice} advice
+ */
+function adviceCard(context, advice) {
+  const section = card(
+    capitalized(advice.name),
+    quote(context, advice),
+    el("p", {}, capitalized(advice.pattern)),
+    el("p", {}, el("b", {}, "What helps: "), advice.remedy),
+    el("div", { class: "controls" }, pictureLink(context, advice.view, advice)),
+  );
+  section.classList.add("advice");
+  return section;
+}
+
+/**
+ * @param {Context} context
+ * @param {Kernel} kernel
+ */
+function adviceCards(context, { advice, select }) {
+  const cards = advice.map((one) => adviceCard(context, one));
+  const folded = cards.splice(ADVICE_IN_FULL);
+  return [
+    ...cards,
+    folded.length > 0 &&
+      el(
+        "details",
+        {},
+        el("summary", {}, `And ${counted(folded.length, "smaller finding")}`),
+        el("div", { class: "stack" }, folded),
+      ),
+    select &&
+      card(
+        "A condition that cost nothing",
+        quote(context, select),
+        el("p", {}, select.text),
+        el("div", { class: "controls" }, pictureLink(context, "warp", select)),
+      ),
+  ];
+}
+
+/**
+ * @param {Context} context
+ * @param {Kernel} kernel
+ */
+function counters(context, { facts, metrics, launches }) {
+  const classes = new Set(Object.keys(metrics).map((metric) => classOf(context, metric)));
+  const rows = facts.map(({ label, metric, text }) => [
+    el("dt", {}, capitalized(label)),
+    el("dd", {}, text, " ", classTag(classOf(context, metric))),
+  ]);
+  return card(
+    launches > 1 ? `Counters of ${counted(launches, "launch", "launches")} together` : "Counters",
+    el("dl", { class: "facts" }, rows),
+    allCounters(context, metrics),
+    note(
+      "The 32 threads of a warp are its lanes. A request is one memory instruction of a warp. ",
+      "A sector is 32 bytes of global memory, and a wavefront is one pass over shared memory's banks.",
+    ),
+    el(
+      "ul",
+      { class: "legend" },
+      [...classes].sort().map((name) => el("li", {}, classTag(name), CLASS_MEANINGS[name])),
+    ),
+  );
+}
 
 /** @type {import("#page/types.js").View} */
 export const view = {
   id: "overview",
   title: "Overview",
   applies: ({ report }) => report.profile !== undefined,
-  render: ({ kernel }) =>
-    el("div", {}, kernel?.advice.map((advice) => card(advice.name, advice.pattern))),
+  render(context) {
+    const { kernel } = context;
+    return el(
+      "div",
+      { class: "stack" },
+      faults(context),
+      kernel && [
+        verdict(context, kernel),
+        figureTiles(context, kernel.metrics),
+        adviceCards(context, kernel),
+      ],
+      notes(context),
+      kernelList(context),
+      kernel && Object.keys(kernel.metrics).length > 0 && counters(context, kernel),
+      wholeRun(context),
+    );
+  },
 };

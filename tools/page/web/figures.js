@@ -1,0 +1,137 @@
+// The few numbers that tell most about a kernel or a line, and the table of all the others.
+import { el } from "#page/dom.js";
+import { classTag, table } from "#page/parts.js";
+import { duration, number, percent } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Context} Context */
+/** @typedef {import("#page/types.js").Metrics} Metrics */
+
+/**
+ * @typedef {object} Figure
+ * @property {string} label
+ * @property {string} value
+ * @property {string} caption
+ * @property {string} metric The one that decides its class.
+ * @property {string} [view] The picture that explains it.
+ */
+
+/**
+ * @param {Context} context
+ * @param {string} metric
+ * @returns {import("#page/types.js").MetricClass}
+ */
+export function classOf({ report, kernel }, metric) {
+  const info = report.glossary?.[metric];
+  if (report.profile?.source === "measured") {
+    return "measured";
+  }
+  return info === undefined || (kernel?.sampled && info.scaled) ? "estimate" : info.class;
+}
+
+/**
+ * Transactions for each request of a memory space, beside what would do.
+ * @param {Metrics} metrics
+ * @param {"global" | "shared"} space
+ * @returns {Figure | undefined}
+ */
+export function trafficFigure(metrics, space) {
+  const unit = space === "global" ? "sector" : "wavefront";
+  const kinds = ["load", "store", "atomic"]
+    .map((operation) => `${space}_${operation}`)
+    .filter((kind) => metrics[`${kind}_requests`] > 0);
+  /** @param {string} what */
+  const sum = (what) => kinds.reduce((total, kind) => total + metrics[`${kind}_${what}`], 0);
+  const requests = sum("requests");
+  const all = sum(`${unit}s`);
+  // A metric that was not obtained makes a sum NaN.
+  if (!(all > 0)) {
+    return undefined;
+  }
+  const least =
+    space === "global" ? metrics.global_sectors_ideal : all - metrics.shared_conflict_wavefronts;
+  const value = number(all / requests);
+  const ideal = number(least / requests);
+  const verdict = ideal === value ? ", the ideal" : `, where ${ideal} would do`;
+  return {
+    label: space === "global" ? "Global memory" : "Shared memory",
+    value,
+    caption: `${unit}${value === "1" ? "" : "s"} a request${least > 0 ? verdict : ""}`,
+    metric: `${kinds[0]}_${unit}s`,
+    view: "memory",
+  };
+}
+
+/**
+ * @param {Metrics} metrics
+ * @returns {Figure[]}
+ */
+function figuresOf(metrics) {
+  /**
+   * @param {Omit<Figure, "value">} figure
+   * @param {(value: number) => string} write
+   */
+  const plain = (figure, write) =>
+    figure.metric in metrics ? { ...figure, value: write(metrics[figure.metric]) } : undefined;
+  const lanes = `${number(0.32 * metrics.lane_utilization_pct)} of a warp's 32, on average`;
+  const warps = "of the warps that an SM can hold";
+  return [
+    plain({ label: "Duration", metric: "duration_ns", caption: "on the GPU, in all" }, duration),
+    plain(
+      { label: "Lanes busy", metric: "lane_utilization_pct", caption: lanes, view: "warp" },
+      percent,
+    ),
+    trafficFigure(metrics, "global"),
+    trafficFigure(metrics, "shared"),
+    plain(
+      { label: "Occupancy", metric: "theoretical_occupancy_pct", caption: warps, view: "occupancy" },
+      percent,
+    ),
+  ].filter((figure) => figure !== undefined);
+}
+
+/**
+ * A tile for each figure, which leads to its picture.
+ * @param {Context} context
+ * @param {Metrics} metrics
+ * @param {import("#page/types.js").Focus} [focus]
+ */
+export function figureTiles(context, metrics, focus) {
+  const tiles = figuresOf(metrics).map(({ label, value, caption, metric, view }) => {
+    const href = view && context.href(view, focus);
+    return el(
+      "li",
+      { class: "figure", "data-figure": label },
+      el(
+        "div",
+        { class: "figure-head" },
+        el(href ? "a" : "span", { href }, label),
+        classTag(classOf(context, metric)),
+      ),
+      el("b", {}, value),
+      " ",
+      el("span", { class: "muted" }, caption),
+    );
+  });
+  return tiles.length > 0 && el("ul", { class: "figures" }, tiles);
+}
+
+/**
+ * The metrics that are not 0, with their meanings, folded away.
+ * @param {Context} context
+ * @param {Metrics} metrics
+ */
+export function allCounters(context, metrics) {
+  const rows = Object.entries(context.report.glossary ?? {})
+    .filter(([name]) => metrics[name])
+    .map(([name, info]) => [
+      [el("code", {}, name), el("div", { class: "note" }, info.meaning)],
+      number(metrics[name]) + (info.unit === "%" ? "%" : ""),
+      classTag(classOf(context, name)),
+    ]);
+  return el(
+    "details",
+    { class: "counters" },
+    el("summary", {}, "Every counter that is not 0, and what it means"),
+    table(["Metric", { number: "Value" }, "Class"], rows),
+  );
+}

@@ -1,0 +1,154 @@
+// What concerns the whole run rather than one kernel: faults, budgets, copies, the other kernels.
+import { el } from "#page/dom.js";
+import { trafficFigure } from "#page/figures.js";
+import { card, note, table } from "#page/parts.js";
+import { quote } from "#page/places.js";
+import { capitalized, counted, duration, number, percent } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Context} Context */
+/** @typedef {import("#page/types.js").Diagnostic} Diagnostic */
+/** @typedef {import("#page/types.js").Kernel} Kernel */
+
+/** @param {Diagnostic} diagnostic */
+function circumstances({ kernel, count, thread }) {
+  const parts = [
+    kernel && `in kernel ${kernel}`,
+    count > 1 && counted(count, "time"),
+    thread &&
+      `${count > 1 ? "first " : ""}thread (${thread.thread.join(", ")}) ` +
+        `of block (${thread.block.join(", ")})`,
+  ].filter(Boolean);
+  return parts.length > 0 && el("p", { class: "muted" }, capitalized(parts.join(", ")), ".");
+}
+
+/**
+ * The lines after a text's first are quoted from a tool or are commands, so they stay as they are.
+ * @param {string | undefined} text
+ */
+function paragraph(text) {
+  const [first, ...rest] = text?.split("\n") ?? [];
+  return [
+    first && el("p", {}, first),
+    rest.length > 0 && el("pre", { class: "scroll" }, rest.join("\n")),
+  ];
+}
+
+/**
+ * @param {Context} context
+ * @param {string} title
+ * @param {Diagnostic} diagnostic
+ */
+function diagnosticCard(context, title, diagnostic) {
+  const section = card(
+    title,
+    quote(context, diagnostic),
+    paragraph(diagnostic.cause),
+    circumstances(diagnostic),
+    paragraph(diagnostic.remedy),
+    diagnostic.related?.map((other) => el("div", {}, quote(context, other), paragraph(other.text))),
+  );
+  section.classList.toggle("fault", diagnostic.kind !== "note");
+  return section;
+}
+
+/**
+ * @param {Context} context
+ * @param {import("#page/types.js").Budget} budget
+ */
+function budgetCard(context, { requirement, verdict, obstacle, misses = [] }) {
+  const section = card(
+    `Budget ${verdict === "met" || verdict === "missed" ? verdict : "failed"}`,
+    el("p", {}, el("code", {}, requirement)),
+    misses.map((miss) => {
+      const value = miss.value === undefined ? "infinite" : number(miss.value, 5);
+      return [el("p", {}, `In ${miss.kernel}, ${miss.quantity} is ${value}.`), quote(context, miss)];
+    }),
+    paragraph(obstacle),
+  );
+  section.classList.toggle("fault", verdict !== "met");
+  return section;
+}
+
+/**
+ * What went wrong, which matters more than any speed.
+ * @param {Context} context
+ */
+export function faults(context) {
+  const { failures = [], findings = [], budgets = [] } = context.report.profile ?? {};
+  return [
+    ...failures.map((failure) => diagnosticCard(context, "warpsim could not do its job", failure)),
+    ...findings
+      .filter(({ kind }) => kind !== "note")
+      .map((finding) => diagnosticCard(context, `Error: ${finding.kind}`, finding)),
+    ...budgets.filter(({ verdict }) => verdict !== "met").map((one) => budgetCard(context, one)),
+  ];
+}
+
+/** @param {Context} context */
+export function notes(context) {
+  return (context.report.profile?.findings ?? [])
+    .filter(({ kind }) => kind === "note")
+    .map((finding) => diagnosticCard(context, "Note", finding));
+}
+
+/** @param {Context} context */
+export function kernelList(context) {
+  const { kernels = [] } = context.report;
+  if (kernels.length < 2) {
+    return null;
+  }
+  /** @param {string} metric @param {(value: number) => string} write */
+  const cell = (metric, write) => (/** @type {Kernel} */ { metrics }) =>
+    metric in metrics ? write(metrics[metric]) : undefined;
+  /** @type {[string | {number: string}, (kernel: Kernel) => string | undefined][]} */
+  const possible = [
+    ["Costliest problem", ({ analysed, advice }) => (analysed ? advice[0]?.name : undefined)],
+    [{ number: "Launches" }, ({ launches }) => number(launches)],
+    [{ number: "Duration" }, cell("duration_ns", duration)],
+    [{ number: "Lanes busy" }, cell("lane_utilization_pct", percent)],
+    [{ number: "Sectors a request" }, ({ metrics }) => trafficFigure(metrics, "global")?.value],
+    [{ number: "Occupancy" }, cell("theoretical_occupancy_pct", percent)],
+  ];
+  const columns = possible.filter(([, text]) => kernels.some(text));
+  const rows = kernels.map((kernel, index) => {
+    const link = {
+      href: context.href("overview", {}, index),
+      "aria-current": kernel === context.kernel ? "true" : null,
+    };
+    return [
+      [el("a", link, el("code", {}, kernel.name)), el("div", { class: "note" }, kernel.shape)],
+      ...columns.map(([, text]) => text(kernel) ?? "–"),
+    ];
+  });
+  const section = card(
+    "All kernels",
+    note("Those that most deserve a look come first."),
+    table(["Kernel", ...columns.map(([heading]) => heading)], rows),
+  );
+  section.classList.add("kernel-list");
+  return section;
+}
+
+/** @param {Context} context */
+export function wholeRun({ report }) {
+  const { launches = 0, copies, omissions = [], profile } = report;
+  const met = (profile?.budgets ?? []).filter(({ verdict }) => verdict === "met");
+  return card(
+    "The whole run",
+    el(
+      "p",
+      {},
+      `${counted(launches, "launch", "launches")}, ${profile?.source} on ${profile?.device.name}.`,
+    ),
+    copies && el("p", {}, `Copies: ${copies}.`),
+    met.map(({ requirement }) => el("p", {}, "Budget met: ", el("code", {}, requirement))),
+    omissions.length > 0 && [
+      el("p", {}, "To stay small, this page leaves out what follows. The JSON profile has it all."),
+      el(
+        "ul",
+        { class: "omissions" },
+        omissions.map((text) => el("li", {}, text)),
+      ),
+    ],
+  );
+}

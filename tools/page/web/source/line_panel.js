@@ -1,0 +1,128 @@
+// What one source line did: its advice, its counters and its PTX.
+import { el } from "#page/dom.js";
+import { allCounters, figureTiles } from "#page/figures.js";
+import { note, table } from "#page/parts.js";
+import { pictureLink, samePlace } from "#page/places.js";
+import { capitalized, counted, number } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Context} Context */
+/** @typedef {import("#page/types.js").Detail} Detail */
+/** @typedef {import("#page/types.js").Place} Place */
+/** @typedef {import("#page/types.js").InstructionCounts} InstructionCounts */
+
+/** An unrolled loop can put thousands of instructions on one line. */
+const INSTRUCTIONS_AT_FIRST = 100;
+
+const UNITS = { global: "sector", local: "sector", shared: "wavefront", constant: "turn" };
+
+/**
+ * @param {Detail} detail
+ * @param {number} [instruction]
+ * @returns {Place}
+ */
+export function placeOfInstruction({ code, files }, instruction = 0) {
+  const { file = 0, line } = code[instruction] ?? {};
+  return line ? { file: files[file], line } : {};
+}
+
+/** @param {import("#page/types.js").Access} access */
+function accessText({ space, patterns }) {
+  /** @param {"requests" | "transactions" | "ideal_transactions"} key */
+  const sum = (key) => patterns.reduce((total, pattern) => total + (pattern[key] ?? 0), 0);
+  const each = sum("transactions") / sum("requests");
+  const ideal = number(sum("ideal_transactions") / sum("requests"));
+  const text = `${counted(each, UNITS[space])} a request`;
+  return ideal === number(each) ? text : el("b", { class: "waste" }, `${text}; ${ideal} would do`);
+}
+
+/**
+ * @param {Detail} detail
+ * @param {InstructionCounts[]} instructions
+ */
+function ptxTable({ code, counts }, instructions) {
+  const rows = instructions.map((ran) => {
+    const { instruction = 0, executions = 0, active_lanes = 0, splits, disagreements } = ran;
+    const remarks = [
+      ...counts.accesses.filter((one) => (one.instruction ?? 0) === instruction).map(accessText),
+      splits && el("b", { class: "waste" }, `split the warp in ${number(splits)} of them`),
+      disagreements && `lanes disagreed in ${number(disagreements)} of them, at no cost`,
+    ];
+    return [
+      el("code", {}, code[instruction].ptx),
+      number(executions),
+      number(active_lanes / executions),
+      remarks.filter(Boolean).map((remark) => el("div", {}, remark)),
+    ];
+  });
+  return table(["PTX", { number: "Runs" }, { number: "Lanes" }, "Remarks"], rows);
+}
+
+/**
+ * @param {Detail} detail
+ * @param {InstructionCounts[]} instructions
+ */
+function ptxListing(detail, instructions) {
+  const listing = el("div", { class: "ptx", tabindex: -1 });
+  const showAll = () => {
+    listing.replaceChildren(ptxTable(detail, instructions));
+    listing.focus({ preventScroll: true });
+  };
+  listing.append(ptxTable(detail, instructions.slice(0, INSTRUCTIONS_AT_FIRST)));
+  if (instructions.length > INSTRUCTIONS_AT_FIRST) {
+    const label = `Show all ${number(instructions.length)} instructions`;
+    listing.append(el("button", { type: "button", onclick: showAll }, label));
+  }
+  return listing;
+}
+
+/** @param {InstructionCounts[]} instructions */
+function selectNote(instructions) {
+  const selects = instructions.filter(({ disagreements }) => disagreements);
+  /** @param {"executions" | "disagreements"} key */
+  const sum = (key) => selects.reduce((total, select) => total + (select[key] ?? 0), 0);
+  return (
+    selects.length > 0 &&
+    el(
+      "p",
+      {},
+      el("b", {}, "No branch: "),
+      `lanes disagreed in ${number(sum("disagreements"))} of `,
+      `${counted(sum("executions"), "select")}, and that cost nothing. `,
+      "In a select every lane picks one of two values, and none waits.",
+    )
+  );
+}
+
+/**
+ * @param {Context} context
+ * @param {Detail} detail
+ * @param {Place} where
+ */
+export function linePanel(context, detail, where) {
+  const instructions = detail.counts.instructions.filter(({ instruction }) =>
+    samePlace(where, placeOfInstruction(detail, instruction)),
+  );
+  const metrics = detail.lines.find((line) => samePlace(where, line))?.metrics ?? {};
+  const advice = (context.kernel?.advice ?? []).filter((one) => one.line && samePlace(where, one));
+  const accesses = detail.counts.accesses.some(({ instruction }) =>
+    samePlace(where, placeOfInstruction(detail, instruction)),
+  );
+  return el(
+    "div",
+    { class: "line-panel stack" },
+    advice.map(({ name, pattern, remedy }) =>
+      el("p", {}, el("b", {}, `${capitalized(name)}: `), pattern, " ", remedy),
+    ),
+    selectNote(instructions),
+    figureTiles(context, metrics, where),
+    ptxListing(detail, instructions),
+    note("Runs are counted once for each warp. Lanes are those active in the mean run."),
+    allCounters(context, metrics),
+    el(
+      "div",
+      { class: "controls" },
+      accesses && pictureLink(context, "memory", where),
+      pictureLink(context, "warp", where),
+    ),
+  );
+}

@@ -1,0 +1,230 @@
+// The source, each line shaded by its share of the kernel's work. A line opens to its counters.
+import { el } from "#page/dom.js";
+import { card, legend, note } from "#page/parts.js";
+import { linesOf, samePlace } from "#page/places.js";
+import { linePanel, placeOfInstruction } from "#page/source/line_panel.js";
+import { counted, fileName, percent, place } from "#page/words.js";
+
+/** @typedef {import("#page/types.js").Context} Context */
+/** @typedef {import("#page/types.js").Detail} Detail */
+/** @typedef {import("#page/types.js").LineCost} LineCost */
+/** @typedef {import("#page/types.js").Place} Place */
+
+/**
+ * @typedef {object} Listing
+ * @property {Context} context
+ * @property {Detail} detail
+ * @property {number} largest The share of the costliest line, whose bar is full.
+ * @property {Set<string>} selects The keys of the lines on whose selects lanes disagreed.
+ * @property {Place | undefined} chosen The line that is open at first.
+ */
+
+/** The lines shown on either side of one that ran. Others are folded, if they are many. */
+const CONTEXT_LINES = 4;
+const FEWEST_FOLDED = 4;
+const UNFOLDED_AT_ONCE = 500;
+
+/** @param {Place} where */
+const keyOf = ({ file, line }) => `${line}:${file}`;
+
+/** @param {string} text */
+function codeOf(text) {
+  const [, code, comment] = /^([^"]*?)(\/\/.*)$/.exec(text) ?? ["", text, ""];
+  return el("code", {}, code, comment && el("span", { class: "muted" }, comment));
+}
+
+/**
+ * @param {string[]} text
+ * @param {number} first
+ * @param {number} end
+ */
+function plainRows(text, first, end) {
+  return text
+    .slice(first - 1, end - 1)
+    .map((code, index) =>
+      el("div", { class: "line" }, el("span", { class: "lineno" }, first + index), codeOf(code)),
+    );
+}
+
+/**
+ * @param {string[]} text
+ * @param {number} first
+ * @param {number} end
+ * @returns {HTMLElement}
+ */
+function fold(text, first, end) {
+  const label = `${counted(end - first, "line")} that this kernel did not run`;
+  const button = el("button", { type: "button", class: "fold" }, "⋯ ", label);
+  button.addEventListener("click", () => {
+    const middle = Math.min(end, first + UNFOLDED_AT_ONCE);
+    const rows = el("div", { tabindex: -1 }, plainRows(text, first, middle));
+    button.replaceWith(rows, middle < end ? fold(text, middle, end) : "");
+    rows.focus({ preventScroll: true });
+  });
+  return button;
+}
+
+/**
+ * The lines from `first` up to `end`, none of which ran.
+ * @param {string[]} text
+ * @param {number} first
+ * @param {number} end
+ */
+function idleRows(text, first, end) {
+  const from = first === 1 ? first : first + CONTEXT_LINES;
+  const to = end > text.length ? end : end - CONTEXT_LINES;
+  return to - from < FEWEST_FOLDED
+    ? plainRows(text, first, end)
+    : [...plainRows(text, first, from), fold(text, from, to), ...plainRows(text, to, end)];
+}
+
+/**
+ * @param {LineCost} cost
+ * @param {number} largest
+ */
+function costBar({ share, wasted }, largest) {
+  /** @param {string} name @param {number} part */
+  const piece = (name, part) => el("i", { class: name, style: `width: ${(100 * part) / largest}%` });
+  const label = `${percent(100 * share)} of the work, ${percent((100 * wasted) / share)} of it wasted`;
+  return el(
+    "span",
+    { class: "line-cost", role: "img", "aria-label": label, title: label },
+    el("span", { class: "line-bar" }, piece("useful", share - wasted), piece("wasted", wasted)),
+    el("span", { class: "line-share" }, percent(100 * share)),
+  );
+}
+
+/**
+ * @param {Listing} listing
+ * @param {LineCost} cost
+ * @param {string} text
+ */
+function costRow({ context, detail, largest, selects, chosen }, cost, text) {
+  const where = { file: cost.file, line: cost.line };
+  const problems = (context.kernel?.advice ?? []).filter((one) => one.line && samePlace(one, cost));
+  const summary = el(
+    "summary",
+    { class: problems.length > 0 ? "line costly" : "line", style: `--heat: ${cost.share / largest}` },
+    el("span", { class: "lineno" }, cost.line),
+    el(
+      "span",
+      { class: "line-text" },
+      codeOf(text),
+      problems.map(({ name }) => el("span", { class: "flag waste" }, name)),
+      selects.has(keyOf(cost)) && el("span", { class: "flag" }, "select, no cost"),
+    ),
+    costBar(cost, largest),
+  );
+  const open = chosen !== undefined && samePlace(chosen, cost);
+  const row = el("details", { "data-line": cost.line, open }, summary);
+  const fill = () => row.childElementCount === 1 && row.append(linePanel(context, detail, where));
+  if (open) {
+    fill();
+  }
+  row.addEventListener("toggle", fill);
+  summary.addEventListener("click", () => {
+    fill();
+    context.remember(row.open ? {} : where);
+  });
+  return row;
+}
+
+/**
+ * @param {Listing} listing
+ * @param {string | undefined} file
+ * @param {LineCost[]} costs Those of the file, by line.
+ */
+function fileCard(listing, file, costs) {
+  const text = file === undefined ? undefined : linesOf(listing.context, file);
+  const rows = [];
+  let next = 1;
+  for (const cost of costs) {
+    const line = cost.line ?? 1;
+    const missing = file === undefined ? "PTX" : "";
+    rows.push(
+      ...idleRows(text ?? [], next, text ? Math.min(line, text.length + 1) : next),
+      costRow(listing, cost, text?.[line - 1] ?? missing),
+    );
+    next = line + 1;
+  }
+  rows.push(...idleRows(text ?? [], next, (text?.length ?? 0) + 1));
+  const section = card(
+    file === undefined ? "Without a source line" : el("span", { title: file }, fileName(file)),
+    file !== undefined && !text && note("This page does not have the text of this file."),
+    el("div", { class: "listing" }, rows),
+  );
+  section.classList.add("source-file");
+  return section;
+}
+
+/** @param {LineCost} cost That of the costliest line. */
+function headline({ file, line, share, wasted }) {
+  if (file === undefined || !line) {
+    return "Most of this code has no source line. Build CUDA sources with -lineinfo to see them.";
+  }
+  const waste = wasted / share < 0.01 ? "" : `, and wastes ${percent((100 * wasted) / share)} of that`;
+  return `${place(file, line)} does ${percent(100 * share)} of the kernel's work${waste}.`;
+}
+
+/**
+ * @param {Context} context
+ * @param {Detail} detail
+ * @param {LineCost[]} costs
+ * @returns {Place | undefined}
+ */
+function chosenPlace({ focus }, detail, costs) {
+  if (focus.line) {
+    return focus;
+  }
+  if (focus.instruction !== undefined) {
+    return placeOfInstruction(detail, focus.instruction);
+  }
+  return costs.length === 1 ? costs[0] : undefined;
+}
+
+/** @param {Context} context */
+function render(context) {
+  const detail = /** @type {Detail} */ (context.detail);
+  const costs = context.kernel?.costs ?? [];
+  const ranked = [...costs].sort((one, other) => other.share - one.share);
+  const selects = detail.counts.instructions
+    .filter(({ disagreements }) => disagreements)
+    .map(({ instruction }) => keyOf(placeOfInstruction(detail, instruction)));
+  const listing = {
+    context,
+    detail,
+    largest: ranked[0].share,
+    selects: new Set(selects),
+    chosen: chosenPlace(context, detail, costs),
+  };
+  const root = el(
+    "div",
+    { class: "stack" },
+    el("p", { class: "lead" }, headline(ranked[0])),
+    legend([
+      ["used", "useful work"],
+      ["wasted", "wasted on idle lanes, or on more sectors and wavefronts than would do"],
+    ]),
+    [...new Set(ranked.map(({ file }) => file))].map((file) =>
+      fileCard(
+        listing,
+        file,
+        costs.filter((cost) => cost.file === file),
+      ),
+    ),
+    note(
+      "Open a line for its counters and its PTX. Work is a rough measure for ranking, and no time: ",
+      "a sector or a wavefront counts 1, and a warp's instruction ¼.",
+    ),
+  );
+  requestAnimationFrame(() => root.querySelector("[open]")?.scrollIntoView({ block: "nearest" }));
+  return root;
+}
+
+/** @type {import("#page/types.js").View} */
+export const view = {
+  id: "source",
+  title: "Source",
+  applies: ({ kernel, detail }) => detail !== undefined && Boolean(kernel?.costs?.length),
+  render,
+};
