@@ -58,7 +58,7 @@ class RowBuilder {
     for (uint32_t instruction = step.first; instruction < step.end; ++instruction) {
       const bool has_event =
           is_next(choices_, number, instruction) || is_next(requests_, number, instruction);
-      if (!code_.instructions[instruction].ptx.empty() || has_event) {
+      if (is_shown(code_.instructions[instruction]) || has_event) {
         add_instruction(instruction, step.lanes);
         add_events(number, instruction);
       }
@@ -70,6 +70,12 @@ class RowBuilder {
     for (const unsigned lane : step.lanes) {
       latest_step_[lane] = number + 1;
     }
+  }
+
+  /// nvcc converts a pointer parameter just before its use, but under the kernel's first line. By
+  /// line, that would look like a jump back to the top.
+  bool is_shown(const CodeInstruction& listed) const {
+    return !listed.ptx.empty() && (by_instruction_ || !listed.ptx.starts_with("cvta.to.global"));
   }
 
   /// Those of `lanes` that last ran before the others did.

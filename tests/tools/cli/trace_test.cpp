@@ -54,6 +54,15 @@ __global__ void hang(int* out) {
   while (*static_cast<volatile int*>(out) == 0) {
   }
 }
+__global__ void halve(int* out, int* halvings) {
+  int number = out[threadIdx.x];
+  int count = 0;
+  while (number > 1) {
+    number = number % 2 == 0 ? number / 2 : number - 1;
+    ++count;
+  }
+  halvings[threadIdx.x] = count;
+}
 )";
 
 constexpr std::string_view kProgram = R"(
@@ -117,6 +126,12 @@ TEST_CASE("a trace shows where lanes split, wait and join, and what their reques
   CHECK(recorded.place == WarpPlace{5, 0});
   CHECK(recorded.ending == TraceEnding::Exited);
   CHECK(recorded.barriers.size() == 1);
+}
+
+TEST_CASE("lanes that leave a loop go to the line after it") {
+  const std::string text = trace(launch_of("halve", {"--arg", "halvings=int[32]"})).prose();
+  const std::string after = std::to_string(line_with(kKernels, "halvings[threadIdx.x]"));
+  CHECK_THAT(text, has_text("split: 2 lanes (a) to line " + after + ","));
 }
 
 TEST_CASE("--ptx gives a step for each instruction") {

@@ -12,7 +12,7 @@ pageTest('the page opens on the costliest problem, which leads to its line', asy
   assert.equal(await textOf(page, '.verdict h2'), 'What costs most: strided access at small.cu:4.');
   assert.match(await textOf(page, '.advice'), /int value = in\[8 \* i\];.*32 bytes apart/);
   // A load of 32 sectors and a store of 4.
-  assert.match(await figure(page, 'Global memory'), /exact18 sectors a request, where 4 would do/);
+  assert.match(await figure(page, 'Global memory'), /exact18 sectors a request on average, where 4 would do/);
   assert.match(await figure(page, 'Lanes busy'), /PTX-level100%/);
 
   await page.getByRole('link', { name: 'small.cu:4' }).click();
@@ -39,7 +39,7 @@ pageTest("the table of counters has the profile's numbers", async (open) => {
 pageTest('a good kernel is told so, and its select is said to be free', async (open) => {
   const page = await open(reportOf('choose').file);
   assert.equal(await textOf(page, '.verdict h2'), 'Nothing costly stands out.');
-  assert.match(await figure(page, 'Global memory'), /4 sectors a request, the ideal/);
+  assert.match(await figure(page, 'Global memory'), /4 sectors a request on average, the ideal/);
   assert.match(await textOf(page), /small\.cu:9.*disagreed here in 4 of 4 selects, at no cost/);
 });
 

@@ -49,7 +49,7 @@ pageTest('the keyboard opens a line to its counters and its PTX', async (open) =
 pageTest('a select on which lanes disagreed is said to cost nothing', async (open) => {
   const page = await open(reportOf('choose').file, { hash });
   const row = page.locator('[data-line="9"]');
-  assert.deepEqual(await page.locator('.flag').allTextContents(), ['select, no cost']);
+  assert.deepEqual(await page.locator('.flag').allTextContents(), ['the select cost nothing']);
   await row.locator('summary').click();
   assert.match(await row.textContent(), /disagreed in 4 of 4 selects, and that cost nothing/);
 });

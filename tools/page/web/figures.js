@@ -52,10 +52,11 @@ export function trafficFigure(metrics, space) {
   const value = number(all / requests);
   const ideal = number(least / requests);
   const verdict = ideal === value ? ", the ideal" : `, where ${ideal} would do`;
+  const mean = kinds.length > 1 ? " on average" : "";
   return {
     label: space === "global" ? "Global memory" : "Shared memory",
     value,
-    caption: `${unit}${value === "1" ? "" : "s"} a request${least > 0 ? verdict : ""}`,
+    caption: `${unit}${value === "1" ? "" : "s"} a request${mean}${least > 0 ? verdict : ""}`,
     metric: `${kinds[0]}_${unit}s`,
     view: "memory",
   };

@@ -102,7 +102,7 @@ export function kernelList(context) {
     metric in metrics ? write(metrics[metric]) : undefined;
   /** @type {[string | {number: string}, (kernel: Kernel) => string | undefined][]} */
   const possible = [
-    ["Costliest problem", ({ analysed, advice }) => (analysed ? advice[0]?.name : undefined)],
+    ["Advice", ({ advice }) => advice[0]?.name],
     [{ number: "Launches" }, ({ launches }) => number(launches)],
     [{ number: "Duration" }, cell("duration_ns", duration)],
     [{ number: "Lanes busy" }, cell("lane_utilization_pct", percent)],
@@ -116,7 +116,7 @@ export function kernelList(context) {
       "aria-current": kernel === context.kernel ? "true" : null,
     };
     return [
-      [el("a", link, el("code", {}, kernel.name)), el("div", { class: "note" }, kernel.shape)],
+      [el("a", link, el("code", {}, kernel.name)), " ", el("span", { class: "note" }, kernel.shape)],
       ...columns.map(([, text]) => text(kernel) ?? "–"),
     ];
   });
@@ -133,6 +133,9 @@ export function kernelList(context) {
 export function wholeRun({ report }) {
   const { launches = 0, copies, omissions = [], profile } = report;
   const met = (profile?.budgets ?? []).filter(({ verdict }) => verdict === "met");
+  if (launches < 2 && !copies && met.length + omissions.length === 0) {
+    return null;
+  }
   return card(
     "The whole run",
     el(

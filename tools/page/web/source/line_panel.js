@@ -44,8 +44,8 @@ function ptxTable({ code, counts }, instructions) {
     const { instruction = 0, executions = 0, active_lanes = 0, splits, disagreements } = ran;
     const remarks = [
       ...counts.accesses.filter((one) => (one.instruction ?? 0) === instruction).map(accessText),
-      splits && el("b", { class: "waste" }, `split the warp in ${number(splits)} of them`),
-      disagreements && `lanes disagreed in ${number(disagreements)} of them, at no cost`,
+      splits && el("b", { class: "waste" }, `split the warp in ${counted(splits, "run")}`),
+      disagreements && `lanes disagreed in ${counted(disagreements, "run")}, at no cost`,
     ];
     return [
       el("code", {}, code[instruction].ptx),

@@ -26,19 +26,19 @@ const CLASS_MEANINGS = {
  * @returns {[headline: string, more: string]}
  */
 function verdictOn({ report }, { advice, analysed }) {
-  if (advice.length > 0) {
-    const [{ name, file, line }, ...others] = advice;
-    return [
-      `What costs most: ${name}${file !== undefined && line ? ` at ${place(file, line)}` : ""}.`,
-      others.length > 0 ? `${counted(others.length, "smaller finding")} below.` : "",
-    ];
+  if (!analysed) {
+    return report.profile?.source === "measured"
+      ? ["These numbers are the hardware's.", "warpsim run tells which lines are to blame."]
+      : ["This profile has no counts by line.", "warpsim run makes them, unless --profile is off."];
   }
-  if (analysed) {
+  if (advice.length === 0) {
     return ["Nothing costly stands out.", ""];
   }
-  return report.profile?.source === "measured"
-    ? ["These numbers are the hardware's.", "warpsim run tells which source lines are to blame."]
-    : ["This profile has no counts by line.", "warpsim run makes them, unless --profile is off."];
+  const [{ name, file, line }, ...others] = advice;
+  return [
+    `What costs most: ${name}${file !== undefined && line ? ` at ${place(file, line)}` : ""}.`,
+    others.length > 0 ? `Below it: ${counted(others.length, "smaller finding")}.` : "",
+  ];
 }
 
 /**
@@ -65,7 +65,7 @@ function adviceCard(context, advice) {
     capitalized(advice.name),
     quote(context, advice),
     el("p", {}, capitalized(advice.pattern)),
-    el("p", {}, el("b", {}, "What helps: "), advice.remedy),
+    el("p", {}, el("b", {}, "What helps. "), advice.remedy),
     el("div", { class: "controls" }, pictureLink(context, advice.view, advice)),
   );
   section.classList.add("advice");
@@ -141,8 +141,8 @@ export const view = {
         adviceCards(context, kernel),
       ],
       notes(context),
-      kernelList(context),
       kernel && Object.keys(kernel.metrics).length > 0 && counters(context, kernel),
+      kernelList(context),
       wholeRun(context),
     );
   },

@@ -24,6 +24,9 @@ const CONTEXT_LINES = 4;
 const FEWEST_FOLDED = 4;
 const UNFOLDED_AT_ONCE = 500;
 
+const HOW_TO_OPEN = "Open a line for its counters and its PTX.";
+const HOW_TO_GET_LINES = "A CUDA program has its lines if it is built with -lineinfo.";
+
 /** @param {Place} where */
 const keyOf = ({ file, line }) => `${line}:${file}`;
 
@@ -111,7 +114,7 @@ function costRow({ context, detail, largest, selects, chosen }, cost, text) {
       { class: "line-text" },
       codeOf(text),
       problems.map(({ name }) => el("span", { class: "flag waste" }, name)),
-      selects.has(keyOf(cost)) && el("span", { class: "flag" }, "select, no cost"),
+      selects.has(keyOf(cost)) && el("span", { class: "flag" }, "the select cost nothing"),
     ),
     costBar(cost, largest),
   );
@@ -160,7 +163,7 @@ function fileCard(listing, file, costs) {
 /** @param {LineCost} cost That of the costliest line. */
 function headline({ file, line, share, wasted }) {
   if (file === undefined || !line) {
-    return "Most of this code has no source line. Build CUDA sources with -lineinfo to see them.";
+    return `Code without a source line does ${percent(100 * share)} of the kernel's work.`;
   }
   const waste = wasted / share < 0.01 ? "" : `, and wastes ${percent((100 * wasted) / share)} of that`;
   return `${place(file, line)} does ${percent(100 * share)} of the kernel's work${waste}.`;
@@ -200,7 +203,12 @@ function render(context) {
   const root = el(
     "div",
     { class: "stack" },
-    el("p", { class: "lead" }, headline(ranked[0])),
+    el(
+      "div",
+      { class: "verdict" },
+      el("h2", {}, headline(ranked[0])),
+      el("p", { class: "muted" }, ranked[0].line ? HOW_TO_OPEN : HOW_TO_GET_LINES),
+    ),
     legend([
       ["used", "useful work"],
       ["wasted", "wasted on idle lanes, or on more sectors and wavefronts than would do"],
@@ -213,7 +221,7 @@ function render(context) {
       ),
     ),
     note(
-      "Open a line for its counters and its PTX. Work is a rough measure for ranking, and no time: ",
+      "Work is a rough measure for ranking, and no time: ",
       "a sector or a wavefront counts 1, and a warp's instruction ¼.",
     ),
   );
