@@ -43,6 +43,11 @@ pageTest('a good kernel is told so, and its select is said to be free', async (o
   assert.match(await textOf(page), /small\.cu:9.*disagreed here in 4 of 4 selects, at no cost/);
 });
 
+pageTest('a PTX-level number in advice has its tag', async (open) => {
+  const page = await open(makeReport(['run', projectFile('shared/kernels/collatz.launch')]).file);
+  assert.match(await textOf(page, '.advice'), /Divergent loop.*% PTX-level of the kernel's lanes/);
+});
+
 pageTest('a fault and a missed budget come before the verdict', async (open) => {
   const more = ['--require', 'warps < 4', '--require', 'warps > 1'];
   const page = await open(reportOf('stray', { more, status: 1 }).file);

@@ -88,6 +88,15 @@ export function classTag(metricClass) {
 }
 
 /**
+ * The terminal's words, with a tag in place of each "*", which follows a PTX-level number there.
+ * @param {string} text
+ */
+export function tagged(text) {
+  const [first, ...rest] = text.split("*");
+  return [first, ...rest.flatMap((part) => [" ", classTag("PTX-level"), part])];
+}
+
+/**
  * A bar for a share of the whole. The number stands beside it, so readers of text skip it.
  * @param {number} share From 0 to 1.
  */

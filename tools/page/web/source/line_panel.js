@@ -1,7 +1,7 @@
 // What one source line did: its advice, its counters and its PTX.
 import { el } from "#page/dom.js";
 import { allCounters, figureTiles } from "#page/figures.js";
-import { note, table } from "#page/parts.js";
+import { note, table, tagged } from "#page/parts.js";
 import { pictureLink, samePlace } from "#page/places.js";
 import { capitalized, counted, number } from "#page/words.js";
 
@@ -111,7 +111,7 @@ export function linePanel(context, detail, where) {
     "div",
     { class: "line-panel stack" },
     advice.map(({ name, pattern, remedy }) =>
-      el("p", {}, el("b", {}, `${capitalized(name)}: `), pattern, " ", remedy),
+      el("p", {}, el("b", {}, `${capitalized(name)}: `), tagged(pattern), " ", remedy),
     ),
     selectNote(instructions),
     figureTiles(context, metrics, where),

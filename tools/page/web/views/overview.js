@@ -2,7 +2,7 @@
 import { el } from "#page/dom.js";
 import { allCounters, classOf, figureTiles } from "#page/figures.js";
 import { faults, kernelList, notes, wholeRun } from "#page/overview/run.js";
-import { card, classTag, note } from "#page/parts.js";
+import { card, classTag, note, tagged } from "#page/parts.js";
 import { pictureLink, quote } from "#page/places.js";
 import { capitalized, counted, place } from "#page/words.js";
 
@@ -64,7 +64,7 @@ function adviceCard(context, advice) {
   const section = card(
     capitalized(advice.name),
     quote(context, advice),
-    el("p", {}, capitalized(advice.pattern)),
+    el("p", {}, tagged(capitalized(advice.pattern))),
     el("p", {}, el("b", {}, "What helps. "), advice.remedy),
     el("div", { class: "controls" }, pictureLink(context, advice.view, advice)),
   );
