@@ -16,6 +16,7 @@
 #include "tools/cli/repeated_input.h"
 #include "tools/cli/simulate.h"
 #include "tools/import/load.h"
+#include "tools/page/chart_data.h"
 
 namespace warpsim::cli {
 namespace {
@@ -174,6 +175,9 @@ int compare_command(Words words) {
   }
   if (!options->csv.empty()) {
     write_output(options->csv, report::comparison_csv(comparison));
+  }
+  if (!options->html.empty()) {
+    write_output(options->html, page::comparison_page(comparison));
   }
 
   // A program that was stopped, or that failed, is the better explanation of an empty comparison.

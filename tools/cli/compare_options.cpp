@@ -96,6 +96,8 @@ void add_judging_options(OptionSet& set, CompareOptions& options) {
            [&](const std::string& path) { options.json = path; }});
   set.add({"csv", "FILE", "the same as CSV, with a row for each launch and metric",
            [&](const std::string& path) { options.csv = path; }});
+  set.add({"html", "FILE", "write a page with both sides there, which opens offline",
+           [&](const std::string& path) { options.html = path; }});
 }
 
 void check_sides(const CompareOptions& options) {
@@ -157,9 +159,10 @@ std::optional<CompareOptions> read_compare_options(Words words) {
     return std::nullopt;
   }
   check_sides(options);
-  check_outputs({{"json", options.json}, {"csv", options.csv}}, options.files);
+  check_outputs({{"json", options.json}, {"csv", options.csv}, {"html", options.html}},
+                options.files);
   add_budgets_of(options.target, options.budgets);
-  options.run.output_is_taken = options.json == "-" || options.csv == "-";
+  options.run.output_is_taken = options.json == "-" || options.csv == "-" || options.html == "-";
   return options;
 }
 

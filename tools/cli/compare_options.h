@@ -27,6 +27,7 @@ struct CompareOptions {
   /// Files that are known to be writable; "-" for standard output; empty for none.
   std::string json;
   std::string csv;
+  std::string html;
 };
 
 /// Nothing, if the words asked for help. Throws a usage Error.

@@ -10,10 +10,12 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/outcome.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/source_kernels.h"
 #include "tools/cli/target.h"
 #include "tools/launch/launch_file.h"
 #include "tools/launch/scope.h"
+#include "tools/page/chart_data.h"
 #include "tools/report/gpu_views.h"
 
 namespace warpsim::cli {
@@ -44,6 +46,7 @@ struct OccupancyOptions {
   compile::NvccFlags nvcc_flags;
   std::string kernel;
   std::string json;
+  std::string html;
 };
 
 /// Takes a number off the front of `text`.
@@ -119,6 +122,8 @@ void add_options(OptionSet& set, OccupancyOptions& options) {
            [&](const std::string& name) { options.kernel = name; }});
   add_nvcc_flags_option(set, options.nvcc_flags);
   add_json_option(set, options.json);
+  set.add({"html", "FILE", "write a page with the curves there, which opens offline",
+           [&](const std::string& path) { options.html = path; }});
 }
 
 void take_operand(Words& words, OccupancyOptions& options) {
@@ -212,6 +217,7 @@ int occupancy_command(Words words) {
                          .flags = compile::nvcc_flag_names()})) {
     return 0;
   }
+  check_outputs({{"json", options.json}, {"html", options.html}});
   const gpu::Gpu& gpu = gpu_named(options.gpu);
   const bool has_file = !options.source.empty();
   if (launch::is_launch_file(options.source)) {
@@ -222,7 +228,10 @@ int occupancy_command(Words words) {
   if (!options.json.empty()) {
     write_output(options.json, report::occupancy_json(answer));
   }
-  if (options.json != "-") {
+  if (!options.html.empty()) {
+    write_output(options.html, page::occupancy_page(answer));
+  }
+  if (options.json != "-" && options.html != "-") {
     write_output("-", report::render_occupancy(answer, report::Style::of(STDOUT_FILENO)));
   }
   return 0;

@@ -38,6 +38,14 @@ Value choice(const char* option, const std::string& text,
               fmt::format("--{} takes {}, not {}.", option, listed(names, "or"), text));
 }
 
+/// `file` is a member of `options`.
+auto output_setter(OutputOptions& options, std::string& file) {
+  return [&](const std::string& path) {
+    file = path;
+    check_outputs({{"json", options.json}, {"html", options.html}, {"dot", options.dot}});
+  };
+}
+
 }  // namespace
 
 uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
@@ -101,15 +109,14 @@ void add_output_options(OptionSet& set, OutputOptions& options) {
   set.add(
       {"json", "FILE",
        "write the profile there; - is standard output, and moves the program's to standard error",
-       [&](const std::string& path) {
-         options.json = path;
-         check_outputs({{"json", options.json}, {"html", options.html}});
-       }});
+       output_setter(options, options.json)});
   set.add({"html", "FILE", "write a page with pictures there, which opens offline",
-           [&](const std::string& path) {
-             options.html = path;
-             check_outputs({{"json", options.json}, {"html", options.html}});
-           }});
+           output_setter(options, options.html)});
+}
+
+void add_dot_option(OptionSet& set, OutputOptions& options) {
+  set.add({"dot", "FILE", "write the kernels' control-flow graphs there, for Graphviz",
+           output_setter(options, options.dot)});
 }
 
 }  // namespace warpsim::cli

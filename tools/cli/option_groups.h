@@ -38,11 +38,15 @@ struct OutputOptions {
   /// Each a file that is known to be writable; "-" for standard output; empty for none.
   std::string json;
   std::string html;
+  std::string dot;
 
-  bool takes_standard_output() const { return json == "-" || html == "-"; }
+  bool takes_standard_output() const { return json == "-" || html == "-" || dot == "-"; }
 };
 
 /// --json and --html.
 void add_output_options(OptionSet& set, OutputOptions& options);
+
+/// --dot, for a command whose profile has the kernels' code.
+void add_dot_option(OptionSet& set, OutputOptions& options);
 
 }  // namespace warpsim::cli

@@ -15,6 +15,7 @@
 #include "shared/text.h"
 #include "tools/analysis/budget.h"
 #include "tools/cli/progress_line.h"
+#include "tools/page/flow_data.h"
 #include "tools/page/profile_page.h"
 
 namespace warpsim::cli {
@@ -171,6 +172,7 @@ void save_profile(Profile& profile, const OutputOptions& options) {
   };
   save(options.json, profile_text);
   save(options.html, page::profile_page);
+  save(options.dot, page::flow_dot);
 }
 
 }  // namespace warpsim::cli

@@ -6,6 +6,7 @@
 #include "tools/cli/outcome.h"
 #include "tools/cli/output_files.h"
 #include "tools/import/load.h"
+#include "tools/page/flow_data.h"
 #include "tools/page/profile_page.h"
 #include "tools/report/terminal.h"
 
@@ -25,6 +26,7 @@ Usage: warpsim report PROFILE [-o FILE]
 struct ReportOptions {
   std::string profile;
   std::string html;
+  std::string dot;
 };
 
 void set_page(ReportOptions& options, const std::string& path) {
@@ -58,6 +60,8 @@ int report_command(Words words) {
   ReportOptions options;
   set.add({"html", "FILE", "the same as -o: write the page there; - is standard output",
            [&](const std::string& path) { set_page(options, path); }});
+  set.add({"dot", "FILE", "write the kernels' control-flow graphs there, for Graphviz",
+           [&](const std::string& path) { options.dot = path; }});
   const Operands operands{.take = [&](Words& rest) { take_operand(options, rest); },
                           .flags = {"-o"},
                           .advice = "`warpsim report --help` lists the options.",
@@ -69,13 +73,17 @@ int report_command(Words words) {
     throw Error(DiagnosticKind::Usage, "There is no profile to report on.",
                 "Save one with `warpsim run --json profile.json program.cu`, and name it.");
   }
-  check_output("html", options.html, {options.profile});
+  check_outputs({{"html", options.html}, {"dot", options.dot}}, {options.profile});
 
   const Profile profile = import::load_profile(options.profile);
-  if (options.html.empty()) {
-    write_output("-", report::render_report(profile, report::Style::of(STDOUT_FILENO)));
-  } else {
+  if (!options.html.empty()) {
     write_output(options.html, page::profile_page(profile));
+  }
+  if (!options.dot.empty()) {
+    write_output(options.dot, page::flow_dot(profile));
+  }
+  if (options.html.empty() && options.dot.empty()) {
+    write_output("-", report::render_report(profile, report::Style::of(STDOUT_FILENO)));
   }
   return 0;
 }

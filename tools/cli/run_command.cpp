@@ -41,6 +41,7 @@ int run_command(Words words) {
   add_launch_options(set, options);
   add_budget_option(set, budgets);
   add_output_options(set, output);
+  add_dot_option(set, output);
   if (!set.parse(words, add_target(set, target))) {
     return 0;
   }

@@ -9,6 +9,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/sweep_runner.h"
+#include "tools/page/chart_data.h"
 #include "tools/report/sweep_views.h"
 #include "tools/sweep/json.h"
 #include "tools/sweep/merge.h"
@@ -89,6 +90,9 @@ int sweep_command(Words words) {
   }
   if (!options->csv.empty()) {
     write_output(options->csv, report::sweep_csv(sweep));
+  }
+  if (!options->html.empty()) {
+    write_output(options->html, page::sweep_page(sweep));
   }
   return interruption != 0 ? kStatusSignalBase + interruption : status_of(sweep);
 }

@@ -21,7 +21,7 @@ constexpr const char* kIntroduction =
     R"(Runs a kernel or a program once for each value of something, and shows what changes.
 
 Usage: warpsim sweep TARGET --vary NAME=VALUES... [--measure] [OPTIONS]
-       warpsim sweep PART.json... [--metric ...] [--csv FILE] [--json FILE]
+       warpsim sweep PART.json... [--metric ...] [--csv FILE] [--json FILE] [--html FILE]
 
   warpsim sweep saxpy.launch --vary block=32..1024:x2         32, 64, 128 ... 1024
   warpsim sweep copy.launch --vary stride=1..4,8,32           an argument, or a `let`
@@ -37,7 +37,7 @@ A point that is illegal or does not compile is marked, and the sweep goes on. Th
 
 constexpr const char* kMeasureFlag = "--measure";
 /// These change no result, so the parts of one sweep may differ in them. The axes are held apart.
-constexpr std::array kIncidentalOptions = {"--shard",   "--json",   "--csv",    "--jobs",
+constexpr std::array kIncidentalOptions = {"--shard",   "--json",   "--csv",    "--html", "--jobs",
                                            "--timeout", "--device", "--metric", "--vary"};
 
 [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
@@ -66,6 +66,8 @@ void add_sweep_options(OptionSet& set, SweepOptions& options, std::optional<swee
            [&](const std::string& path) { options.json = path; }});
   set.add({"csv", "FILE", "the same as CSV, with every metric",
            [&](const std::string& path) { options.csv = path; }});
+  set.add({"html", "FILE", "write a page with the curves there, which opens offline",
+           [&](const std::string& path) { options.html = path; }});
 }
 
 void check_argument(const Axis& axis, launch::Description description) {
@@ -179,7 +181,8 @@ void check_merge(Words words, const SweepOptions& options, bool has_shard) {
   if (essential_words(words, options.target) != options.parts || !options.axes.empty() ||
       has_shard) {
     refuse(fmt::format("{} is taken for a saved sweep, which is shown as it is.", options.parts[0]),
-           "With saved sweeps, give only --metric, --csv and --json. To write a file, put --json "
+           "With saved sweeps, give only --metric, --csv, --json and --html. To write a file, put "
+           "--json "
            "before its name.");
   }
 }
@@ -214,7 +217,8 @@ std::optional<SweepOptions> read_sweep_options(Words words) {
     return std::nullopt;
   }
 
-  check_outputs({{"json", options.json}, {"csv", options.csv}}, options.parts);
+  check_outputs({{"json", options.json}, {"csv", options.csv}, {"html", options.html}},
+                options.parts);
   if (!options.parts.empty()) {
     check_merge(words, options, shard.has_value());
     return options;

@@ -30,6 +30,7 @@ struct SweepOptions {
   std::vector<std::string> columns;
   std::string json;
   std::string csv;
+  std::string html;
 };
 
 /// Nothing, if the words asked for help. Throws a usage Error.

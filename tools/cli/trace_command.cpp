@@ -145,6 +145,7 @@ int trace_command(Words words) {
   add_trace_options(set, wanted, layout);
   add_run_options(set, options);
   add_output_options(set, output);
+  add_dot_option(set, output);
   if (!set.parse(words, add_target(set, target))) {
     return 0;
   }

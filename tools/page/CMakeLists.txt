@@ -1,5 +1,8 @@
 warpsim_part(page
   SOURCES
+    chart_data.cpp
+    flow_data.cpp
+    graph_layout.cpp
     html.cpp
     kernel_data.cpp
     profile_page.cpp

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
 #include "shared/text.h"
+#include "tools/page/html.h"
 #include "tools/report/comparison_parts.h"
 #include "tools/report/sweep_views.h"
 #include "tools/sweep/columns.h"
@@ -106,7 +109,8 @@ Json pair_json(const analysis::Comparison& comparison, const analysis::LaunchCom
 /// Mismatches come first. Launches with the very same numbers are one pair.
 void add_pairs(Json& json, const analysis::Comparison& comparison) {
   parts::Launches launches = parts::all_launches(comparison);
-  std::ranges::stable_partition(launches, &analysis::LaunchComparison::mismatches);
+  std::stable_partition(launches.begin(), launches.end(),
+                        [](const auto* launch) { return launch->mismatches(); });
   std::map<Json, size_t> places;
   Json pairs = Json::array();
   size_t left_out = 0;
@@ -150,9 +154,21 @@ Json cells_json(const std::vector<sweep::Figure>& figures, const Metrics& metric
   return cells;
 }
 
+/// As "registers 16".
+Json constant_json(const std::vector<sweep::Figure>& figures,
+                   const std::vector<report::SweepRow>& rows) {
+  Json texts = Json::array();
+  for (const sweep::Figure& figure : figures) {
+    if (const std::optional<double> value = report::first_value(rows, figure)) {
+      texts.push_back(figure.title + " " + report::figure_text(*value, figure.unit));
+    }
+  }
+  return texts;
+}
+
 }  // namespace
 
-Json occupancy_data(const report::OccupancyAnswer& answer) {
+std::string occupancy_page(const report::OccupancyAnswer& answer) {
   Json json = {{"kernels", Json::array()}, {"notes", Json::array()}};
   for (const analysis::OccupancyAnalysis& analysis : answer.analyses) {
     json["kernels"].push_back(analysis_json(answer.gpu, analysis));
@@ -160,7 +176,7 @@ Json occupancy_data(const report::OccupancyAnswer& answer) {
   for (const Diagnostic& note : answer.notes) {
     json["notes"].push_back(fmt::format("{} {}", note.cause, note.remedy));
   }
-  return json;
+  return html_of({{"occupancy", json}});
 }
 
 Json occupancy_data(const Profile& profile, const analysis::KernelSummary& kernel) {
@@ -182,7 +198,7 @@ Json occupancy_data(const Profile& profile, const analysis::KernelSummary& kerne
   return analysis_json(*gpu, analysis::analyse_occupancy(*gpu, question));
 }
 
-Json comparison_data(const analysis::Comparison& comparison) {
+std::string comparison_page(const analysis::Comparison& comparison) {
   const report::ComparisonSummary summary = report::summary_of(comparison);
   Json json = {{"verdict", summary.verdict},
                {"good", summary.good},
@@ -194,18 +210,22 @@ Json comparison_data(const analysis::Comparison& comparison) {
                 {unpaired_json(comparison.left, comparison.only_left),
                  unpaired_json(comparison.right, comparison.only_right)}}};
   add_pairs(json, comparison);
-  return json;
+  for (const MetricInfo& info : kMetrics) {
+    json["meanings"][std::string(info.name)] = info.meaning;
+  }
+  return html_of({{"comparison", json}});
 }
 
-Json sweep_data(const sweep::Sweep& sweep) {
+std::string sweep_page(const sweep::Sweep& sweep) {
   constexpr std::array kUnits = {"plain", "percent", "nanoseconds"};
-  const std::vector<sweep::Figure> figures = sweep::choose_figures(sweep).columns;
+  const auto [figures, constant] = sweep::choose_figures(sweep);
   const std::vector<report::SweepRow> rows = report::rows_of(sweep);
   const report::SweepSummary summary = report::summary_of(sweep);
   const size_t kept = std::min(rows.size(), kMostSweepRows);
   Json json = {{"heading", summary.heading},
                {"notes", summary.notes},
                {"interruption", summary.interruption},
+               {"constant", constant_json(constant, rows)},
                {"axes", Json::array()},
                {"figures", Json::array()},
                {"rows", Json::array()},
@@ -229,7 +249,7 @@ Json sweep_data(const sweep::Sweep& sweep) {
                             {"simulated", cells_json(figures, kernel.simulated)},
                             {"measured", cells_json(figures, kernel.measured)}});
   }
-  return json;
+  return html_of({{"sweep", json}});
 }
 
 }  // namespace warpsim::page

@@ -1,8 +1,9 @@
-// The page's data for occupancy, comparisons and sweeps. The view of the same name in web/views
-// has the shape of each.
+// Occupancy, comparisons and sweeps for the page. The view of the same name in web/views has the
+// shape of each one's data.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <string>
 
 #include "tools/analysis/comparison.h"
 #include "tools/analysis/kernel_summary.h"
@@ -11,13 +12,12 @@
 
 namespace warpsim::page {
 
-nlohmann::json occupancy_data(const report::OccupancyAnswer& answer);
-
 /// Null where the profile does not tell the GPU's limits, or what the kernel takes of them.
 nlohmann::json occupancy_data(const Profile& profile, const analysis::KernelSummary& kernel);
 
-nlohmann::json comparison_data(const analysis::Comparison& comparison);
-
-nlohmann::json sweep_data(const sweep::Sweep& sweep);
+/// Each is a whole HTML file with one view.
+std::string occupancy_page(const report::OccupancyAnswer& answer);
+std::string comparison_page(const analysis::Comparison& comparison);
+std::string sweep_page(const sweep::Sweep& sweep);
 
 }  // namespace warpsim::page

@@ -21,11 +21,12 @@ using analysis::FlowGraph;
 using Json = nlohmann::json;
 
 constexpr size_t kMostLines = 4;
-constexpr size_t kLongestLine = 52;
+constexpr size_t kLongestLine = 46;
 /// The page's type in a box, in points: web/views/flow.js sets its text by these.
 constexpr double kColumnWidth = 8.5;
 constexpr double kRowHeight = 20;
 constexpr double kPadding = 10;
+constexpr double kLaneBarHeight = 12;
 
 std::string_view line_of(std::string_view text, uint32_t line) {
   for (; line > 1 && !text.empty(); --line) {
@@ -86,10 +87,13 @@ std::vector<std::string> code_rows(const Profile& profile, const KernelCode& cod
 Caption caption_of(const Profile& profile, const KernelCode& code, const BasicBlock& block) {
   Caption caption{"never ran", code_rows(profile, code, block)};
   if (block.executions != 0) {
-    caption.heading = fmt::format("{}, {} of {} lanes", counted(block.executions, "warp run"),
-                                  report::ratio(static_cast<double>(block.active_lanes),
-                                                static_cast<double>(block.executions)),
-                                  kWarpSize);
+    // Only all lanes are "32 of 32".
+    constexpr double kNearlyAll = kWarpSize - 0.1;
+    const double lanes =
+        static_cast<double>(block.active_lanes) / static_cast<double>(block.executions);
+    caption.heading = fmt::format(
+        "{}, {} of {} lanes", counted(block.executions, "warp run"),
+        report::ratio(lanes < kWarpSize ? std::min(lanes, kNearlyAll) : lanes, 1), kWarpSize);
   }
   caption.heading += block.calls ? ", calls" : "";
   caption.heading += block.returns ? ", returns" : "";
@@ -114,7 +118,7 @@ Box box_for(const Caption& caption) {
     columns = std::max(columns, report::columns_of(row));
   }
   return {kColumnWidth * static_cast<double>(columns) + 2 * kPadding,
-          kRowHeight * static_cast<double>(rows.size()) + kPadding};
+          kRowHeight * static_cast<double>(rows.size()) + kPadding + kLaneBarHeight};
 }
 
 Json whole(double one, double other) { return {std::lround(one), std::lround(other)}; }
@@ -237,6 +241,10 @@ std::string flow_dot(const Profile& profile) {
     if (kernel.code != nullptr) {
       text += cluster_of(profile, kernel, id++);
     }
+  }
+  if (id == 0) {
+    text +=
+        "  label=\"No kernel's code is in the profile: only a simulation with counters has it.\"\n";
   }
   return text + "}\n";
 }

@@ -16,6 +16,8 @@ namespace warpsim::page {
 namespace {
 
 constexpr double kPointsPerInch = 72;
+/// Keeps boxes that follow each other in one column, and so the graph narrow.
+constexpr int kOnwardWeight = 8;
 constexpr std::chrono::milliseconds kLongestRun = std::chrono::seconds(10);
 constexpr const char* kDrawItYourself = "--dot FILE writes the graph, to draw it yourself.";
 
@@ -30,8 +32,9 @@ std::string request_for(std::span<const Box> boxes, std::span<const Arrow> arrow
                         boxes[box].height / kPointsPerInch);
   }
   for (const Arrow& arrow : arrows) {
-    text += fmt::format("{} -> {} [label=\"{}\"]\n", arrow.from, arrow.to,
-                        std::string(arrow.label_columns, 'x'));
+    text += fmt::format("{} -> {} [label=\"{}\" weight={}]\n", arrow.from, arrow.to,
+                        std::string(arrow.label_columns, 'x'),
+                        arrow.to == arrow.from + 1 ? kOnwardWeight : 1);
   }
   return text + "}\n";
 }

@@ -9,6 +9,8 @@
 
 #include "shared/profile/json.h"
 #include "shared/text.h"
+#include "tools/page/chart_data.h"
+#include "tools/page/flow_data.h"
 #include "tools/page/html.h"
 #include "tools/page/kernel_data.h"
 
@@ -152,7 +154,12 @@ class Selection {
     for (const report::AdvisedKernel* kernel : ranked) {
       kernels_.push_back(kernel_data(*kernel, profile_));
       const KernelDetail* detail = detail_of(kernel->summary, profile_);
-      if (detail != nullptr && !add_detail(*detail, kernels_.back())) {
+      kernels_.back()["occupancy"] = occupancy_data(profile_, kernel->summary);
+      if (detail != nullptr && add_detail(*detail, kernels_.back())) {
+        const Json& flow = kernels_.back()["flow"] =
+            flow_data(profile_, kernel->summary, layouter_);
+        detail_room_ -= std::min(detail_room_, json_line(flow).size());
+      } else if (detail != nullptr) {
         ++without_detail;
       }
     }
@@ -168,6 +175,7 @@ class Selection {
   Json kernels_ = Json::array();
   std::vector<std::string> omissions_;
   std::set<std::string> files_met_;
+  GraphLayouter layouter_;
   size_t detail_room_ = kDetailBytes;
   size_t source_room_ = kSourceBytes;
 };

@@ -186,34 +186,24 @@ class SweepView {
 
   bool shows(MetricClass certainty) const {
     const auto is_shown = [&](const Figure& figure) {
-      return figure.metric_class() == certainty && first_value(figure);
+      return figure.metric_class() == certainty && first_value(rows_, figure);
     };
     return std::ranges::any_of(figures_.columns, is_shown) ||
            std::ranges::any_of(figures_.constant, is_shown);
-  }
-
-  std::optional<double> first_value(const Figure& figure,
-                                    Metrics KernelResult::*side = &KernelResult::simulated) const {
-    for (const Row& row : rows_) {
-      if (row.kernel != nullptr && figure.value_in(row.kernel->*side)) {
-        return figure.value_in(row.kernel->*side);
-      }
-    }
-    return std::nullopt;
   }
 
   void put_figure_notes() {
     std::vector<std::string> constant;
     for (const Figure& figure : figures_.constant) {
       constant.push_back(title_of(figure) + " " +
-                         figure_text(first_value(figure).value_or(0), figure.unit));
+                         figure_text(first_value(rows_, figure).value_or(0), figure.unit));
     }
     if (!constant.empty()) {
       page_.prose(kIndent, fmt::format("The same throughout: {}.", listed(constant, "and")));
     }
     for (const Figure& figure : figures_.columns) {
-      if (!kernels_.empty() && !first_value(figure) &&
-          !first_value(figure, &KernelResult::measured)) {
+      if (!kernels_.empty() && !first_value(rows_, figure) &&
+          !first_value(rows_, figure, &KernelResult::measured)) {
         page_.prose(kIndent, fmt::format("No point has a value for {}.", figure.title));
       }
     }

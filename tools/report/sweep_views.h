@@ -1,6 +1,7 @@
 // A sweep as a table with bars, and as CSV. Both have a row for each point and kernel.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct SweepRow {
 };
 
 std::vector<SweepRow> rows_of(const sweep::Sweep& sweep);
+/// That of the first row which has one.
+std::optional<double> first_value(
+    const std::vector<SweepRow>& rows, const sweep::Figure& figure,
+    Metrics sweep::KernelResult::*side = &sweep::KernelResult::simulated);
 std::string figure_text(double value, sweep::Unit unit);
 /// As "illegal", or "spills 16 bytes, sampled". Empty for an ordinary row.
 std::string marks_of(const SweepRow& row);

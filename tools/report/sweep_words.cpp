@@ -49,6 +49,16 @@ std::vector<SweepRow> rows_of(const Sweep& sweep) {
   return rows;
 }
 
+std::optional<double> first_value(const std::vector<SweepRow>& rows, const sweep::Figure& figure,
+                                  Metrics KernelResult::*side) {
+  for (const SweepRow& row : rows) {
+    if (row.kernel != nullptr && figure.value_in(row.kernel->*side)) {
+      return figure.value_in(row.kernel->*side);
+    }
+  }
+  return std::nullopt;
+}
+
 std::string figure_text(double value, sweep::Unit unit) {
   constexpr double kNeedsNoDecimals = 1000;
   constexpr double kLargestWhole = 1e18;

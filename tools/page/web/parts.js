@@ -52,6 +52,18 @@ export function segmented(label, options, chosen, choose) {
 }
 
 /**
+ * A menu, for more options than buttons have room for. The first is chosen.
+ * @param {string} label
+ * @param {string[]} options
+ * @param {(index: number) => void} choose
+ */
+export function picker(label, options, choose) {
+  const items = options.map((text) => el("option", {}, text));
+  const select = el("select", { onchange: () => choose(select.selectedIndex) }, items);
+  return el("label", { class: "picker" }, label, select);
+}
+
+/**
  * A table that scrolls sideways on a narrow screen.
  * @param {(string | {number: string})[]} columns `{number: heading}` is aligned to the right.
  * @param {Child[][]} rows

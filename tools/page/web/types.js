@@ -182,6 +182,8 @@
  * @property {LineCost[]} [costs]
  * @property {any} [occupancy]
  * @property {any} [flow]
+ * @property {import("#page/views/occupancy.js").Occupancy | null} [occupancy]
+ * @property {import("#page/views/flow.js").Flow | null} [flow]
  */
 
 /**
@@ -195,6 +197,10 @@
  * @property {any} [comparison]
  * @property {any} [sweep]
  * @property {any} [occupancy]
+ * @property {Kernel[]} [kernels]
+ * @property {import("#page/views/compare.js").Comparison} [comparison]
+ * @property {import("#page/views/sweep.js").Sweep} [sweep]
+ * @property {import("#page/views/occupancy.js").Answer} [occupancy]
  */
 
 /**

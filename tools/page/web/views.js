@@ -4,6 +4,11 @@ import { view as memory } from "#page/views/memory.js";
 import { view as overview } from "#page/views/overview.js";
 import { view as warp } from "#page/views/warp.js";
 import { view as source } from "#page/views/source.js";
+import { view as compare } from "#page/views/compare.js";
+import { view as flow } from "#page/views/flow.js";
+import { view as occupancy } from "#page/views/occupancy.js";
+import { view as overview } from "#page/views/overview.js";
+import { view as sweep } from "#page/views/sweep.js";
 
 /** @type {import("#page/types.js").View[]} */
 export const views = [
@@ -12,4 +17,8 @@ export const views = [
   memory,
   grid,
   source,
+  occupancy,
+  flow,
+  compare,
+  sweep,
 ];

@@ -1,0 +1,325 @@
+// A chart of lines and points. It is drawn at the size that it gets, so its text never shrinks, and
+// the pointer or the arrow keys read its points out.
+import { el, svg } from "#page/dom.js";
+import { legend } from "#page/parts.js";
+
+/**
+ * @typedef {object} Axis
+ * @property {string} title
+ * @property {import("#page/scale.js").Scale} scale
+ * @property {(value: number) => string} [format] For its ticks.
+ */
+
+/**
+ * @typedef {object} Point
+ * @property {number} x
+ * @property {number} y
+ * @property {string} [text] What is read out. Without it, the point is passed over.
+ * @property {string} [label] Stands beside it, if there is room.
+ */
+
+/**
+ * @typedef {object} Series
+ * @property {string} [name] For the legend.
+ * @property {Point[]} points
+ * @property {number} [style] Chooses its colour and, with that, its marker's shape.
+ * @property {"straight" | "steps" | "guide"} [line] A step has the height of the point that ends
+ *   it. A guide is a faint line to hold the others against. Neither has markers.
+ * @property {boolean} [hollow] Dashed, with open markers: the counterpart of a series of its style.
+ */
+
+/**
+ * @typedef {object} Chart
+ * @property {string} label What it shows, for those who cannot see it.
+ * @property {Axis} x
+ * @property {Axis} y
+ * @property {Series[]} series
+ * @property {Point & {text: string}} [mark] The one point to look at.
+ * @property {number} [height] In rem.
+ */
+
+/** @typedef {(point: Point) => [number, number]} Placer Gives pixels from the top left. */
+
+/** Outlines around the origin: circle, diamond, square, triangles up and down, and cross. */
+const MARKERS = [
+  "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
+  "M0-1.3L1.3 0L0 1.3L-1.3 0z",
+  "M-.9-.9H.9V.9H-.9z",
+  "M0-1.2L1.2 .9H-1.2z",
+  "M0 1.2L1.2-.9H-1.2z",
+  "M-.4-1.2H.4V-.4H1.2V.4H.4V1.2H-.4V.4H-1.2V-.4H-.4z",
+];
+export const MOST_STYLES = MARKERS.length;
+
+/** These are in ems of the chart's type. */
+const LETTER_WIDTH = 0.62;
+const MARKER_RADIUS = 0.36;
+const HOLLOW_RADIUS = 0.56;
+
+const compact = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+
+/**
+ * @param {Axis} axis
+ * @param {number} value
+ */
+function tickText({ format }, value) {
+  return format ? format(value) : compact.format(value);
+}
+
+/** @param {Series} series */
+function classOf({ style = 0, line, hollow }) {
+  return `series style-${style % MOST_STYLES} ${line ?? "points"}${hollow ? " hollow" : ""}`;
+}
+
+/**
+ * @param {Series} series
+ * @param {Placer} place
+ * @param {number} em
+ */
+function drawSeries(series, place, em) {
+  const { style = 0, line, hollow } = series;
+  const spots = series.points.map(place);
+  const path = spots.map(([x, y], index) => {
+    if (index === 0) {
+      return `M${x} ${y}`;
+    }
+    return line === "steps" ? `V${y}H${x}` : `L${x} ${y}`;
+  });
+  const radius = em * (hollow ? HOLLOW_RADIUS : MARKER_RADIUS);
+  const markers = (line === "steps" || line === "guide" ? [] : spots).map(([x, y]) =>
+    svg("path", {
+      class: "marker",
+      d: MARKERS[style % MOST_STYLES],
+      transform: `translate(${x} ${y}) scale(${radius})`,
+    }),
+  );
+  return svg(
+    "g",
+    { class: classOf(series), "data-name": series.name },
+    line && svg("path", { class: "line", d: path.join("") }),
+    markers,
+  );
+}
+
+/** @param {Series} series */
+function swatchOf(series) {
+  const place = /** @type {Placer} */ ({ x }) => [x, 8];
+  // The ends lie outside, so that one marker shows.
+  const points = [-10, 16, 42].map((x) => ({ x, y: 0 }));
+  const attributes = { class: "chart-swatch", viewBox: "0 0 32 16", "aria-hidden": true };
+  return svg("svg", attributes, drawSeries({ ...series, points }, place, 14));
+}
+
+/**
+ * A label is left out where it would touch the one before it.
+ * @param {Axis} axis
+ * @param {(value: number) => number} position
+ * @param {(text: string) => number} length
+ */
+function spacedTicks(axis, position, length) {
+  let taken = -Infinity;
+  return axis.scale.ticks.filter((value) => {
+    const half = length(tickText(axis, value)) / 2;
+    const fits = position(value) - half >= taken;
+    taken = fits ? position(value) + half : taken;
+    return fits;
+  });
+}
+
+/** The room inside the axes. */
+class Plot {
+  /**
+   * @param {Chart} chart
+   * @param {{width: number, height: number}} size
+   * @param {number} em
+   */
+  constructor(chart, { width, height }, em) {
+    this.chart = chart;
+    this.em = em;
+    const { x, y } = chart;
+    const labels = y.scale.ticks.map((value) => this.widthOf(tickText(y, value)));
+    this.left = Math.max(...labels) + 1.2 * em;
+    this.right = width - Math.max(em, this.widthOf(tickText(x, x.scale.ticks.at(-1) ?? 0)) / 2);
+    this.top = em * (chart.mark || y.title ? 2.4 : 1);
+    this.bottom = height - em * 3.4;
+  }
+
+  /** @param {string} text */
+  widthOf(text) {
+    return text.length * LETTER_WIDTH * this.em;
+  }
+
+  /** @param {number} value */
+  xOf(value) {
+    return this.left + (this.right - this.left) * this.chart.x.scale.share(value);
+  }
+
+  /** @param {number} value */
+  yOf(value) {
+    return this.bottom - (this.bottom - this.top) * this.chart.y.scale.share(value);
+  }
+
+  /** @type {Placer} */
+  place = ({ x, y }) => [this.xOf(x), this.yOf(y)];
+
+  axes() {
+    const { chart, em, left, right, bottom } = this;
+    const rows = spacedTicks(
+      chart.y,
+      (value) => -this.yOf(value),
+      () => 1.4 * em,
+    ).map((value) =>
+      svg(
+        "g",
+        { class: "tick y", transform: `translate(0 ${this.yOf(value)})` },
+        svg("path", { d: `M${left} 0H${right}` }),
+        svg("text", { x: left - 0.7 * em, y: 0.35 * em }, tickText(chart.y, value)),
+      ),
+    );
+    const length = (/** @type {string} */ text) => this.widthOf(text) + em / 2;
+    const columns = spacedTicks(chart.x, (value) => this.xOf(value), length).map((value) =>
+      svg(
+        "g",
+        { class: "tick x", transform: `translate(${this.xOf(value)} ${bottom})` },
+        svg("path", { d: `M0 0V${0.35 * em}` }),
+        svg("text", { y: 1.5 * em }, tickText(chart.x, value)),
+      ),
+    );
+    return [
+      ...rows,
+      ...columns,
+      svg("path", { class: "axis", d: `M${left} ${bottom}H${right}` }),
+      svg("text", { class: "title x", x: (left + right) / 2, y: bottom + 3 * em }, chart.x.title),
+      svg("text", { class: "title", y: em }, chart.y.title),
+    ];
+  }
+
+  /**
+   * Each stands toward the middle, and is left out where it would touch an earlier one.
+   * @param {Point[]} points
+   */
+  labels(points) {
+    const { em, left, right } = this;
+    /** @type {{start: number, end: number, y: number}[]} */
+    const taken = [];
+    return points.flatMap((point) => {
+      const [x, y] = this.place(point);
+      const width = this.widthOf(point.label ?? "");
+      const start = x > (left + right) / 2 ? x - 0.7 * em - width : x + 0.7 * em;
+      const end = start + width;
+      const touches = taken.some(
+        (other) => Math.abs(other.y - y) < 1.1 * em && other.start < end && start < other.end,
+      );
+      if (!point.label || touches || start < left || end > right) {
+        return [];
+      }
+      taken.push({ start, end, y });
+      const at = start > x ? { x: start } : { x: end, "text-anchor": "end" };
+      return svg("text", { class: "label", ...at, y: y + 0.35 * em }, point.label);
+    });
+  }
+
+  /**
+   * Its label stands above the plot, where no curve can cross it.
+   * @param {Point & {text: string}} mark
+   */
+  mark(mark) {
+    const { em, top, bottom, right } = this;
+    const [x, y] = this.place(mark);
+    const half = this.widthOf(mark.text) / 2;
+    const middle = Math.max(half, Math.min(x, right + em - half));
+    return svg(
+      "g",
+      { class: "mark" },
+      svg("path", { d: `M${x} ${top - 0.8 * em}V${bottom}` }),
+      svg("circle", { cx: x, cy: y, r: 0.45 * em }),
+      svg("text", { x: middle, y: top - 1.2 * em }, mark.text),
+    );
+  }
+}
+
+/**
+ * @param {Point[]} points
+ * @param {(point: Point) => number} distance
+ */
+function nearest(points, distance) {
+  const distances = points.map(distance);
+  return distances.indexOf(Math.min(...distances));
+}
+
+/** @param {Chart} spec */
+export function chart(spec) {
+  const points = spec.series
+    .flatMap((series) => series.points.filter((point) => point.text))
+    .sort((one, other) => one.x - other.x);
+  const cursor = svg("circle", { class: "cursor" });
+  const readout = el("figcaption", { class: "readout", "aria-live": "polite" });
+  const canvas = svg("svg", { "aria-hidden": true });
+  const frame = el("div", { class: "plot", tabindex: 0, role: "img" }, canvas);
+  frame.setAttribute("aria-label", `${spec.label}. The arrow keys read its points.`);
+  frame.style.height = `${spec.height ?? 15}rem`;
+  /** @type {Plot | undefined} */
+  let plot;
+  let chosen = -1;
+
+  /** @param {number} index That of no point hides the cursor. */
+  function choose(index) {
+    chosen = index;
+    const point = points[index];
+    const [x, y] = point && plot ? plot.place(point) : [0, 0];
+    cursor.setAttribute("transform", `translate(${x} ${y})`);
+    cursor.setAttribute("r", String(point && plot ? 0.75 * plot.em : 0));
+    readout.textContent = point?.text ?? "";
+  }
+
+  new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width === 0) {
+      return;
+    }
+    plot = new Plot(spec, contentRect, parseFloat(getComputedStyle(canvas).fontSize));
+    const { place, em } = plot;
+    canvas.replaceChildren(
+      ...plot.axes(),
+      ...spec.series.map((series) => drawSeries(series, place, em)),
+      ...plot.labels(spec.series.flatMap((series) => series.points)),
+      ...(spec.mark ? [plot.mark(spec.mark)] : []),
+      cursor,
+    );
+    choose(chosen);
+  }).observe(frame);
+
+  /** @param {PointerEvent} event */
+  function point({ clientX, clientY }) {
+    const { left, top } = frame.getBoundingClientRect();
+    choose(
+      nearest(points, (candidate) => {
+        const [x, y] = plot?.place(candidate) ?? [0, 0];
+        return Math.hypot(left + x - clientX, top + y - clientY);
+      }),
+    );
+  }
+  frame.addEventListener("pointermove", point);
+  frame.addEventListener("pointerdown", point);
+  frame.addEventListener("mouseleave", () => choose(-1));
+  frame.addEventListener("blur", () => choose(-1));
+  frame.addEventListener("keydown", (event) => {
+    const last = points.length - 1;
+    const index = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: last }[event.key];
+    if (index !== undefined && !event.altKey) {
+      event.preventDefault();
+      choose(Math.max(0, Math.min(index, last)));
+    }
+  });
+
+  const named = spec.series.filter((series) => series.name && series.points.length > 0);
+  return el(
+    "figure",
+    { class: "chart" },
+    named.length > 0 && legend(named.map((series) => [swatchOf(series), series.name ?? ""])),
+    frame,
+    readout,
+  );
+}
