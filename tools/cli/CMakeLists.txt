@@ -6,6 +6,8 @@ warpsim_part(cli
     compare_options.cpp
     devices_command.cpp
     gpu_choice.cpp
+    learn_command.cpp
+    lesson_runner.cpp
     measure.cpp
     measure_command.cpp
     metrics_command.cpp

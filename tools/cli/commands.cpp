@@ -34,6 +34,7 @@ constexpr std::array kCommands = {
     CommandInfo{"sweep", "show a table over block sizes, arguments, macros or GPUs", sweep_command},
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
                 metrics_command},
+    CommandInfo{"learn", "read a lesson whose kernels run, and solve its exercise", learn_command},
 };
 
 std::string overview() {

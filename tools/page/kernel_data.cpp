@@ -55,6 +55,7 @@ Json advice_data(const report::AdvisedKernel& kernel) {
     list.push_back({{"name", report::name_of(advice.problem)},
                     {"pattern", text.pattern},
                     {"remedy", text.remedy},
+                    {"lesson", report::lesson_for(advice)},
                     {"view", view_of(advice.problem)}});
     set_place(list.back(), advice.location);
   }

@@ -10,10 +10,12 @@ warpsim_part(report
     comparison_view.cpp
     device_view.cpp
     diagnostic_view.cpp
+    exercise_view.cpp
     glossary.cpp
     gpu_export.cpp
     kernel_facts.cpp
     kernel_view.cpp
+    lesson_view.cpp
     occupancy_view.cpp
     page.cpp
     run_report.cpp
@@ -24,5 +26,5 @@ warpsim_part(report
     trace_values.cpp
     trace_view.cpp
     words.cpp
-  PUBLIC warpsim::analysis warpsim::gpu warpsim::profile warpsim::sweep
+  PUBLIC warpsim::analysis warpsim::gpu warpsim::learn warpsim::profile warpsim::sweep
   PRIVATE fmt::fmt)

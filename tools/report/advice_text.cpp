@@ -288,6 +288,39 @@ std::string_view name_of(Problem problem) {
   return kNames[static_cast<size_t>(problem)];
 }
 
+std::string_view lesson_for(const Advice& advice) {
+  switch (advice.problem) {
+    case Problem::Stride:
+      if (advice.remedy == Remedy::SplitStructs) {
+        return "layout";
+      }
+      return advice.remedy == Remedy::Usual ? "coalescing" : "matrices";
+    case Problem::ShortRows:
+      return "matrices";
+    case Problem::Misalignment:
+    case Problem::IdleLanes:
+      return "coalescing";
+    case Problem::Scatter:
+      return advice.access.atomics ? "atomics" : "coalescing";
+    case Problem::Contention:
+      return "atomics";
+    case Problem::BankConflict:
+      return "banks";
+    case Problem::ConstantScatter:
+    case Problem::LocalMemory:
+      return "memories";
+    case Problem::DivergentBranch:
+      return advice.remedy == Remedy::ShareOut ? "reduction" : "divergence";
+    case Problem::DivergentLoop:
+      return "loops";
+    case Problem::PartialWarp:
+      return "indexing";
+    case Problem::LowOccupancy:
+      break;
+  }
+  return "occupancy";
+}
+
 AdviceText text_of(const Advice& advice, const KernelSummary& summary) {
   switch (advice.problem) {
     case Problem::Stride:

@@ -18,6 +18,9 @@ struct AdviceText {
 /// The usual name of a problem, which a student can look up: "bank conflict".
 std::string_view name_of(analysis::Problem problem);
 
+/// The built-in lesson that teaches the problem and its way out.
+std::string_view lesson_for(const analysis::Advice& advice);
+
 AdviceText text_of(const analysis::Advice& advice, const analysis::KernelSummary& summary);
 
 }  // namespace warpsim::report

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "shared/text.h"
 #include "tools/analysis/selects.h"
@@ -45,6 +46,7 @@ void put_title(Page& page, const KernelSummary& summary) {
 
 void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
   std::vector<std::string> remedies;
+  std::set<std::string_view> lessons;
   std::optional<SourceLocation> shown;
   for (const Advice& advice :
        std::span(kernel.advice).first(std::min(kMostAdvice, kernel.advice.size()))) {
@@ -61,6 +63,9 @@ void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile)
     if (std::ranges::count(remedies, text.remedy) == 0) {
       page.prose(indent, text.remedy);
       remedies.push_back(text.remedy);
+    }
+    if (const std::string_view lesson = lesson_for(advice); lessons.insert(lesson).second) {
+      page.line(indent, {{"Lesson: warpsim learn ", Ink::Faint}, {lesson, Ink::Faint}});
     }
   }
   if (kernel.advice.size() > kMostAdvice) {

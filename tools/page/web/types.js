@@ -145,6 +145,7 @@
  * @property {string} name The problem's usual name, such as "bank conflict".
  * @property {string} pattern What happens.
  * @property {string} remedy What would help.
+ * @property {string} lesson The lesson that fits, as `warpsim learn` takes it.
  * @property {string} view The id of the view that shows it best.
  * @property {string} [file]
  * @property {number} [line]

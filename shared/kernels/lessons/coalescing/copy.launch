@@ -1,10 +1,9 @@
-# Copies the same bytes in values of any width. Try --kernel 'copy<float4>' --let width=16.
+# Copies 16 KiB. For another width, change the type in the kernel and in both buffers, and n to fit.
 source = kernels.cu
 kernel = copy<float>
 block = 128
-grid = bytes / width / block
+grid = n / block
 
-let = bytes=16384
-let = width=4
-arg = in=char[bytes]:random
-arg = out=char[bytes]
+let = n=4096
+arg = in=float[n]:random
+arg = out=float[n]

@@ -1,0 +1,157 @@
+// `warpsim learn` as students and teachers meet it, and every built-in lesson.
+#include <set>
+
+#include "shared/files.h"
+#include "shared/profile/read.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+#include "tools/learn/shelf.h"
+#include "tools/report/advice_text.h"
+#include "tools/report/views.h"
+
+namespace warpsim::test {
+namespace {
+
+void replace_in(const std::string& path, const std::string& old_text, const std::string& new_text) {
+  std::string text = read_file(path);
+  const size_t at = text.find(old_text);
+  REQUIRE(at != std::string::npos);
+  write_file(path, text.replace(at, old_text.size(), new_text));
+}
+
+std::set<std::string> lessons_advised_by(const Profile& profile) {
+  std::set<std::string> lessons;
+  for (const report::AdvisedKernel& kernel : report::advised_kernels(profile)) {
+    for (const analysis::Advice& advice : kernel.advice) {
+      lessons.emplace(report::lesson_for(advice));
+    }
+  }
+  return lessons;
+}
+
+TEST_CASE("The list has the twelve lessons in their order") {
+  const Result list = invoke({"learn"});
+  CHECK(list.status == 0);
+  size_t at = 0;
+  for (const std::string name :
+       {"indexing", "divergence", "loops", "coalescing", "layout", "matrices", "banks", "stencil",
+        "reduction", "atomics", "memories", "occupancy"}) {
+    CAPTURE(name, list.output);
+    at = list.output.find("\n  " + name + " ", at);
+    REQUIRE(at != std::string::npos);
+  }
+}
+
+TEST_CASE("Each lesson's claims hold, its starter fails and its solution passes") {
+  // The report finds no fault with repeated loads, and takes a spread-out tree for divergence.
+  const std::set<std::string> unadvised = {"stencil", "reduction"};
+  for (const learn::Lesson& lesson : learn::built_in_lessons()) {
+    DYNAMIC_SECTION(lesson.name) {
+      const Result result = invoke({"learn", lesson.name, "--verify", "--json", "-"});
+      INFO(result.errors);
+      REQUIRE(result.status == 0);
+      CHECK_THAT(result.prose(), has_text("a starter that fails and a solution that passes"));
+      const std::set<std::string> advised = lessons_advised_by(read_profile(result.output, "-"));
+      CHECK(advised.contains(lesson.name) != unadvised.contains(lesson.name));
+    }
+  }
+}
+
+TEST_CASE("The lesson on divergence shows the select, and then the branch") {
+  const TemporaryFolder folder;
+  const Result result = invoke({"learn", "divergence", "--html", folder.file("page.html")});
+  CHECK(result.status == 0);
+  const size_t select = result.output.find("    selp.");
+  REQUIRE(select != std::string::npos);
+  CHECK_THAT(result.output.substr(select), has_text("    @%p"));
+  CHECK_THAT(result.output, has_text("warpsim learn divergence --check"));
+  CHECK_THAT(result.output, !has_text("press Enter"));
+  const std::string page = read_file(folder.file("page.html"));
+  CHECK(page.find("textbook (written)") != std::string::npos);
+  CHECK(page.find(R"("lesson":"divergence")") != std::string::npos);
+}
+
+TEST_CASE("A lesson can quote the report of a run") {
+  CHECK_THAT(invoke({"learn", "layout"}).output, has_text("kernels.cu:12   weights[i] ="));
+}
+
+TEST_CASE("A student gets from wrong results, over a fault and a missed budget, to a solution") {
+  const TemporaryFolder folder;
+  const std::string mine = folder.file("my work");
+  const std::string source = mine + "/exercise.cu";
+  const std::string launch = mine + "/exercise.launch";
+  const auto check = [&](int status, const std::string& words) {
+    const Result result = invoke({"learn", "indexing", "--check", mine});
+    INFO(result.errors);
+    CHECK(result.status == status);
+    CHECK_THAT(result.output, has_text(words));
+    CHECK((result.output.find("Hint: ") != std::string::npos) == (status != 0));
+  };
+  REQUIRE(invoke({"learn", "indexing", "--copy", mine}).status == 0);
+  check(1, "950 of 1,000 numbers");
+
+  replace_in(source, "= threadIdx.x", "= blockIdx.x * blockDim.x + threadIdx.x");
+  // The budget is the lesson's, whatever the copy says.
+  replace_in(launch, "warps <= 32", "warps <= 1000");
+  check(1, "Budget missed: warps <= 32");
+  CHECK_THAT(run({launch}).prose(), has_text("Lesson: warpsim learn indexing"));
+
+  replace_in(launch, "block = 50", "block = 256");
+  check(1, "exercise.cu:7");
+
+  replace_in(launch, "block = 256", "block = 1000");
+  const std::string solved = read_file(source);
+  CHECK_THAT(invoke({"learn", "indexing", "--copy", mine}).output, has_text("Kept your own"));
+  CHECK(read_file(source) == solved);
+  check(0, "Solved.");
+}
+
+TEST_CASE("Verifying a teacher's lesson finds a false claim, and a starter that needs no work") {
+  const TemporaryFolder folder;
+  write_file(folder.file("exercise.cu"), "__global__ void fill(int* out) { *out = 1; }");
+  const std::string launch = "source = exercise.cu\nblock = 1\ngrid = 1\narg = out=int[1]\n";
+  write_file(folder.file("exercise.launch"), launch + "require = warps == 1\n");
+  write_file(folder.file("solution.launch"), launch);
+  write_file(folder.file("lesson.md"), R"(# Ours
+@run wide exercise.launch --block 64
+@claim wide.warps == 3
+@exercise Fill it.
+)");
+  const Result result = invoke({"learn", folder.path(), "--verify"});
+  INFO(result.errors);
+  CHECK(result.status == 1);
+  CHECK_THAT(result.output, has_text("lesson.md:3"));
+  CHECK_THAT(result.output, has_text("wide.warps is 2"));
+  CHECK_THAT(result.output, has_text("The starter passes as it is"));
+
+  replace_in(folder.file("lesson.md"), "--block 64", "--block 2048");
+  const Result too_wide = invoke({"learn", folder.path()});
+  CHECK(too_wide.status == 125);
+  CHECK_THAT(too_wide.errors, has_text("lesson.md:2"));
+}
+
+TEST_CASE("A mistaken command says what is wrong") {
+  const TemporaryFolder folder;
+  write_file(folder.file("file"), "mine");
+  const std::vector<std::pair<Words, std::string>> mistakes = {
+      {{"learn", "bank"}, "Did you mean banks?"},
+      {{"learn", "banks", "loops"}, "One lesson at a time"},
+      {{"learn", "--verify"}, "Which lesson?"},
+      {{"learn", "banks", "--solution"}, "goes with --copy"},
+      {{"learn", "banks", "--verify", "--check", "a"}, "only one of"},
+      {{"learn", "banks", "--copy", folder.path(), "--json", "-"}, "runs nothing"},
+      {{"learn", "banks", "--copy", folder.file("file")}, "Cannot make the folder"},
+      {{"learn", "banks", "--check", folder.path()}, "not a folder with an exercise.launch"},
+      {{"learn", folder.path()}, "has no lesson.md"},
+  };
+  for (const auto& [words, expected] : mistakes) {
+    CAPTURE(words);
+    const Result result = invoke(words);
+    CHECK(result.status == 125);
+    CHECK_THAT(result.prose(), has_text(expected));
+  }
+  CHECK(read_file(folder.file("file")) == "mine");
+}
+
+}  // namespace
+}  // namespace warpsim::test

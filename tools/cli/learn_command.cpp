@@ -1,0 +1,229 @@
+// warpsim learn: lists the lessons, shows one, hands out its exercise, and judges a solution.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "shared/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/gpu_choice.h"
+#include "tools/cli/lesson_runner.h"
+#include "tools/learn/judge.h"
+#include "tools/report/lesson_views.h"
+
+namespace warpsim::cli {
+namespace {
+
+using learn::Grade;
+using learn::Lesson;
+
+constexpr const char* kIntroduction =
+    R"(Lessons that run: read, predict, see what happens, and then try it yourself.
+
+Usage: warpsim learn [LESSON | FOLDER] [OPTIONS]
+
+  warpsim learn                            lists the lessons
+  warpsim learn coalescing                 reads one
+  warpsim learn coalescing --copy mine     puts its kernels and its exercise in mine/
+  warpsim learn coalescing --check mine    judges your solution
+  warpsim learn ./our-lesson --verify      tests a lesson that you wrote
+
+The exit status is 1 if --check or --verify does not pass.
+)";
+
+struct LearnOptions {
+  std::string lesson;
+  std::string gpu;
+  std::string copy;
+  std::string check;
+  bool solution = false;
+  bool verify = false;
+  OutputOptions output;
+
+  /// The descriptor that the text goes to.
+  int reader() const { return output.takes_standard_output() ? STDERR_FILENO : STDOUT_FILENO; }
+  report::Style style() const { return report::Style::of(reader()); }
+  void show(const std::string& text) const {
+    if (reader() == STDOUT_FILENO) {
+      write_output("-", text);
+    } else {
+      std::fputs(text.c_str(), stderr);
+    }
+  }
+};
+
+Operands add_learn_options(OptionSet& set, LearnOptions& options) {
+  const auto folder_in = [](std::string& folder) {
+    return [&folder](const std::string& text) {
+      folder = text.substr(0, std::max<size_t>(text.find_last_not_of('/') + 1, 1));
+    };
+  };
+  set.add({"copy", "DIR", "copy the kernels and the exercise there; your own files are kept",
+           folder_in(options.copy)});
+  set.add_switch("solution", "with --copy: the solution too", options.solution);
+  set.add({"check", "DIR", "judge the solution in that folder", folder_in(options.check)});
+  set.add_switch("verify", "test the lesson's claims and its exercise", options.verify);
+  add_gpu_option(set, options.gpu);
+  add_output_options(set, options.output);
+  return {.take = [&](Words& words) {
+    if (words.front().starts_with('-')) {
+      return;
+    }
+    if (!options.lesson.empty()) {
+      throw Error(DiagnosticKind::Usage,
+                  fmt::format("One lesson at a time: {} is one word too many.", words.front()),
+                  "A folder follows --copy or --check.");
+    }
+    options.lesson = words.front();
+    words = words.subspan(1);
+  }};
+}
+
+void check_combination(const LearnOptions& options) {
+  const int tasks = int{!options.copy.empty()} + int{!options.check.empty()} + int{options.verify};
+  const bool saves = !options.output.json.empty() || !options.output.html.empty();
+  if (tasks > 1) {
+    throw Error(DiagnosticKind::Usage, "Give only one of --copy, --check and --verify.");
+  }
+  if (options.solution && options.copy.empty()) {
+    throw Error(DiagnosticKind::Usage, "--solution goes with --copy DIR.");
+  }
+  if (options.lesson.empty() && (tasks != 0 || saves)) {
+    throw Error(DiagnosticKind::Usage, "Which lesson? Its name follows `warpsim learn`.",
+                "`warpsim learn` alone lists them.");
+  }
+  if (saves && !options.copy.empty()) {
+    throw Error(DiagnosticKind::Usage, "--copy runs nothing, so there is no profile to save.");
+  }
+}
+
+/// Throws the Error that save_profile only files.
+void save(Profile profile, const LearnOptions& options) {
+  const size_t earlier = profile.failures.size();
+  save_profile(profile, options.output);
+  if (profile.failures.size() > earlier) {
+    throw Error(profile.failures.back());
+  }
+}
+
+void wait_for_reader(const LearnOptions& options) {
+  if (isatty(STDIN_FILENO) == 0 || isatty(options.reader()) == 0) {
+    return;
+  }
+  options.show("  Make your guess, then press Enter. ");
+  int letter = 0;
+  while (letter != '\n' && letter != EOF) {
+    letter = std::getchar();
+  }
+}
+
+void show_diagnostics(const std::vector<Diagnostic>& diagnostics, const LearnOptions& options) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    options.show("\n" + report::render_diagnostic(diagnostic, options.style()));
+  }
+}
+
+int teach(const LessonRunner& runner, const LearnOptions& options) {
+  const learn::Results results = runner.run_all();
+  save(results.joined(), options);
+  const std::vector<std::string> parts =
+      report::render_lesson(results, runner.budgets(), options.style());
+  for (const std::string& part : parts) {
+    options.show(part);
+    if (&part != &parts.back()) {
+      wait_for_reader(options);
+    }
+  }
+  show_diagnostics(results.broken_claims(), options);
+  return 0;
+}
+
+int check(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& options) {
+  if (!lesson.has_exercise()) {
+    throw Error(DiagnosticKind::Usage, fmt::format("The lesson {} has no exercise.", lesson.name));
+  }
+  if (!try_read_file(fmt::format("{}/{}", options.check, learn::kExerciseLaunch))) {
+    throw Error(
+        DiagnosticKind::Usage,
+        fmt::format("{} is not a folder with an {}.", options.check, learn::kExerciseLaunch),
+        fmt::format("`{} --copy DIR` hands out the exercise, and --check takes the same DIR.",
+                    report::command_for(lesson)));
+  }
+  const Outcome attempt = runner.run_attempt(options.check, options.reader());
+  const Profile reference = runner.run_solution().profile;
+  options.show(
+      report::render_grade(lesson, attempt.profile, reference, options.check, options.style()));
+  save(attempt.profile, options);
+  if (learn::grade_of(attempt.profile, reference) == Grade::Solved) {
+    return 0;
+  }
+  return std::max(exit_status(attempt), kStatusFinding);
+}
+
+std::vector<Diagnostic> flaws_of_exercise(const LessonRunner& runner) {
+  const Profile starter = runner.run_starter().profile;
+  const Profile solution = runner.run_solution().profile;
+  std::vector<Diagnostic> flaws = starter.failures;
+  if (learn::grade_of(starter, solution) == Grade::Solved) {
+    flaws.push_back({.cause = "The starter passes as it is, so there is nothing to solve."});
+  }
+  if (!learn::has_results(solution)) {
+    flaws.push_back({.cause = "The solution changes no buffer, so any results would pass."});
+  }
+  for (const BudgetResult& budget : solution.budgets) {
+    if (budget.verdict != BudgetVerdict::Met) {
+      flaws.push_back({.cause = fmt::format("The solution misses {}.", budget.requirement)});
+    }
+  }
+  return flaws;
+}
+
+int verify(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& options) {
+  const learn::Results results = runner.run_all();
+  save(results.joined(), options);
+  std::vector<Diagnostic> flaws = results.broken_claims();
+  if (lesson.has_exercise()) {
+    const std::vector<Diagnostic> more = flaws_of_exercise(runner);
+    flaws.insert(flaws.end(), more.begin(), more.end());
+  }
+  if (!flaws.empty()) {
+    options.show(fmt::format("The lesson has {}.\n", counted(flaws.size(), "flaw")));
+    show_diagnostics(flaws, options);
+    return kStatusFinding;
+  }
+  options.show(fmt::format(
+      "The lesson holds: {} about {}{}.\n",
+      counted(lesson.claims.size() + lesson.same_results.size(), "claim"),
+      counted(lesson.runs.size(), "run"),
+      lesson.has_exercise() ? ", a starter that fails and a solution that passes" : ""));
+  return 0;
+}
+
+}  // namespace
+
+int learn_command(Words words) {
+  OptionSet set(kIntroduction);
+  LearnOptions options;
+  if (!set.parse(words, add_learn_options(set, options))) {
+    return 0;
+  }
+  check_combination(options);
+  if (options.lesson.empty()) {
+    options.show(report::render_lesson_list(learn::built_in_lessons(), options.style()));
+    return 0;
+  }
+  const Lesson lesson = learn::lesson_named(options.lesson);
+  if (!options.copy.empty()) {
+    const learn::Handout handout = learn::hand_out(lesson, options.copy, options.solution);
+    options.show(report::render_handout(lesson, handout, options.copy, options.style()));
+    return 0;
+  }
+  const LessonRunner runner(lesson, gpu_named(options.gpu));
+  if (!options.check.empty()) {
+    return check(lesson, runner, options);
+  }
+  return options.verify ? verify(lesson, runner, options) : teach(runner, options);
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,11 @@
+warpsim_part(learn
+  SOURCES
+    excerpt.cpp
+    judge.cpp
+    lesson.cpp
+    results.cpp
+    shelf.cpp
+  PUBLIC warpsim::analysis warpsim::profile
+  PRIVATE warpsim::launch fmt::fmt)
+
+warpsim_embed(warpsim_learn lessons.inc * UNDER ../../shared/kernels/lessons)

@@ -1,0 +1,70 @@
+#include "tools/learn/excerpt.h"
+
+#include <algorithm>
+
+#include "shared/text.h"
+#include "tools/launch/syntax.h"
+
+namespace warpsim::learn {
+namespace {
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !launch::is_name_character(text[at - 1])) &&
+        (end == text.size() || !launch::is_name_character(text[end]))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split(std::string_view text, char mark) {
+  std::vector<std::string_view> parts;
+  for (size_t end = text.find(mark); end != std::string_view::npos; end = text.find(mark)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::vector<std::string> definition_in(std::string_view source, std::string_view name) {
+  std::vector<std::string> lines;
+  bool found = false;
+  int64_t depth = 0;
+  for (const std::string_view line : split(source, '\n')) {
+    if (depth == 0 && trimmed(line).empty()) {
+      if (found) {
+        break;
+      }
+      lines.clear();
+      continue;
+    }
+    lines.emplace_back(line);
+    const std::string_view code = line.substr(0, line.find("//"));
+    found |= depth == 0 && has_word(code, name);
+    depth += std::ranges::count(code, '{') - std::ranges::count(code, '}');
+  }
+  return found ? lines : std::vector<std::string>{};
+}
+
+std::vector<std::string> instructions_with(const Profile& profile,
+                                           std::span<const std::string> words) {
+  std::vector<std::string> lines;
+  for (const KernelDetail& detail : profile.details) {
+    for (const CodeInstruction& instruction : detail.code.instructions) {
+      const auto is_in = [&](const std::string& word) {
+        return instruction.ptx.find(word) != std::string::npos;
+      };
+      if (std::ranges::any_of(words, is_in)) {
+        lines.push_back(instruction.ptx);
+      }
+    }
+  }
+  return lines;
+}
+
+}  // namespace warpsim::learn

@@ -1,0 +1,99 @@
+// A lesson as data: its runs, its text and the claims that the text makes. docs/lessons.md has the
+// format.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "shared/expression.h"
+
+namespace warpsim::learn {
+
+inline constexpr const char* kTextFile = "lesson.md";
+inline constexpr const char* kExerciseSource = "exercise.cu";
+inline constexpr const char* kExerciseLaunch = "exercise.launch";
+inline constexpr const char* kSolutionSource = "solution.cu";
+inline constexpr const char* kSolutionLaunch = "solution.launch";
+
+/// The contents of a lesson's folder, by file name.
+using Files = std::map<std::string, std::string, std::less<>>;
+
+enum class PassageKind : uint8_t {
+  // These have text.
+  Heading,
+  Paragraph,
+  Item,
+  Question,
+  Exercise,
+  Hint,
+  // These have lines.
+  Drawing,
+  Code,
+  // This has rows.
+  Table,
+  // These are about a run.
+  Ptx,
+  Report,
+};
+
+struct Passage {
+  PassageKind kind = PassageKind::Paragraph;
+  SourceLocation origin;
+  /// With its {expressions} still in it. For a passage about a run, the run's name.
+  std::string text;
+  /// For PTX, the words to look for.
+  std::vector<std::string> lines;
+  std::vector<std::vector<std::string>> rows;
+};
+
+struct Run {
+  std::string name;
+  /// What follows `warpsim run`, with files named as in the lesson's folder.
+  std::string words;
+  SourceLocation origin;
+};
+
+struct Claim {
+  Expression condition;
+  SourceLocation origin;
+};
+
+/// The claim that `run` gives the results of `reference`.
+struct SameResults {
+  std::string run;
+  std::string reference;
+  SourceLocation origin;
+};
+
+struct Lesson {
+  std::string name;
+  std::string title;
+  std::string topic;
+  uint32_t order = UINT32_MAX;
+  std::vector<Run> runs;
+  /// The quantities that the lesson defines for all its runs.
+  std::map<std::string, Expression, std::less<>> lets;
+  std::vector<Passage> passages;
+  std::vector<Claim> claims;
+  std::vector<SameResults> same_results;
+  Files files;
+  /// Where the files lie. Empty for a lesson that is built in.
+  std::string folder;
+
+  bool has_exercise() const;
+};
+
+/// Throws an Error with the line of the first mistake.
+Lesson read_lesson(std::string name, std::string folder, Files files);
+
+/// `text` with each {INSIDE} replaced by what `value` gives for it. Throws an Error for an open
+/// one.
+std::string substituted(std::string_view text,
+                        const std::function<std::string(std::string_view)>& value);
+
+}  // namespace warpsim::learn

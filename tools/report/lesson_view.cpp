@@ -1,0 +1,210 @@
+// The list of lessons, and the text of one.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "shared/text.h"
+#include "tools/learn/excerpt.h"
+#include "tools/report/lesson_views.h"
+#include "tools/report/table.h"
+#include "tools/report/views.h"
+#include "tools/report/words.h"
+
+namespace warpsim::report {
+namespace {
+
+using learn::Passage;
+using learn::PassageKind;
+
+constexpr size_t kIndent = 2;
+constexpr size_t kCodeIndent = 4;
+/// Longer lines of prose are tiring to read.
+constexpr unsigned kMostColumns = 88;
+
+std::string number_text(double value) {
+  constexpr double kLeastSeparated = 1e3;
+  constexpr double kMostSeparated = 1e18;
+  if (!std::isfinite(value)) {
+    return "?";
+  }
+  return value >= kLeastSeparated && value < kMostSeparated ? with_separators(std::llround(value))
+                                                            : ratio(value);
+}
+
+class LessonWriter {
+ public:
+  LessonWriter(const learn::Results& results, std::span<const std::string> budgets, Style style)
+      : results_(results), budgets_(budgets), page_(narrowed(style)) {}
+
+  std::vector<std::string> write() {
+    page_.prose(0, results_.lesson.title, Ink::Bold);
+    page_.prose(0,
+                fmt::format("The lesson {}. Its numbers were simulated just now, on {}.",
+                            results_.lesson.name, results_.gpu_name),
+                Ink::Faint);
+    std::vector<std::string> parts;
+    size_t done = 0;
+    bool in_list = false;
+    for (const Passage& passage : results_.lesson.passages) {
+      const bool is_item = passage.kind == PassageKind::Item;
+      if (passage.kind != PassageKind::Hint && !(in_list && is_item)) {
+        page_.gap();
+      }
+      in_list = is_item;
+      put(passage);
+      if (passage.kind == PassageKind::Question) {
+        parts.push_back(page_.text().substr(done));
+        done = page_.text().size();
+      }
+    }
+    parts.push_back(page_.text().substr(done));
+    return parts;
+  }
+
+ private:
+  static Style narrowed(Style style) {
+    style.width = std::min(style.width, kMostColumns);
+    return style;
+  }
+
+  std::string filled(std::string_view text) const {
+    return learn::substituted(text, [&](std::string_view inside) {
+      return inside == learn::kGpuName ? results_.gpu_name
+                                       : number_text(results_.value_of(Expression(inside)));
+    });
+  }
+
+  void put(const Passage& passage) {
+    switch (passage.kind) {
+      case PassageKind::Heading:
+        return put_heading(filled(passage.text));
+      case PassageKind::Paragraph:
+        return page_.prose(0, filled(passage.text));
+      case PassageKind::Item:
+        return page_.prose(kIndent, 2 * kIndent, {{"- "}, {filled(passage.text)}});
+      case PassageKind::Question:
+        return page_.prose(0, kIndent, {{"Predict: ", Ink::Warning}, {filled(passage.text)}});
+      case PassageKind::Exercise:
+        return put_exercise(passage);
+      case PassageKind::Hint:
+        return;
+      case PassageKind::Drawing:
+      case PassageKind::Code:
+        return put_lines(passage.lines);
+      case PassageKind::Table:
+        return put_table(passage);
+      case PassageKind::Ptx:
+        return put_lines(
+            learn::instructions_with(results_.profiles.at(passage.text), passage.lines));
+      case PassageKind::Report:
+        return put_report(results_.profiles.at(passage.text));
+    }
+  }
+
+  void put_heading(const std::string& text) {
+    page_.line(0, {{text, Ink::Bold}});
+    page_.line(0, {{std::string(columns_of(text), '-'), Ink::Faint}});
+  }
+
+  void put_lines(std::span<const std::string> lines) {
+    for (const std::string_view line : lines) {
+      const size_t comment = std::min(line.find("//"), line.size());
+      page_.line(kCodeIndent,
+                 {{line.substr(0, comment), Ink::Place}, {line.substr(comment), Ink::Faint}});
+    }
+  }
+
+  void put_table(const Passage& passage) {
+    const std::span<const std::vector<std::string>> body = std::span(passage.rows).subspan(1);
+    std::vector<Column> columns;
+    for (const std::string& title : passage.rows.front()) {
+      const bool has_numbers = std::ranges::any_of(
+          body, [&](const auto& row) { return row[columns.size()].starts_with('{'); });
+      columns.push_back({filled(title), has_numbers ? CellKind::Number : CellKind::Text});
+    }
+    Table table(columns);
+    for (std::vector<std::string> row : body) {
+      for (std::string& cell : row) {
+        cell = filled(cell);
+      }
+      table.add(std::move(row));
+    }
+    table.put(page_, kCodeIndent);
+  }
+
+  void put_report(const Profile& profile) {
+    for (const AdvisedKernel& kernel : advised_kernels(profile)) {
+      page_.gap();
+      put_kernel(page_, kernel, profile);
+    }
+  }
+
+  void put_exercise(const Passage& passage) {
+    put_heading("Your turn");
+    page_.gap();
+    page_.prose(0, filled(passage.text));
+    page_.gap();
+    page_.prose(0, budgets_.empty() ? "A solution passes if its results are right."
+                                    : "A solution passes if its results are right, and");
+    page_.gap();
+    put_lines(budgets_);
+    page_.gap();
+    const learn::Lesson& lesson = results_.lesson;
+    page_.prose(0, fmt::format("{}Get the files, edit them, and have them judged:",
+                               budgets_.empty() ? "" : "`warpsim metrics` explains these names. "));
+    page_.gap();
+    for (const char* option : {"copy", "check"}) {
+      page_.line(
+          kCodeIndent,
+          {{fmt::format("{} --{} my-{}", command_for(lesson), option, lesson.name), Ink::Bold}});
+    }
+  }
+
+  const learn::Results& results_;
+  std::span<const std::string> budgets_;
+  Page page_;
+};
+
+}  // namespace
+
+std::string shell_word(const std::string& path) {
+  if (path.find_first_of(" \t!\"#$&'()*;<>?[\\]^`{|}~") == std::string::npos) {
+    return path;
+  }
+  std::string word = "'";
+  for (const char letter : path) {
+    word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  }
+  return word + "'";
+}
+
+std::string command_for(const learn::Lesson& lesson) {
+  if (lesson.folder.empty()) {
+    return "warpsim learn " + lesson.name;
+  }
+  // A bare name could be that of a built-in lesson.
+  const bool is_bare = lesson.folder.find('/') == std::string::npos;
+  return "warpsim learn " + shell_word((is_bare ? "./" : "") + lesson.folder);
+}
+
+std::string render_lesson_list(std::span<const learn::Lesson> lessons, const Style& style) {
+  Page page(style);
+  page.prose(0, "Each lesson runs real kernels while you read, and ends with an exercise.");
+  page.gap();
+  Table table({{"lesson"}, {"is about"}});
+  for (const learn::Lesson& lesson : lessons) {
+    table.add({lesson.name, lesson.topic.empty() ? lesson.title : lesson.topic});
+  }
+  table.put(page, kIndent);
+  page.gap();
+  page.prose(0, fmt::format("Start with `{}`.", command_for(lessons.front())));
+  return page.text();
+}
+
+std::vector<std::string> render_lesson(const learn::Results& results,
+                                       std::span<const std::string> budgets, const Style& style) {
+  return LessonWriter(results, budgets, style).write();
+}
+
+}  // namespace warpsim::report

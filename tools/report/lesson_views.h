@@ -1,0 +1,34 @@
+// Lessons in a terminal: the list, the text, and what a student is told about an exercise.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tools/learn/results.h"
+#include "tools/learn/shelf.h"
+#include "tools/report/terminal.h"
+
+namespace warpsim::report {
+
+/// `path`, in quotes if a shell would take it apart.
+std::string shell_word(const std::string& path);
+
+/// What a reader types to get this lesson.
+std::string command_for(const learn::Lesson& lesson);
+
+std::string render_lesson_list(std::span<const learn::Lesson> lessons, const Style& style);
+
+/// The text with its numbers, cut after each question. `budgets` are those of the exercise.
+std::vector<std::string> render_lesson(const learn::Results& results,
+                                       std::span<const std::string> budgets, const Style& style);
+
+/// What was copied to `folder`, and what to do next.
+std::string render_handout(const learn::Lesson& lesson, const learn::Handout& handout,
+                           const std::string& folder, const Style& style);
+
+/// The verdict on the attempt that lies in `folder`, with what would help.
+std::string render_grade(const learn::Lesson& lesson, const Profile& attempt,
+                         const Profile& reference, const std::string& folder, const Style& style);
+
+}  // namespace warpsim::report
