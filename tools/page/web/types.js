@@ -181,8 +181,6 @@
  * @property {(Place & {text: string}) | null} select A condition that the compiler made free.
  * @property {string[]} cautions What a reader must know before trusting the numbers.
  * @property {LineCost[]} [costs]
- * @property {any} [occupancy]
- * @property {any} [flow]
  * @property {import("#page/views/occupancy.js").Occupancy | null} [occupancy]
  * @property {import("#page/views/flow.js").Flow | null} [flow]
  */
@@ -195,10 +193,6 @@
  * @property {string} [copies] In words.
  * @property {Record<string, MetricInfo>} [glossary]
  * @property {string[]} [omissions] What was left out to keep the page small.
- * @property {any} [comparison]
- * @property {any} [sweep]
- * @property {any} [occupancy]
- * @property {Kernel[]} [kernels]
  * @property {import("#page/views/compare.js").Comparison} [comparison]
  * @property {import("#page/views/sweep.js").Sweep} [sweep]
  * @property {import("#page/views/occupancy.js").Answer} [occupancy]
