@@ -9,6 +9,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/lesson_runner.h"
+#include "tools/cli/output_files.h"
 #include "tools/learn/judge.h"
 #include "tools/report/lesson_views.h"
 
@@ -98,6 +99,14 @@ void check_combination(const LearnOptions& options) {
   }
 }
 
+/// The page of an earlier run may lie in a teacher's folder, and be replaced. The text may not.
+void protect_text(const Lesson& lesson, const OutputOptions& output) {
+  if (!lesson.folder.empty()) {
+    check_outputs({{"json", output.json}, {"html", output.html}},
+                  {fmt::format("{}/{}", lesson.folder, learn::kTextFile)});
+  }
+}
+
 /// Throws the Error that save_profile only files.
 void save(Profile profile, const LearnOptions& options) {
   const size_t earlier = profile.failures.size();
@@ -161,30 +170,13 @@ int check(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& 
   return std::max(exit_status(attempt), kStatusFinding);
 }
 
-std::vector<Diagnostic> flaws_of_exercise(const LessonRunner& runner) {
-  const Profile starter = runner.run_starter().profile;
-  const Profile solution = runner.run_solution().profile;
-  std::vector<Diagnostic> flaws = starter.failures;
-  if (learn::grade_of(starter, solution) == Grade::Solved) {
-    flaws.push_back({.cause = "The starter passes as it is, so there is nothing to solve."});
-  }
-  if (!learn::has_results(solution)) {
-    flaws.push_back({.cause = "The solution changes no buffer, so any results would pass."});
-  }
-  for (const BudgetResult& budget : solution.budgets) {
-    if (budget.verdict != BudgetVerdict::Met) {
-      flaws.push_back({.cause = fmt::format("The solution misses {}.", budget.requirement)});
-    }
-  }
-  return flaws;
-}
-
 int verify(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& options) {
   const learn::Results results = runner.run_all();
   save(results.joined(), options);
   std::vector<Diagnostic> flaws = results.broken_claims();
   if (lesson.has_exercise()) {
-    const std::vector<Diagnostic> more = flaws_of_exercise(runner);
+    const std::vector<Diagnostic> more =
+        learn::flaws_of_exercise(runner.run_starter().profile, runner.run_solution().profile);
     flaws.insert(flaws.end(), more.begin(), more.end());
   }
   if (!flaws.empty()) {
@@ -219,6 +211,7 @@ int learn_command(Words words) {
     options.show(report::render_handout(lesson, handout, options.copy, options.style()));
     return 0;
   }
+  protect_text(lesson, options.output);
   const LessonRunner runner(lesson, gpu_named(options.gpu));
   if (!options.check.empty()) {
     return check(lesson, runner, options);

@@ -1,5 +1,7 @@
 #include "tools/learn/judge.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "tools/analysis/budget.h"
@@ -38,6 +40,22 @@ Grade grade_of(const Profile& attempt, const Profile& reference) {
     return Grade::Wrong;
   }
   return analysis::all_met(attempt.budgets) ? Grade::Solved : Grade::OverBudget;
+}
+
+std::vector<Diagnostic> flaws_of_exercise(const Profile& starter, const Profile& solution) {
+  std::vector<Diagnostic> flaws = starter.failures;
+  if (grade_of(starter, solution) == Grade::Solved) {
+    flaws.push_back({.cause = "The starter passes as it is, so there is nothing to solve."});
+  }
+  if (!has_results(solution)) {
+    flaws.push_back({.cause = "The solution changes no buffer, so any results would pass."});
+  }
+  for (const BudgetResult& budget : solution.budgets) {
+    if (budget.verdict != BudgetVerdict::Met) {
+      flaws.push_back({.cause = fmt::format("The solution misses {}.", budget.requirement)});
+    }
+  }
+  return flaws;
 }
 
 }  // namespace warpsim::learn

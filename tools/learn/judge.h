@@ -22,4 +22,7 @@ enum class Grade : uint8_t { Faulty, Wrong, OverBudget, Solved };
 /// `attempt` has its budgets judged.
 Grade grade_of(const Profile& attempt, const Profile& reference);
 
+/// What keeps these two from making an exercise. Both have their budgets judged.
+std::vector<Diagnostic> flaws_of_exercise(const Profile& starter, const Profile& solution);
+
 }  // namespace warpsim::learn

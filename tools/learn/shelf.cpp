@@ -34,11 +34,17 @@ std::map<std::string, Files> embedded_folders() {
   return folders;
 }
 
+/// Hidden files, and what editors and patches leave behind. Those may be copies of the answers.
+bool is_litter(std::string_view name) {
+  return name.starts_with('.') || name.starts_with('#') || name.ends_with('~') ||
+         name.ends_with(".bak") || name.ends_with(".orig");
+}
+
 Lesson lesson_in(const fs::path& folder) {
   Files files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (entry.is_regular_file() && !name.starts_with('.')) {
+    if (entry.is_regular_file() && !is_litter(name)) {
       files.emplace(name, read_file(entry.path()));
     }
   }

@@ -130,6 +130,17 @@ TEST_CASE("Verifying a teacher's lesson finds a false claim, and a starter that 
   CHECK_THAT(too_wide.errors, has_text("lesson.md:2"));
 }
 
+TEST_CASE("No output replaces the text of a teacher's lesson") {
+  const TemporaryFolder folder;
+  const std::string text = folder.file("lesson.md");
+  write_file(text, "# Ours");
+  for (const char* option : {"--html", "--json"}) {
+    CAPTURE(option);
+    CHECK_THAT(invoke({"learn", folder.path(), option, text}).prose(), has_text("would overwrite"));
+    CHECK(read_file(text) == "# Ours");
+  }
+}
+
 TEST_CASE("A mistaken command says what is wrong") {
   const TemporaryFolder folder;
   write_file(folder.file("file"), "mine");

@@ -5,6 +5,7 @@
 
 #include "shared/files.h"
 #include "tests/support/catch.h"
+#include "tools/learn/judge.h"
 #include "tools/learn/shelf.h"
 #include "tools/report/lesson_views.h"
 
@@ -138,6 +139,24 @@ TEST_CASE("Handing out copies all but the answers, and replaces nothing") {
   CHECK(hand_out(lesson, folder.path(), true).copied == Names{"solution.cu", "solution.launch"});
   CHECK(read_file(folder.file("exercise.cu")) == "mine");
   CHECK_FALSE(try_read_file(folder.file("gone")));
+}
+
+TEST_CASE("An editor's copies of the answers are not handed out") {
+  const TemporaryFolder ours;
+  for (const char* name : {"lesson.md", "lesson.md~", "lesson.md.bak", "#solution.cu#", "k.cu"}) {
+    write_file(ours.file(name), "# Title");
+  }
+  const TemporaryFolder theirs;
+  CHECK(hand_out(lesson_named(ours.path()), theirs.path(), false).copied == Names{"k.cu"});
+}
+
+TEST_CASE("An exercise is flawed if its solution writes nothing, or misses the budget") {
+  Profile solution;
+  solution.budgets.push_back({.requirement = "warps < 2", .verdict = BudgetVerdict::Missed});
+  const std::vector<Diagnostic> flaws = flaws_of_exercise({}, solution);
+  REQUIRE(flaws.size() == 2);
+  CHECK_THAT(flaws[0].cause, has_text("changes no buffer"));
+  CHECK_THAT(flaws[1].cause, has_text("misses warps < 2"));
 }
 
 TEST_CASE("Each lesson is built in with every file of its folder") {
