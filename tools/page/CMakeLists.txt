@@ -1,11 +1,14 @@
 warpsim_part(page
   SOURCES
-    chart_data.cpp
+    comparison_page.cpp
     flow_data.cpp
+    flow_dot.cpp
     graph_layout.cpp
     html.cpp
     kernel_data.cpp
+    occupancy_page.cpp
     profile_page.cpp
+    sweep_page.cpp
   PUBLIC warpsim::profile warpsim::report
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -1,19 +1,19 @@
-// The control-flow graph in words: as data for the page, and in Graphviz's language.
+// The control-flow graph: as data for the page, and in Graphviz's language.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "tools/analysis/kernel_summary.h"
+#include "shared/profile/profile.h"
 #include "tools/page/graph_layout.h"
 
 namespace warpsim::page {
 
 /// The Flow of web/views/flow.js, or null for a kernel without code.
-nlohmann::json flow_data(const Profile& profile, const analysis::KernelSummary& kernel,
+nlohmann::json flow_data(const Profile& profile, const KernelDetail& detail,
                          GraphLayouter& layouter);
 
-/// One graph, with a cluster for each kernel and shape.
+/// One graph, with a cluster for each kernel of the terminal's report.
 std::string flow_dot(const Profile& profile);
 
 }  // namespace warpsim::page

@@ -133,6 +133,8 @@ class Selection {
     if (!fits(json_line(json).size(), detail_room_)) {
       return false;
     }
+    kernel["flow"] = flow_data(profile_, detail, layouter_);
+    detail_room_ -= std::min(detail_room_, json_line(kernel["flow"]).size());
     kernel["detail"] = details_.size();
     kernel.update(detail_data(detail));
     details_.push_back(std::move(json));
@@ -155,11 +157,7 @@ class Selection {
       kernels_.push_back(kernel_data(*kernel, profile_));
       const KernelDetail* detail = detail_of(kernel->summary, profile_);
       kernels_.back()["occupancy"] = occupancy_data(profile_, kernel->summary);
-      if (detail != nullptr && add_detail(*detail, kernels_.back())) {
-        const Json& flow = kernels_.back()["flow"] =
-            flow_data(profile_, kernel->summary, layouter_);
-        detail_room_ -= std::min(detail_room_, json_line(flow).size());
-      } else if (detail != nullptr) {
+      if (detail != nullptr && !add_detail(*detail, kernels_.back())) {
         ++without_detail;
       }
     }

@@ -11,6 +11,7 @@ warpsim_part(report
     device_view.cpp
     diagnostic_view.cpp
     exercise_view.cpp
+    flow_words.cpp
     glossary.cpp
     gpu_export.cpp
     kernel_facts.cpp

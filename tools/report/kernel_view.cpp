@@ -24,10 +24,6 @@ constexpr size_t kMostAdvice = 3;
 /// Templates give names that fill a screen.
 constexpr size_t kLongestName = 160;
 
-std::string place_of(const SourceLocation& location) {
-  return fmt::format("{}:{}", location.file.substr(location.file.rfind('/') + 1), location.line);
-}
-
 void put_title(Page& page, const KernelSummary& summary) {
   std::string rest = " " + shape_of(summary);
   if (summary.launches > 1) {
@@ -118,11 +114,15 @@ void put_table_notes(Page& page, const AdvisedKernel& kernel) {
   if (!kernel.advice.empty()) {
     const Advice& first = kernel.advice.front();
     page.line(2 * kIndent, {{name_of(first.problem), Ink::Warning},
-                            {first.location.known() ? " at " + place_of(first.location) : ""}});
+                            {first.location.known() ? " at " + short_place(first.location) : ""}});
   }
 }
 
 }  // namespace
+
+std::string short_place(const SourceLocation& location) {
+  return fmt::format("{}:{}", location.file.substr(location.file.rfind('/') + 1), location.line);
+}
 
 std::optional<SelectRemark> select_remark(const KernelSummary& summary, const Profile& profile) {
   for (const analysis::LineSelects& line : analysis::contested_selects(summary)) {
@@ -141,7 +141,7 @@ void put_place(Page& page, const SourceLocation& location, const Profile& profil
   if (!location.known()) {
     return;
   }
-  const std::string place = place_of(location);
+  const std::string place = short_place(location);
   const std::string source = source_line(profile, location);
   const std::string_view space = "   ";
   if (kIndent + columns_of(place) + space.size() + columns_of(source) <= page.width()) {

@@ -1,0 +1,39 @@
+// Which launches the control-flow graph counts. The tests in Chromium look at how it is drawn.
+#include "tests/support/catch.h"
+#include "tools/page/flow_data.h"
+#include "tools/page/profile_page.h"
+
+namespace warpsim::page {
+namespace {
+
+/// One kernel of one instruction, launched with 1 to 8 blocks of one warp: 36 warps in all.
+Profile growing_launches() {
+  Profile profile;
+  for (uint32_t blocks = 1; blocks <= 8; ++blocks) {
+    const LaunchShape shape{.grid = {blocks, 1, 1}, .block = {kWarpSize, 1, 1}};
+    LaunchRecord& launch = profile.launches.emplace_back();
+    KernelDetail& detail = profile.details.emplace_back();
+    launch.kernel = launch.mangled_name = detail.kernel = detail.mangled_name = "k";
+    launch.shape = detail.shape = shape;
+    detail.code.instructions = {{.ptx = "ret;", .target = 1}};
+    detail.counts.launches = 1;
+    detail.counts.instructions = {
+        {.executions = blocks, .active_lanes = uint64_t{blocks} * kWarpSize}};
+  }
+  return profile;
+}
+
+TEST_CASE("Of many shapes, the page's graph counts the largest, as its other pictures do") {
+  const std::string html = profile_page(growing_launches());
+  CHECK(html.find("show the largest") != std::string::npos);
+  CHECK(html.find(R"("heading":"8 warp runs)") != std::string::npos);
+}
+
+TEST_CASE("The graph for Graphviz counts all the shapes, and is not named after one") {
+  const std::string dot = flow_dot(growing_launches());
+  CHECK_THAT(dot, has_text("k <<<various, 32>>>"));
+  CHECK_THAT(dot, has_text("36 warp runs"));
+}
+
+}  // namespace
+}  // namespace warpsim::page
