@@ -71,6 +71,7 @@ pageTest('like launches fold, changed ones lead, and names stay text', async (op
     'same <<<16, 256>>>, 1,000 launches',
   ]);
   assertNear((await readChart(page.locator('.chart'), LOGARITHMIC)).series.changed, [[10, 30]]);
+  assert.equal(await page.locator('.verdict.bad, .mismatch').count(), 0, 'A change is no fault.');
   await page.locator('.picker select').selectOption({ index: 1 });
   assert.deepEqual(await rowsOf(page), [['warps', '7', '7', '', '=', 'equal', 'exact']]);
   await page.getByRole('heading', { name: 'Only before: 1 launch' }).waitFor();
@@ -80,4 +81,5 @@ pageTest('a comparison in which nothing pairs still has a page', async (open) =>
   const other = projectFile('tests/hardware/h100/kernels/saxpy.json');
   const page = await open(makeReport(['compare', RECORDING, other], { status: 125 }).file);
   assert.equal(await page.locator('.verdict').textContent(), 'No launch could be paired.');
+  assert.equal(await page.locator('.tabs a').count(), 0);
 });

@@ -54,22 +54,22 @@ pageTest('the memory picture sets used bytes against those that move', async (op
   for (const [comment, verdict, usage] of [
     [
       'contiguous',
-      /side by side.* 1 line and moves 4 sectors, the fewest/,
+      /side by side.* 1 cache line and moves 4 sectors, the fewest/,
       '128 of 128 bytes used: 100%',
     ],
     [
       'misaligned',
-      /side by side.* 2 lines and moves 5 sectors, where 4/,
+      /side by side.* 2 cache lines and moves 5 sectors, where 4/,
       '128 of 160 bytes used: 80%',
     ],
     [
       'strided',
-      /80 bytes apart.* 20 lines and moves 32 sectors, where 4/,
+      /80 bytes apart.* 20 cache lines and moves 32 sectors, where 4/,
       '128 of 1,024 bytes used: 13%',
     ],
     [
       'far apart',
-      /4,096 bytes apart.* 32 lines and moves 32 sectors/,
+      /4,096 bytes apart.* 32 cache lines and moves 32 sectors/,
       '128 of 1,024 bytes used: 13%',
     ],
     ['contended', /at 2 addresses.* take turns.* 16 sectors/, '8 of 32 bytes used: 25%'],

@@ -11,6 +11,7 @@ pageTest('the page opens on the costliest problem, which leads to its line', asy
   const page = await open(reportOf('spread').file);
   assert.equal(await textOf(page, '.verdict h2'), 'What costs most: strided access at small.cu:4.');
   assert.match(await textOf(page, '.advice'), /int value = in\[8 \* i\];.*32 bytes apart/);
+  assert.match(await textOf(page, '.advice'), /Lesson: warpsim learn layout$/);
   // A load of 32 sectors and a store of 4.
   assert.match(await figure(page, 'Global memory'), /exact18 sectors a request on average, where 4 would do/);
   assert.match(await figure(page, 'Lanes busy'), /PTX-level100%/);

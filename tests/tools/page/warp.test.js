@@ -65,11 +65,14 @@ pageTest('a branch splits, runs one path after the other, and rejoins', async (o
   const page = await openPicture(open, 'warp', 'two_paths', 'branch');
   assert.match(await page.textContent('.lead'), /splits once/);
   const turns = await page.locator('.turn-name').allTextContents();
-  assert.deepEqual([...new Set(turns)], ['split', 'other path', 'rejoin']);
+  assert.deepEqual(turns, ['split', 'other path', 'rejoin']);
   assert.equal(await currentLine(page), lineOf('branch'));
-  assert.match(await page.textContent('.warp-event'), /^Split: /);
+  assert.match(await page.textContent('.warp-event'), /^Split: lanes \S+ take one way, and lanes \S+ the other\./);
 
-  await press(page, 'Step');
+  // nvcc may send one side off with a jump of its own, before the first path starts.
+  do {
+    await press(page, 'Step');
+  } while ((await page.textContent('.warp-ptx code')).startsWith('bra'));
   const tallies = [await page.textContent('.warp-tally')];
   await press(page, 'Next event');
   assert.match(await page.textContent('.warp-event'), /^The other path: /);
@@ -79,10 +82,7 @@ pageTest('a branch splits, runs one path after the other, and rejoins', async (o
     '20 of 32 lanes busy, 12 waiting',
   ]);
 
-  // nvcc may start a path with a jump of its own, which makes for one more change of places.
-  for (let turn = 2; turn < turns.length; ++turn) {
-    await press(page, 'Next event');
-  }
+  await press(page, 'Next event');
   assert.match(await page.textContent('.warp-event'), /^Rejoin: /);
   assert.equal(await page.textContent('.warp-tally'), '32 of 32 lanes busy');
 });
@@ -173,6 +173,17 @@ pageTest('a kernel written in PTX is followed in its PTX', async (open) => {
   assert.match(await page.textContent('.picture-code [aria-current]'), /bra/);
 });
 
+pageTest('the controls and all lanes fit on a projector at once', async (open) => {
+  for (const viewport of [
+    { width: 1280, height: 720 },
+    { width: 1920, height: 1080 },
+  ]) {
+    const page = await showPicture(await open(picturesReport().file, { viewport }), 'warp', 'two_paths');
+    const { y, height } = await page.locator('.picture-frame').boundingBox();
+    assert.ok(y + height <= viewport.height, `It ends at ${y + height} of ${viewport.height}.`);
+  }
+});
+
 pageTest('no picture widens the page on a narrow screen', async (open) => {
   const viewport = { width: 360, height: 700 };
   const page = await open(picturesReport().file, { viewport });
@@ -190,4 +201,5 @@ pageTest('no picture widens the page on a narrow screen', async (open) => {
       view,
     );
   }
+  assert.notEqual(await page.locator('.overflows').count(), 0, 'It says that it scrolls.');
 });

@@ -104,7 +104,8 @@ function drawTabs(address) {
       title,
     ),
   );
-  tabs.replaceChildren(...links);
+  // The heading of a page without kernels already names its one view.
+  tabs.replaceChildren(...(kernels.length === 0 && links.length === 1 ? [] : links));
   if (hadFocus) {
     links.find((link) => link.hasAttribute("aria-current"))?.focus();
   }

@@ -31,7 +31,7 @@ const GRID_ROWS = 6;
 const SHEET_LEFT = 62;
 const SHEET_GAP = 14;
 const SHEET_HEIGHT = 380;
-const CELL = { least: 18, most: 32 };
+const CELL = { least: 20, most: 32 };
 
 /**
  * The layer of the grid that holds the chosen block.

@@ -79,7 +79,7 @@ function sectorScene(access, request) {
   const cost =
     transactions > usage.sectors
       ? `Lanes at one address take turns, which costs ${sectors}`
-      : `That touches ${counted(lines.length, "line")} and moves ${sectors}`;
+      : `That touches ${counted(lines.length, "cache line")} and moves ${sectors}`;
   return {
     verdict:
       `${askingText(access, request)}${access.space === "local" ? "" : spacingText(pieces)}. ` +

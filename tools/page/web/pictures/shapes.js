@@ -90,6 +90,7 @@ export function frame(draw) {
     if (drawnAt > 0) {
       const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
       node.replaceChildren(draw(Math.floor(((drawnAt - 1) * UNITS_PER_REM) / rem)));
+      node.classList.toggle("overflows", node.scrollWidth > drawnAt);
     }
   };
   // A view is put on the page right after it is made, and only then has a width.

@@ -42,7 +42,7 @@ export function columnsOf(detail, trace) {
       }
     }
   });
-  markTurns(columns);
+  markTurns(detail, columns);
   markWaiting(columns, columns.length < trace.instructions);
   return columns;
 }
@@ -67,15 +67,17 @@ function choicesOf(detail, trace) {
   };
 }
 
-/** @param {Column[]} columns */
-function markTurns(columns) {
+/** @param {Detail} detail @param {Column[]} columns */
+function markTurns({ code }, columns) {
   for (let time = 1; time < columns.length; ++time) {
     const before = columns[time - 1];
     const column = columns[time];
     const someStay = (before.lanes & column.lanes) !== 0;
     // A jump table splits a warp without a predicate.
     before.splits ||= someStay && (before.lanes & ~column.lanes) !== 0;
-    if ((column.lanes & ~before.lanes) !== 0) {
+    // nvcc often sends one side off with a jump of its own, which is no path of the source's.
+    const onlyJumped = columns[time - 2]?.splits && code[before.instruction].target !== undefined;
+    if ((column.lanes & ~before.lanes) !== 0 && (someStay || !onlyJumped)) {
       column.arrival = someStay ? "join" : "switch";
     }
   }

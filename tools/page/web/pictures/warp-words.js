@@ -37,7 +37,7 @@ export function summaryOf({ instructions, idle_lanes }, columns, threads) {
         : "never splits";
   return [
     `This warp ${course}.`,
-    `Over ${counted(instructions, "instruction")}, ${percent(busy)} of its lanes are busy.`,
+    `Across ${counted(instructions, "instruction")}, ${percent(busy)} of its lanes are busy.`,
     threads < WARP_SIZE && `It has only ${counted(threads, "thread")}.`,
     selects > 0 && `Lanes disagree on ${atLeast}${counted(selects, "select")}, at no cost.`,
   ]
@@ -70,7 +70,7 @@ function choiceText({ choice, lanes, splits }) {
   switch (choice.kind) {
     case "branch":
       return (
-        `Split: ${doing(on, "jump")}, but not ${someLanes(off)}. ` +
+        `Split: ${doing(on, "take", "one way")}, and ${someLanes(off)} the other. ` +
         "The warp can follow only one path at a time."
       );
     case "select":

@@ -63,10 +63,13 @@ function bufferItem(sentence) {
 }
 
 /** @param {Comparison} comparison */
-function verdictCard({ verdict, good, origin, warnings, buffers }) {
+function verdictCard(comparison) {
+  const { verdict, good, origin, warnings, buffers, pairs } = comparison;
+  const changed = !isPrediction(comparison) && pairs.length > 0;
+  const tone = good ? "good" : changed ? "changed" : "bad";
   return card(
     null,
-    el("p", { class: `lead verdict ${good ? "good" : "bad"}` }, el("b", {}, verdict)),
+    el("p", { class: `lead verdict ${tone}` }, el("b", {}, verdict)),
     el("p", { class: "muted" }, `${capitalized(origin)}.`),
     warnings.map((text) => el("p", {}, el("b", {}, "Take care: "), text)),
     buffers.length > 0 && [
@@ -156,7 +159,7 @@ function pairTable({ rows, reasons }, comparison) {
         ...row.texts,
         barsOf(row),
         row.difference,
-        el("span", { class: `compare-verdict ${verdict}` }, name),
+        el("span", { class: `compare-verdict ${name === "changed" ? name : verdict}` }, name),
         classTag(row.class),
       ]),
   );

@@ -19,11 +19,11 @@ const accessesOf = (detail) =>
 /** @param {Access} access */
 const instructionOf = (access) => access.instruction ?? 0;
 
-/** "8 sectors a request, where 4 would do". @param {Access} access */
+/** "8 sectors on average, where 4 would do". @param {Access} access */
 function costText(access) {
   const { requests, transactions, ideal } = trafficOf(access);
   const [each, least] = [transactions / requests, ideal / requests];
-  const cost = `${counted(each, UNITS[access.space])} a request`;
+  const cost = `${counted(each, UNITS[access.space])} on average`;
   return number(each) === number(least) ? cost : cost + againstIdeal(each, least);
 }
 

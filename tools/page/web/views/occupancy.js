@@ -141,8 +141,9 @@ function summaryCard({ kernel, facts }) {
       others.map(({ label, text }) => [el("dt", {}, capitalized(label)), el("dd", {}, text)]),
     ),
     note(
-      "Occupancy is the share of an SM's warp slots that the kernel can fill. While some warps ",
-      "wait for memory, the others can run. More does not by itself make a kernel faster.",
+      "An SM is one of the GPU's processors, and occupancy is the share of its warp slots that ",
+      "the kernel can fill. While some warps wait for memory, the others can run. More does not ",
+      "by itself make a kernel faster.",
     ),
   );
 }

@@ -37,7 +37,7 @@ function verdictOn({ report }, { advice, analysed }) {
   const [{ name, file, line }, ...others] = advice;
   return [
     `What costs most: ${name}${file !== undefined && line ? ` at ${place(file, line)}` : ""}.`,
-    others.length > 0 ? `Below it: ${counted(others.length, "smaller finding")}.` : "",
+    others.length > 0 ? `It is followed by ${counted(others.length, "smaller finding")}.` : "",
   ];
 }
 
@@ -66,7 +66,12 @@ function adviceCard(context, advice) {
     quote(context, advice),
     el("p", {}, tagged(capitalized(advice.pattern))),
     el("p", {}, el("b", {}, "What helps. "), advice.remedy),
-    el("div", { class: "controls" }, pictureLink(context, advice.view, advice)),
+    el(
+      "div",
+      { class: "controls" },
+      pictureLink(context, advice.view, advice),
+      el("span", { class: "muted" }, "Lesson: ", el("code", {}, `warpsim learn ${advice.lesson}`)),
+    ),
   );
   section.classList.add("advice");
   return section;
