@@ -42,6 +42,11 @@ enum class DiagnosticKind : uint8_t {
   Deadlock,
   IllegalLaunch,
   HostAccess,
+  Race,
+  UnsetRead,
+  Sync,
+  IgnoredError,
+  Leak,
   // Reasons why warpsim could not do its job.
   Usage,
   Toolchain,
@@ -82,6 +87,7 @@ struct Diagnostic {
   uint64_t count = 1;
   std::vector<Related> related;
 
+  bool is_note() const { return kind == DiagnosticKind::Note; }
   bool operator==(const Diagnostic&) const = default;
 };
 

@@ -42,6 +42,9 @@ void write_file(const std::string& path, std::string_view contents);
 /// Throws the Error that write_file would, and changes nothing.
 void require_writable(const std::string& path);
 
+/// The part after the last slash.
+std::string file_name(std::string_view path);
+
 bool is_executable_file(const std::string& path);
 
 /// The paths in `folder` that have this ending, sorted. None if it cannot be read.

@@ -1,6 +1,7 @@
 warpsim_part(gpu
   SOURCES
     cautions.cpp
+    clusters.cpp
     description.cpp
     launch_check.cpp
     occupancy.cpp

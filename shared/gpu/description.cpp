@@ -10,6 +10,7 @@
 #include "shared/bits.h"
 #include "shared/diagnostic.h"
 #include "shared/encoding.h"
+#include "shared/files.h"
 #include "shared/gpu/occupancy.h"
 #include "shared/gpu/stand_in.h"
 #include "shared/read_number.h"
@@ -34,7 +35,8 @@ constexpr int32_t kFormat = 1;
 constexpr int32_t kLargestNumber = std::numeric_limits<int32_t>::max();
 
 constexpr std::string_view kTextKeys[] = {"Name",         "Label",      "Aliases",
-                                          "Architecture", "Generation", "SharedMemoryCarveOutsKiB"};
+                                          "Architecture", "Generation", "SharedMemoryCarveOutsKiB",
+                                          "SmsPerGpc"};
 /// The numbers that not every architecture has a value for.
 constexpr std::string_view kCardKeys[] = {
     "Format",          "CheckedOnHardware",    "MultiProcessorCount", "ClockRate",
@@ -227,6 +229,15 @@ class Description {
   Settings settings_;
 };
 
+std::vector<uint32_t> gpcs_of(const Description& from) {
+  constexpr std::string_view kKey = "SmsPerGpc";
+  std::vector<uint32_t> sizes;
+  for (const Setting& item : from.list(kKey)) {
+    sizes.push_back(number_in(kKey, item, 1, from.number("MultiProcessorCount")));
+  }
+  return sizes;
+}
+
 std::vector<uint32_t> carve_outs_of(const Description& from) {
   constexpr std::string_view kKey = "SharedMemoryCarveOutsKiB";
   std::vector<uint32_t> sizes;
@@ -296,7 +307,7 @@ std::optional<double> memory_bytes_per_second_of(const Description& from) {
 }
 
 std::string stem_of(const std::string& file) {
-  const std::string name = file.substr(file.rfind('/') + 1);
+  const std::string name = file_name(file);
   return name.substr(0, name.rfind('.'));
 }
 
@@ -315,6 +326,7 @@ Gpu read_description(std::string_view text, const std::string& file) {
       .description = plain,
       .architecture = architecture_of(from),
       .sm_count = from.number("MultiProcessorCount", 1, kMostSms),
+      .sms_per_gpc = gpcs_of(from),
       .known_clock_khz = from.number_if_given("ClockRate"),
       .known_memory_bytes_per_second = memory_bytes_per_second_of(from),
       .l2_bytes = from.number("L2CacheSize"),

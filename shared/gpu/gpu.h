@@ -69,6 +69,8 @@ struct Gpu {
 
   Architecture architecture;
   uint32_t sm_count = 0;
+  /// How they are grouped, which limits clusters. Empty if that is not known.
+  std::vector<uint32_t> sms_per_gpc;
   /// The highest clock, and the memory's peak. Nothing where no source gave them.
   std::optional<uint32_t> known_clock_khz;
   std::optional<double> known_memory_bytes_per_second;

@@ -29,6 +29,8 @@ enum class LaunchLimit : uint8_t {
   LaunchBounds,
   Registers,
   SharedMemory,
+  Cluster,
+  Cooperative,
 };
 
 struct IllegalLaunch {

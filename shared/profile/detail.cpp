@@ -119,6 +119,9 @@ class MetricSums {
     put(Metric::FlopsFp16, counts(InstructionRole::Fp16).flops);
     put(Metric::FlopsFp32, counts(InstructionRole::Fp32).flops);
     put(Metric::FlopsFp64, counts(InstructionRole::Fp64).flops);
+    put(Metric::TensorOperations, counts(InstructionRole::Tensor).flops);
+    put(Metric::TextureRequests, counts(InstructionRole::Texture).executions);
+    put(Metric::BulkCopies, counts(InstructionRole::BulkCopy).executing_lanes);
   }
 
   void put_accesses() {

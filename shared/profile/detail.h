@@ -98,8 +98,18 @@ struct AccessCounts {
 };
 
 /// What an instruction counts as, beyond being one.
-enum class InstructionRole : uint8_t { Other, Branch, Fp16, Fp32, Fp64, Select };
-inline constexpr size_t kRoles = static_cast<size_t>(InstructionRole::Select) + 1;
+enum class InstructionRole : uint8_t {
+  Other,
+  Branch,
+  Fp16,
+  Fp32,
+  Fp64,
+  Select,
+  Tensor,
+  Texture,
+  BulkCopy
+};
+inline constexpr size_t kRoles = static_cast<size_t>(InstructionRole::BulkCopy) + 1;
 
 struct InstructionCounts {
   uint32_t instruction = 0;  // An index into KernelCode::instructions.

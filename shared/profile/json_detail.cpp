@@ -4,7 +4,8 @@
 namespace warpsim {
 namespace json_io {
 
-constexpr std::array kRoleNames = {"other", "branch", "fp16", "fp32", "fp64", "select"};
+constexpr std::array kRoleNames = {"other",  "branch", "fp16",    "fp32",     "fp64",
+                                   "select", "tensor", "texture", "bulk-copy"};
 constexpr std::array kPatterns = {"contiguous",    "same-address", "compact",    "misaligned",
                                   "strided",       "rows",         "idle-lanes", "scattered",
                                   "bank-conflict", "contended"};

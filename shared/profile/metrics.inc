@@ -54,6 +54,9 @@ METRIC(FlopsFp64, "flops_fp64", "operations", PtxLevel, Sum,
        "smsp__sass_thread_inst_executed_op_dfma_pred_on.sum",
        "Additions, subtractions and multiplications of all lanes in double precision. A fused "
        "multiply-add is two.")
+METRIC(TensorOperations, "tensor_operations", "operations", PtxLevel, Sum,
+       "",
+       "Multiplications and additions in tensor cores: 2 × m × n × k for each product of matrices.")
 
 // Global memory.
 METRIC(GlobalLoadRequests, "global_load_requests", "requests", Exact, Sum,
@@ -137,6 +140,14 @@ METRIC(ConstantLoadRequests, "constant_load_requests", "requests", PtxLevel, Sum
 METRIC(ConstantLoadAddresses, "constant_load_addresses", "addresses", PtxLevel, Sum,
        "",
        "Distinct addresses in those requests. Constant memory serves them one after the other.")
+
+// Other ways to memory.
+METRIC(TextureRequests, "texture_requests", "requests", PtxLevel, Sum,
+       "",
+       "Times that a warp looked up a texture, or read or wrote a surface.")
+METRIC(BulkCopies, "bulk_copies", "copies", PtxLevel, Sum,
+       "",
+       "Bulk copies to and from shared memory. A copy engine makes them, so they are no requests.")
 
 // Caches and time.
 METRIC(L1LoadHitSectors, "l1_load_hit_sectors", "sectors", Estimate, Sum,

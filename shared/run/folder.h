@@ -7,13 +7,26 @@ namespace warpsim::run_folder {
 /// Environment variables: the run's folder, and the library that stands in for NVIDIA's runtime.
 inline constexpr const char* kFolderVariable = "WARPSIM_RUN";
 inline constexpr const char* kRuntimeVariable = "WARPSIM_RUNTIME";
+/// Set below the program that adapts nvcc's flags, which lies beside that library.
+inline constexpr const char* kAdaptedVariable = "WARPSIM_NVCC_ADAPTED";
+inline constexpr const char* kAdapterProgram = "warpsim-nvcc";
 
 inline constexpr const char* kSettingsFile = "settings.json";
 /// Counts the launches of all processes, for --launch-skip and --launch-count.
 inline constexpr const char* kLaunchCounterFile = "launch-counter";
-/// The libraries that the auditor kept from loading. Each entry is three zero-ended strings: the
-/// library, the file that asked for it, and the program.
+/// What the auditor saw go past the simulator. Each entry is four zero-ended strings: one of the
+/// words below, its subject, the file that asked for that, and the program.
 inline constexpr const char* kRefusalsFile = "refusals";
+/// A library was kept from loading.
+inline constexpr const char* kRefused = "refused";
+/// One of NVIDIA's closed libraries was asked for, and then found.
+inline constexpr const char* kWanted = "wanted";
+inline constexpr const char* kLoaded = "loaded";
+/// The subject is a word of a command that was started without the auditor.
+inline constexpr const char* kUnwatched = "unwatched";
+inline constexpr const char* kClosedLibraries[] = {
+    "libcublas",   "libcudnn", "libcufft", "libcurand", "libnccl",    "libcusolver",
+    "libcusparse", "libnpp",   "libnvrtc", "libnvjpeg", "libcutensor"};
 /// Exists while the command line has a progress line on the screen.
 inline constexpr const char* kProgressShownFile = "progress-shown";
 

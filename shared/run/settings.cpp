@@ -29,6 +29,7 @@ void save_settings(const RunSettings& settings) {
   nlohmann::json json;
   json["gpu"] = settings.gpu;
   json["gpu_description"] = settings.gpu_description;
+  json["gpu_count"] = settings.gpu_count;
   json["jobs"] = settings.jobs;
   json["profile"] = settings.profile;
   json["caches"] = settings.caches;
@@ -45,6 +46,8 @@ void save_settings(const RunSettings& settings) {
                      {"values", trace->values},
                      {"instructions", trace->instructions}};
   }
+  json["architecture"] = settings.architecture;
+  json["appended_nvcc_flags"] = settings.appended_nvcc_flags;
   json["ptxas"] = settings.ptxas;
   json["toolkit_includes"] = settings.toolkit_includes;
   json["toolkit_architectures"] = settings.toolkit_architectures;
@@ -57,6 +60,7 @@ RunSettings load_settings(const std::string& folder) {
     RunSettings settings{.folder = folder};
     json.at("gpu").get_to(settings.gpu);
     json.at("gpu_description").get_to(settings.gpu_description);
+    json.at("gpu_count").get_to(settings.gpu_count);
     json.at("jobs").get_to(settings.jobs);
     json.at("profile").get_to(settings.profile);
     json.at("caches").get_to(settings.caches);
@@ -75,6 +79,8 @@ RunSettings load_settings(const std::string& folder) {
                         .values = trace.at("values"),
                         .instructions = trace.at("instructions")};
     }
+    json.at("architecture").get_to(settings.architecture);
+    json.at("appended_nvcc_flags").get_to(settings.appended_nvcc_flags);
     json.at("ptxas").get_to(settings.ptxas);
     json.at("toolkit_includes").get_to(settings.toolkit_includes);
     json.at("toolkit_architectures").get_to(settings.toolkit_architectures);

@@ -42,12 +42,16 @@ struct TraceSettings {
 };
 
 struct RunSettings {
+  static constexpr uint32_t kMostGpus = 16;
+
   /// Where the processes leave their records. Empty in a program that warpsim did not start.
   std::string folder;
   /// What --gpu was given. The processes take it as a preset's name, unless they get the text that
   /// describes the GPU.
   std::string gpu = "h100";
   std::string gpu_description;
+  /// How many of that GPU there are.
+  uint32_t gpu_count = 1;
   /// Host threads that run blocks; 0 for one a core.
   uint32_t jobs = 0;
   ProfileLevel profile = ProfileLevel::Full;
@@ -59,6 +63,9 @@ struct RunSettings {
   /// digests.
   bool keep_buffers = false;
   std::optional<TraceSettings> trace;
+  /// What a build during the run compiles for, 90 for sm_90, and the user's own NVCC_APPEND_FLAGS.
+  uint32_t architecture = 0;
+  std::string appended_nvcc_flags;
   /// The path of ptxas; empty if there is none.
   std::string ptxas;
   /// The CUDA toolkit's header folders, whose lines are never the user's to answer for.

@@ -4,6 +4,7 @@ warpsim_part(device
     heap.cpp
     host_threads.cpp
     kernel.cpp
+    launching.cpp
     module.cpp
     ptxas.cpp
     sampling.cpp

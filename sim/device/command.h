@@ -26,6 +26,10 @@ struct KernelLaunch {
   std::shared_ptr<const Kernel> kernel;
   LaunchShape shape;
   std::vector<std::byte> parameters;
+  std::optional<Dim3> cluster;
+  bool cooperative = false;
+
+  // Device::prepare fills in this, and each run of the command the rest.
   gpu::Occupancy occupancy;
   uint32_t stack_bytes = 0;
   uint64_t grid_id = 0;
@@ -43,8 +47,35 @@ struct HostCall {
 };
 
 /// Does nothing. It gives an event its moment, or a stream something to wait with.
-struct Marker {};
+struct Marker {
+  /// Lives until the stream has come this far.
+  std::shared_ptr<const void> kept;
+};
 
-using Command = std::variant<Marker, KernelLaunch, Copy, Fill, HostCall>;
+/// Frees an allocation of the program's.
+struct Release {
+  uint64_t address = 0;
+};
+
+struct Bodies;
+
+/// Runs other commands, as a word in device memory says.
+struct Conditional {
+  enum class Kind : uint8_t {
+    If,      // The first body unless the word is 0, else the second.
+    While,   // The one body, until the word is 0.
+    Switch,  // The body whose number the word is.
+  };
+
+  Kind kind = Kind::If;
+  const uint32_t* condition = nullptr;
+  std::shared_ptr<const Bodies> bodies;
+};
+
+using Command = std::variant<Marker, KernelLaunch, Copy, Fill, HostCall, Release, Conditional>;
+
+struct Bodies {
+  std::vector<std::vector<Command>> commands;
+};
 
 }  // namespace warpsim::device

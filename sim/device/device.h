@@ -1,9 +1,10 @@
-// A simulated GPU: its memory, its streams, and the running and recording of what they hold. Safe
+// A simulated GPU: it queues commands, runs and records them, and knows its fault. Safe
 // from many threads.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -28,6 +29,17 @@ namespace warpsim::device {
 /// Whether the program asked to wait for a copy or a fill. What it gets also depends on the memory.
 enum class Blocking : bool { No, Yes };
 
+class Device;
+
+/// The calls that one launch makes of the runtime, and the work that they queue.
+class NestedWork : public exec::DeviceRuntime {
+ public:
+  virtual ~NestedWork() = default;
+
+  /// In the order in which they are to run, once the launch has ended.
+  virtual std::vector<Command> take_commands() = 0;
+};
+
 /// What a device does to the program that uses it.
 struct HostHooks {
   /// What kernels printed, at the moment that a GPU hands it to the host.
@@ -36,33 +48,50 @@ struct HostHooks {
   std::function<void()> on_deadlock;
   /// Follows a sampled launch, whose results no program can use.
   std::function<void()> on_sampled;
+  std::function<std::unique_ptr<NestedWork>(Device&, const KernelLaunch&)> nested_work;
+};
+
+/// What a device is part of, and what outlives it.
+struct Surroundings {
+  const gpu::Gpu& gpu;
+  const RunSettings& settings;
+  exec::WorkerPool& pool;
+  Recorder& recorder;
+  const HostHooks& hooks;
+  memory::GlobalMemory& memory;
+  Heap& heap;
+  Scheduler& scheduler;
 };
 
 class Device {
  public:
   static constexpr uint32_t kDefaultStackBytes = 1024;
 
-  /// `gpu`, `pool` and `recorder` outlive the device.
-  Device(const gpu::Gpu& gpu, RunSettings settings, exec::WorkerPool& pool, Recorder& recorder,
-         HostHooks hooks);
+  static constexpr uint64_t kDefaultHeapBytes = 8 << 20;
+
+  Device(const Surroundings& around, uint32_t number);
 
   const gpu::Gpu& gpu() const { return gpu_; }
-  const memory::GlobalMemory& memory() const { return memory_; }
-  Heap& heap() { return heap_; }
-  Scheduler& scheduler() { return scheduler_; }
+  uint32_t number() const { return number_; }
+  memory::GlobalMemory& memory() const { return memory_; }
+
   uint32_t stack_bytes() const { return stack_bytes_; }
   void set_stack_bytes(uint32_t bytes) { stack_bytes_ = bytes; }
+  uint64_t heap_bytes() const { return heap_bytes_; }
+  void set_heap_bytes(uint64_t bytes) { heap_bytes_ = bytes; }
+  /// Lets kernels access another device's memory, or no longer. Tells whether they could before.
+  bool set_peer(uint32_t peer, bool allowed);
 
-  /// Throws an Error.
-  std::shared_ptr<Module> load(const binary::FatBinary& binary, const std::string& name);
+  /// `twin` is the same module on another device, if it is loaded there. Throws an Error.
+  std::shared_ptr<Module> load(const binary::FatBinary& binary, const std::string& name,
+                               std::shared_ptr<const Module> twin);
 
-  /// Queues the launch, or else reports and returns the limit that it passes. Throws an Error for
-  /// what is not supported.
-  std::optional<gpu::LaunchLimit> launch(const StreamPtr& stream,
-                                         std::shared_ptr<const Kernel> kernel,
-                                         const LaunchShape& shape, const void* const* arguments);
-  void copy(const StreamPtr& stream, Copy copy, Blocking blocking);
-  void fill(const StreamPtr& stream, const Fill& fill, Blocking blocking);
+  /// Completes a launch, or else reports and returns the limit that it passes.
+  std::optional<gpu::LaunchLimit> prepare(KernelLaunch& launch);
+  /// Without `blocking`, as in a graph, the host never waits.
+  void submit(const StreamPtr& stream, Command command, std::optional<Blocking> blocking);
+  /// For the scheduler.
+  Cost execute(const Command& command, Turn& turn);
 
   /// Waiting and finding work done are how the host learns of a fault, and gets printf's output.
   void synchronize();
@@ -79,12 +108,20 @@ class Device {
   void finish();
 
  private:
-  Cost execute(const Command& command, Turn& turn);
-  Cost run(const Marker& marker, Turn& turn);
-  Cost run(const KernelLaunch& launch, Turn& turn);
-  Cost run(const Copy& copy, Turn& turn);
-  Cost run(const Fill& fill, Turn& turn);
-  Cost run(const HostCall& call, Turn& turn);
+  using Queue = std::deque<Command>;
+
+  void admit(KernelLaunch& launch);
+  bool keeps_host_waiting(Command& command, Blocking blocking) const;
+
+  /// Each puts what has to follow it at the front of `next`.
+  Cost run(const Marker& marker, Turn& turn, Queue& next);
+  Cost run(const KernelLaunch& launch, Turn& turn, Queue& next);
+  Cost run(const Copy& copy, Turn& turn, Queue& next);
+  Cost run(const Fill& fill, Turn& turn, Queue& next);
+  Cost run(const HostCall& call, Turn& turn, Queue& next);
+  Cost run(const Release& release, Turn& turn, Queue& next);
+  Cost run(const Conditional& conditional, Turn& turn, Queue& next);
+  exec::Machine machine_for(const KernelLaunch& launch) const;
   void conclude(const Kernel& kernel, exec::Outcome outcome);
   void stop_after_sample();
   void break_down(exec::Ending ending);
@@ -92,14 +129,18 @@ class Device {
   void flush_output();
 
   const gpu::Gpu& gpu_;
-  const RunSettings settings_;
+  const RunSettings& settings_;
   exec::WorkerPool& pool_;
   Recorder& recorder_;
-  const HostHooks hooks_;
-  memory::GlobalMemory memory_;
-  Heap heap_;
+  const HostHooks& hooks_;
+  memory::GlobalMemory& memory_;
+  Heap& heap_;
+  Scheduler& scheduler_;
+  const uint32_t number_;
   observe::TraceQuota trace_quota_;
   std::atomic<uint32_t> stack_bytes_ = kDefaultStackBytes;
+  std::atomic<uint64_t> heap_bytes_ = kDefaultHeapBytes;
+  std::atomic<uint32_t> peers_ = 0;
   std::atomic<uint64_t> launches_ = 0;
   std::atomic<bool> finishing_ = false;
   /// Completed while there is no fault. The host's copy lags, so that the call which first returns
@@ -111,9 +152,6 @@ class Device {
   std::vector<std::weak_ptr<Module>> modules_;
   std::string output_;
   std::string error_output_;
-
-  /// Last, so that its threads stop before the rest goes.
-  Scheduler scheduler_;
 };
 
 }  // namespace warpsim::device

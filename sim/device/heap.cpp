@@ -4,6 +4,8 @@
 
 #include "shared/bits.h"
 
+#include <vector>
+
 namespace warpsim::device {
 
 std::string Heap::next_label(std::string_view origin) const {
@@ -11,9 +13,9 @@ std::string Heap::next_label(std::string_view origin) const {
 }
 
 std::optional<uint64_t> Heap::allocate(uint64_t bytes, memory::MemoryKind kind,
-                                       std::string_view origin, uint32_t flags) {
+                                       std::string_view origin, uint32_t flags, uint32_t device) {
   const std::lock_guard lock(mutex_);
-  return add({kind, bytes, flags}, next_label(origin));
+  return add({kind, bytes, flags, device}, next_label(origin));
 }
 
 std::optional<uint64_t> Heap::allocate_labelled(uint64_t bytes, std::string label) {
@@ -22,7 +24,7 @@ std::optional<uint64_t> Heap::allocate_labelled(uint64_t bytes, std::string labe
 }
 
 std::optional<uint64_t> Heap::add(Block block, std::string label) {
-  const auto allocation = memory_.allocate(block.bytes, block.kind, std::move(label));
+  const auto allocation = memory_.allocate(block.bytes, block.kind, std::move(label), block.device);
   if (!allocation) {
     return std::nullopt;
   }
@@ -61,13 +63,19 @@ bool Heap::free(uint64_t address) {
   return memory_.free(address);
 }
 
-void Heap::clear() {
-  const std::lock_guard lock(mutex_);
-  for (const auto& block : blocks_) {
-    memory_.free(block.first);
+void Heap::clear(uint32_t device) {
+  std::vector<uint64_t> addresses;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [address, block] : blocks_) {
+      if (block.device == device) {
+        addresses.push_back(address);
+      }
+    }
   }
-  blocks_.clear();
-  advice_ = {{0, Advice{}}};
+  for (const uint64_t address : addresses) {
+    free(address);
+  }
 }
 
 uint32_t Heap::flags_of(const memory::Allocation& allocation) const {
@@ -103,7 +111,7 @@ Advice Heap::advice_for(uint64_t address, uint64_t bytes) {
     const Advice& advice = pages->second;
     common = {common.read_mostly && advice.read_mostly,
               common.accessed_by_host && advice.accessed_by_host,
-              common.accessed_by_device && advice.accessed_by_device,
+              common.accessed_by_devices & advice.accessed_by_devices,
               agreed(common.preferred, advice.preferred),
               agreed(common.last_prefetch, advice.last_prefetch)};
   }

@@ -24,7 +24,8 @@ inline constexpr Processor kNoProcessor = -2;
 struct Advice {
   bool read_mostly = false;
   bool accessed_by_host = false;
-  bool accessed_by_device = false;
+  /// A bit for each.
+  uint32_t accessed_by_devices = 0;
   Processor preferred = kNoProcessor;
   Processor last_prefetch = kNoProcessor;
 };
@@ -35,7 +36,7 @@ class Heap {
 
   /// `origin` names the call for messages. `flags` are the caller's own, and only kept.
   std::optional<uint64_t> allocate(uint64_t bytes, memory::MemoryKind kind, std::string_view origin,
-                                   uint32_t flags = 0);
+                                   uint32_t flags = 0, uint32_t device = 0);
   /// Device memory that messages call by `label`, and not by its number.
   std::optional<uint64_t> allocate_labelled(uint64_t bytes, std::string label);
   bool lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags);
@@ -43,7 +44,8 @@ class Heap {
   std::optional<memory::MemoryKind> kind_at(uint64_t address) const;
   /// False unless one of ours starts at `address`.
   bool free(uint64_t address);
-  void clear();
+  /// Frees all that was made on one GPU.
+  void clear(uint32_t device);
 
   uint32_t flags_of(const memory::Allocation& allocation) const;
 
@@ -57,6 +59,7 @@ class Heap {
     memory::MemoryKind kind;
     uint64_t bytes;
     uint32_t flags;
+    uint32_t device = 0;
   };
   using AdviceMap = std::map<uint64_t, Advice>;
 

@@ -23,10 +23,11 @@ binary::KernelResources resources_of(const ptx::Function& declaration, const isa
 
 }  // namespace
 
-Kernel::Kernel(const gpu::Architecture& architecture, const ptx::Function& declaration,
-               uint32_t ptx_architecture, isa::Program program,
+Kernel::Kernel(Module& module, const gpu::Architecture& architecture,
+               const ptx::Function& declaration, uint32_t ptx_architecture, isa::Program program,
                const std::optional<binary::KernelResources>& resources)
-    : architecture_(architecture),
+    : module_(module),
+      architecture_(architecture),
       declaration_(declaration),
       ptx_architecture_(ptx_architecture),
       name_(readable_kernel_name(declaration.name)),
@@ -57,6 +58,7 @@ bool Kernel::set_carve_out_percent(int percent) {
 void Kernel::reset_attributes() {
   max_dynamic_shared_bytes_ = kDefault;
   carve_out_percent_ = kDefault;
+  allows_large_clusters_ = false;
 }
 
 gpu::KernelDemand Kernel::demand() const {

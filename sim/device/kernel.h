@@ -19,17 +19,21 @@
 
 namespace warpsim::device {
 
+class Module;
+
 class Kernel {
  public:
   static constexpr int kDefault = -1;
 
-  /// Without `resources`, the register count is not known. `declaration` must outlive the kernel.
-  Kernel(const gpu::Architecture& architecture, const ptx::Function& declaration,
+  /// Without `resources`, the register count is not known. `module` and `declaration` must outlive
+  /// the kernel.
+  Kernel(Module& module, const gpu::Architecture& architecture, const ptx::Function& declaration,
          uint32_t ptx_architecture, isa::Program program,
          const std::optional<binary::KernelResources>& resources);
 
   const std::string& name() const { return name_; }
   const std::string& mangled_name() const { return resources_.name; }
+  Module& module() const { return module_; }
   const gpu::Architecture& architecture() const { return architecture_; }
   const ptx::Function& declaration() const { return declaration_; }
   uint32_t ptx_architecture() const { return ptx_architecture_; }
@@ -44,6 +48,8 @@ class Kernel {
   /// The share of an SM's on-chip memory that is to be shared memory, or kDefault.
   bool set_carve_out_percent(int percent);
   int carve_out_percent() const { return carve_out_percent_; }
+  void allow_large_clusters(bool allowed) { allows_large_clusters_ = allowed; }
+  bool allows_large_clusters() const { return allows_large_clusters_; }
   void reset_attributes();
 
   gpu::KernelDemand demand() const;
@@ -57,6 +63,7 @@ class Kernel {
  private:
   gpu::BlockDemand block_demand(uint64_t threads, uint64_t dynamic_shared_bytes) const;
 
+  Module& module_;
   const gpu::Architecture& architecture_;
   const ptx::Function& declaration_;
   const uint32_t ptx_architecture_;
@@ -68,6 +75,7 @@ class Kernel {
   const binary::KernelResources resources_;
   std::atomic<int> max_dynamic_shared_bytes_ = kDefault;
   std::atomic<int> carve_out_percent_ = kDefault;
+  std::atomic<bool> allows_large_clusters_ = false;
 };
 
 }  // namespace warpsim::device

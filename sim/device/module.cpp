@@ -8,6 +8,7 @@
 #include "shared/text.h"
 #include "sim/device/ptxas.h"
 #include "sim/lower/lower.h"
+#include "sim/ptx/link.h"
 
 namespace warpsim::device {
 namespace {
@@ -21,10 +22,10 @@ std::string architecture_flag(const Module::Host& host) {
   return "-arch=sm_" + std::to_string(compiled_architecture(host));
 }
 
-const binary::Entry* best_entry(const Module::Host& host, const binary::FatBinary& binary,
+const binary::Entry* best_entry(const Module::Host& host, const binary::Container& container,
                                 binary::EntryKind kind) {
-  const binary::Entry* own = binary.main.best_for(kind, host.gpu.architecture.number());
-  return own != nullptr ? own : binary.main.best_for(kind, compiled_architecture(host));
+  const binary::Entry* own = container.best_for(kind, host.gpu.architecture.number());
+  return own != nullptr ? own : container.best_for(kind, compiled_architecture(host));
 }
 
 void note_stand_in(const Module::Host& host) {
@@ -33,25 +34,51 @@ void note_stand_in(const Module::Host& host) {
   }
 }
 
-binary::Entry best_ptx(const Module::Host& host, const binary::FatBinary& binary,
+binary::Entry best_ptx(const Module::Host& host, const binary::Container& container,
                        const std::string& name) {
-  if (const auto* best = best_entry(host, binary, binary::EntryKind::Ptx)) {
+  if (const auto* best = best_entry(host, container, binary::EntryKind::Ptx)) {
     return *best;
   }
-  if (!binary.unlinked.empty()) {
-    throw Error(DiagnosticKind::Unsupported,
-                name + " was built with separate compilation (-rdc), which warpsim cannot link.",
-                "Build it without -rdc and -dc.");
-  }
   std::vector<std::string> targets;
-  targets.reserve(binary.main.entries.size());
-  for (const binary::Entry& entry : binary.main.entries) {
+  targets.reserve(container.entries.size());
+  for (const binary::Entry& entry : container.entries) {
     targets.push_back(entry.target_name());
   }
   throw Error(DiagnosticKind::NoPtx,
               name + " has no PTX for the " + host.gpu.label + ", and PTX is what warpsim runs." +
                   (targets.empty() ? "" : " It only has code for " + listed(targets, "and") + "."),
               "Compile it with " + architecture_flag(host) + ", which embeds PTX as well.");
+}
+
+/// NVIDIA's device runtime is linked into every program with -rdc. Its calls are answered by ours.
+bool is_device_runtime(const std::string& ptx) {
+  return ptx.find("__cudaCDP2LaunchDeviceV2(") != std::string::npos &&
+         ptx.find("cudaGraphSetConditional(") != std::string::npos &&
+         ptx.find("__cudaCDP2Memset3DAsync(") != std::string::npos;
+}
+
+std::vector<binary::Entry> all_ptx(const Module::Host& host, const binary::FatBinary& binary,
+                                   const std::string& name) {
+  if (binary.unlinked.empty()) {
+    return {best_ptx(host, binary.main, name)};
+  }
+  std::vector<binary::Entry> entries;
+  for (const binary::Container& container : binary.unlinked) {
+    if (const auto* best = best_entry(host, container, binary::EntryKind::Ptx)) {
+      entries.push_back(*best);
+    }
+  }
+  return entries.empty() ? std::vector{best_ptx(host, binary.unlinked.front(), name)} : entries;
+}
+
+ptx::Module read_ptx(const std::vector<binary::Entry>& entries, const std::string& name) {
+  std::vector<std::string> texts;
+  for (const binary::Entry& entry : entries) {
+    if (std::string text = entry.unpack(); texts.empty() || !is_device_runtime(text)) {
+      texts.push_back(std::move(text));
+    }
+  }
+  return {name, texts.size() == 1 ? std::move(texts.front()) : ptx::link(name, texts)};
 }
 
 bool needs_memory(const ptx::Variable& variable) {
@@ -80,17 +107,19 @@ void zero(const memory::Allocation& allocation) {
 }  // namespace
 
 Module::Variables::~Variables() {
-  for (const auto& variable : addresses) {
-    memory.free(variable.second);
+  for (const auto& variable : own) {
+    memory.free(variable.second.address);
   }
 }
 
-Module::Module(Host host, const binary::FatBinary& binary, const std::string& name)
+Module::Module(Host host, const binary::FatBinary& binary, const std::string& name,
+               std::shared_ptr<const Module> twin)
     : host_(host),
-      ptx_entry_(best_ptx(host, binary, name)),
-      ptx_(name + " (PTX)", ptx_entry_.unpack()),
+      twin_(std::move(twin)),
+      ptx_entries_(all_ptx(host, binary, name)),
+      ptx_(read_ptx(ptx_entries_, name + " (PTX)")),
       variables_{host.memory} {
-  if (const auto* cubin = best_entry(host, binary, binary::EntryKind::Cubin)) {
+  if (const auto* cubin = best_entry(host, binary.main, binary::EntryKind::Cubin)) {
     cubin_ = binary::read_cubin(cubin->unpack());
     if (cubin->architecture != host.gpu.architecture.number()) {
       note_stand_in(host);
@@ -105,9 +134,14 @@ void Module::allocate_variables() {
     if (!needs_memory(variable)) {
       continue;
     }
+    if (variable.managed && twin_) {
+      variables_.addresses.emplace(variable.name,
+                                   twin_->variables_.addresses.at(std::string(variable.name)));
+      continue;
+    }
     const auto kind = variable.managed ? memory::MemoryKind::Managed : memory::MemoryKind::Device;
-    const auto allocation =
-        host_.memory.allocate(std::max<uint64_t>(variable.bytes, 1), kind, label_of(variable));
+    const auto allocation = host_.memory.allocate(std::max<uint64_t>(variable.bytes, 1), kind,
+                                                  label_of(variable), host_.device);
     if (!allocation) {
       throw Error(DiagnosticKind::BadInput,
                   "The " + host_.gpu.label + " has no room for " + label_of(variable) + " of " +
@@ -115,14 +149,13 @@ void Module::allocate_variables() {
                   "Make it smaller, or choose a GPU with more memory.");
     }
     variables_.addresses.emplace(variable.name, allocation->address);
+    variables_.own.emplace(&variable, *allocation);
   }
 }
 
 void Module::write_initial_values() {
-  for (const ptx::Variable& declared : ptx_.variables()) {
-    if (const auto allocation = variable(std::string(declared.name))) {
-      ptx_.write_initial_value(declared, variables_.addresses, {allocation->host, declared.bytes});
-    }
+  for (const auto& [declared, allocation] : variables_.own) {
+    ptx_.write_initial_value(*declared, variables_.addresses, {allocation.host, declared->bytes});
   }
 }
 
@@ -133,10 +166,8 @@ std::optional<memory::Allocation> Module::variable(const std::string& mangled_na
 
 void Module::reset() {
   const std::lock_guard lock(mutex_);
-  for (const auto& entry : variables_.addresses) {
-    if (const auto allocation = host_.memory.find(entry.second)) {
-      zero(*allocation);
-    }
+  for (const auto& entry : variables_.own) {
+    zero(entry.second);
   }
   write_initial_values();
   for (const auto& entry : kernels_) {
@@ -146,7 +177,8 @@ void Module::reset() {
 
 std::optional<binary::KernelResources> Module::resources_of(const std::string& mangled_name) {
   if (!cubin_) {
-    const bool specific = ptx_entry_.portability == binary::Portability::ArchitectureSpecific;
+    const bool specific =
+        ptx_entries_.front().portability == binary::Portability::ArchitectureSpecific;
     const std::string target =
         "sm_" + std::to_string(compiled_architecture(host_)) + (specific ? "a" : "");
     try {
@@ -171,12 +203,19 @@ std::shared_ptr<Kernel> Module::kernel(const std::string& mangled_name) {
   if (found == kernels_.end()) {
     isa::Program program = lower::lower_kernel(ptx_, mangled_name, variables_.addresses,
                                                host_.settings.toolkit_includes);
-    auto kernel = std::make_unique<Kernel>(host_.gpu.architecture, *ptx_.find_kernel(mangled_name),
-                                           ptx_entry_.architecture, std::move(program),
-                                           resources_of(mangled_name));
+    auto kernel = std::make_unique<Kernel>(
+        *this, host_.gpu.architecture, *ptx_.find_kernel(mangled_name),
+        ptx_entries_.front().architecture, std::move(program), resources_of(mangled_name));
     found = kernels_.emplace(mangled_name, std::move(kernel)).first;
   }
   return {shared_from_this(), found->second.get()};
+}
+
+std::shared_ptr<Kernel> Module::kernel_at(uint64_t address) {
+  const ptx::Function* function = ptx_.function_at(address);
+  return function != nullptr && function->is_kernel && function->body
+             ? kernel(std::string(function->name))
+             : nullptr;
 }
 
 }  // namespace warpsim::device

@@ -29,15 +29,20 @@ class Module : public std::enable_shared_from_this<Module> {
     const RunSettings& settings;
     memory::GlobalMemory& memory;
     Recorder& recorder;
+    uint32_t device = 0;
   };
 
   /// Reads the PTX that suits the GPU best, and gives its variables their memory. `name` stands for
-  /// the module in messages. Throws an Error.
-  Module(Host host, const binary::FatBinary& binary, const std::string& name);
+  /// the module in messages. Managed variables are those of `twin`, the same module on another
+  /// device, if there is one. Throws an Error.
+  Module(Host host, const binary::FatBinary& binary, const std::string& name,
+         std::shared_ptr<const Module> twin);
 
   /// Lowers the kernel when it is first asked for. The pointer keeps the module alive. Throws an
   /// Error.
   std::shared_ptr<Kernel> kernel(const std::string& mangled_name);
+  /// The same by a pointer that device code has taken. Null if it is to no kernel.
+  std::shared_ptr<Kernel> kernel_at(uint64_t address);
   std::optional<memory::Allocation> variable(const std::string& mangled_name) const;
 
   /// Gives variables and attributes their first values again.
@@ -48,6 +53,8 @@ class Module : public std::enable_shared_from_this<Module> {
   struct Variables {
     memory::GlobalMemory& memory;
     ptx::VariableAddresses addresses;
+    /// Those that are not the twin's.
+    std::map<const ptx::Variable*, memory::Allocation> own;
 
     ~Variables();
   };
@@ -57,7 +64,9 @@ class Module : public std::enable_shared_from_this<Module> {
   std::optional<binary::KernelResources> resources_of(const std::string& mangled_name);
 
   Host host_;
-  const binary::Entry ptx_entry_;
+  const std::shared_ptr<const Module> twin_;
+  /// One, but for a program that was compiled file by file.
+  const std::vector<binary::Entry> ptx_entries_;
   const ptx::Module ptx_;
   Variables variables_;
 

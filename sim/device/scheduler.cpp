@@ -30,8 +30,11 @@ bool all_done(const std::vector<Ticket>& tickets) {
 
 }  // namespace
 
-Scheduler::Scheduler(Executor executor)
-    : executor_(std::move(executor)), legacy_(std::make_shared<Stream>(0, StreamKind::Legacy, 0)) {}
+Scheduler::Scheduler(Executor executor, uint32_t devices) : executor_(std::move(executor)) {
+  for (uint32_t device = 0; device < devices; ++device) {
+    devices_.push_back({std::make_shared<Stream>(0, device, StreamKind::Legacy, 0)});
+  }
+}
 
 Scheduler::~Scheduler() {
   wait_for_all();
@@ -49,9 +52,9 @@ Scheduler::~Scheduler() {
   }
 }
 
-StreamPtr Scheduler::create_stream(StreamKind kind, int priority) {
+StreamPtr Scheduler::create_stream(StreamKind kind, int priority, uint32_t device) {
   const Lock lock(mutex_);
-  return std::make_shared<Stream>(++streams_created_, kind, priority);
+  return std::make_shared<Stream>(++streams_created_, device, kind, priority);
 }
 
 Ticket Scheduler::submit(const StreamPtr& stream, Command command, const Ticket& after) {
@@ -63,11 +66,12 @@ Ticket Scheduler::submit(const StreamPtr& stream, Command command, const Ticket&
     block_on(lock, Ticket(stream->queue_[kQueueDepth / 2].ticket));
   }
   Stream::Entry entry{std::move(command), ++submitted_, host_ns_};
+  const DeviceState& device = devices_[stream->device_];
   if (stream->kind_ == StreamKind::Legacy) {
     entry.after = outstanding(*stream);
-    entry.earliest_ns = std::max(entry.earliest_ns, blocking_ns_);
-  } else if (stream->kind_ == StreamKind::Blocking && legacy_->last_) {
-    entry.after.push_back(legacy_->last_);
+    entry.earliest_ns = std::max(entry.earliest_ns, device.blocking_ns);
+  } else if (stream->kind_ == StreamKind::Blocking && device.legacy->last_) {
+    entry.after.push_back(device.legacy->last_);
   }
   if (after) {
     entry.after.push_back(after);
@@ -89,7 +93,7 @@ std::vector<Ticket> Scheduler::outstanding(const Stream& stream) const {
   }
   if (stream.kind_ == StreamKind::Legacy) {
     for (const StreamPtr& other : busy_) {
-      if (other->kind_ == StreamKind::Blocking) {
+      if (other->kind_ == StreamKind::Blocking && other->device_ == stream.device_) {
         tickets.push_back(other->last_);
       }
     }
@@ -126,15 +130,21 @@ void Scheduler::wait(const Stream& stream) {
   wait_for_each(lock, outstanding(stream));
 }
 
-void Scheduler::wait_for_all() {
+void Scheduler::wait_for_all(std::optional<uint32_t> device) {
   Lock lock(mutex_);
   std::vector<Ticket> tickets;
   tickets.reserve(busy_.size());
   for (const StreamPtr& stream : busy_) {
-    tickets.push_back(stream->last_);
+    if (device.value_or(stream->device_) == stream->device_) {
+      tickets.push_back(stream->last_);
+    }
   }
   wait_for_each(lock, tickets);
-  host_ns_ = latest_ns_;
+  for (const DeviceState& state : devices_) {
+    if (device.value_or(state.legacy->device_) == state.legacy->device_) {
+      host_ns_ = std::max(host_ns_, state.latest_ns);
+    }
+  }
 }
 
 bool Scheduler::poll(const Ticket& ticket) { return !ticket || end_ns(ticket).has_value(); }
@@ -158,10 +168,19 @@ std::optional<uint64_t> Scheduler::end_ns(const Ticket& ticket) {
   return ticket->end_ns;
 }
 
-void Scheduler::cancel_running() {
+void Scheduler::keep_for_queued_work(const std::shared_ptr<const void>& kept) {
+  const Lock lock(mutex_);
+  for (const StreamPtr& stream : busy_) {
+    stream->queue_.back().kept.push_back(kept);
+  }
+}
+
+void Scheduler::cancel_running(uint32_t device) {
   const Lock lock(mutex_);
   for (Running& running : running_) {
-    running.turn.control.cancelled = true;
+    if (running.turn.device == device) {
+      running.turn.control.cancelled = true;
+    }
   }
 }
 
@@ -211,7 +230,7 @@ void Scheduler::serve() {
 void Scheduler::run_front(Lock& lock, const StreamPtr& stream) {
   const Stream::Entry& entry = stream->queue_.front();
   const Engine engine = engine_of(entry.command);
-  uint64_t& engine_free_ns = engine_free_ns_[static_cast<size_t>(engine)];
+  uint64_t& engine_free_ns = devices_[stream->device_].engine_free_ns[static_cast<size_t>(engine)];
   uint64_t start_ns = std::max({entry.earliest_ns, stream->clock_ns_, engine_free_ns});
   for (const Ticket& earlier : entry.after) {
     start_ns = std::max(start_ns, earlier->end_ns);
@@ -220,6 +239,7 @@ void Scheduler::run_front(Lock& lock, const StreamPtr& stream) {
   const auto running = running_.emplace(running_.end());
   running->started = Clock::now();
   running->turn.stream = stream->id_;
+  running->turn.device = stream->device_;
   running->turn.start_ns = start_ns;
   running->turn.may_wait = std::holds_alternative<HostCall>(entry.command);
   running->turn.control.others_can_act = [this, running] { return others_can_act(*running); };
@@ -249,10 +269,11 @@ void Scheduler::retire_front(const StreamPtr& stream, uint64_t end_ns) {
   if (stream->queue_.empty()) {
     std::erase(busy_, stream);
   }
+  DeviceState& device = devices_[stream->device_];
   if (stream->kind_ == StreamKind::Blocking) {
-    blocking_ns_ = std::max(blocking_ns_, end_ns);
+    device.blocking_ns = std::max(device.blocking_ns, end_ns);
   }
-  latest_ns_ = std::max(latest_ns_, end_ns);
+  device.latest_ns = std::max(device.latest_ns, end_ns);
   ++changes_;
 }
 

@@ -28,16 +28,18 @@ struct Completion;
 using Ticket = std::shared_ptr<Completion>;
 
 enum class StreamKind : uint8_t {
-  Legacy,  // Takes turns with every blocking stream.
+  Legacy,  // Takes turns with every blocking stream of its device.
   Blocking,
   NonBlocking,
 };
 
 class Stream {
  public:
-  Stream(uint64_t id, StreamKind kind, int priority) : id_(id), kind_(kind), priority_(priority) {}
+  Stream(uint64_t id, uint32_t device, StreamKind kind, int priority)
+      : id_(id), device_(device), kind_(kind), priority_(priority) {}
 
   uint64_t id() const { return id_; }
+  uint32_t device() const { return device_; }
   StreamKind kind() const { return kind_; }
   /// Only a hint to a GPU, and without effect here.
   int priority() const { return priority_; }
@@ -50,10 +52,12 @@ class Stream {
     uint64_t number = 0;
     uint64_t earliest_ns = 0;
     std::vector<Ticket> after;
+    std::vector<std::shared_ptr<const void>> kept;
     Ticket ticket;
   };
 
   const uint64_t id_;
+  const uint32_t device_;
   const StreamKind kind_;
   const int priority_;
   /// A command stays at the front while it runs.
@@ -68,6 +72,7 @@ using StreamPtr = std::shared_ptr<Stream>;
 /// What a command is given to run with.
 struct Turn {
   uint64_t stream = 0;
+  uint32_t device = 0;
   uint64_t start_ns = 0;
   exec::LaunchControl control;
   /// Set by a command that might wait for another stream. Only such a one is overtaken when it
@@ -80,27 +85,30 @@ using Executor = std::function<Cost(const Command&, Turn&)>;
 
 class Scheduler {
  public:
-  explicit Scheduler(Executor executor);
+  explicit Scheduler(Executor executor, uint32_t devices = 1);
   /// Waits for all first.
   ~Scheduler();
 
-  const StreamPtr& legacy_stream() const { return legacy_; }
+  const StreamPtr& legacy_stream(uint32_t device = 0) const { return devices_[device].legacy; }
   /// Its commands still run after the last pointer to it is gone.
-  StreamPtr create_stream(StreamKind kind, int priority = 0);
+  StreamPtr create_stream(StreamKind kind, int priority = 0, uint32_t device = 0);
 
   /// The command also waits for `after`. Blocks while the stream is full, as a GPU's driver does.
   Ticket submit(const StreamPtr& stream, Command command, const Ticket& after = nullptr);
 
   void wait(const Ticket& ticket);
   void wait(const Stream& stream);
-  void wait_for_all();
+  /// For the streams of one device, or of all.
+  void wait_for_all(std::optional<uint32_t> device = std::nullopt);
   /// These two do not block.
   bool poll(const Ticket& ticket);
   bool poll(const Stream& stream);
   /// The simulated time at which the command ended, once it has.
   std::optional<uint64_t> end_ns(const Ticket& ticket);
 
-  void cancel_running();
+  /// Holds `kept` until all commands have ended that are queued now.
+  void keep_for_queued_work(const std::shared_ptr<const void>& kept);
+  void cancel_running(uint32_t device);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -115,6 +123,14 @@ class Scheduler {
     Clock::time_point asked;
     uint64_t changes_seen = 0;
     Clock::time_point still_since;
+  };
+
+  struct DeviceState {
+    StreamPtr legacy;
+    /// The latest moments that a blocking stream has reached, and that any has.
+    uint64_t blocking_ns = 0;
+    uint64_t latest_ns = 0;
+    std::array<uint64_t, kEngineCount> engine_free_ns{};
   };
 
   std::vector<Ticket> outstanding(const Stream& stream) const;
@@ -132,7 +148,7 @@ class Scheduler {
   bool is_hopeless(const Running& asker) const;
 
   const Executor executor_;
-  const StreamPtr legacy_;
+  std::vector<DeviceState> devices_;
 
   std::mutex mutex_;
   std::condition_variable work_posted_;
@@ -149,12 +165,8 @@ class Scheduler {
   uint64_t changes_ = 1;
   bool closing_ = false;
 
-  /// The latest moments that the host has seen pass, that a blocking stream has reached, and that
-  /// any has.
+  /// The latest moment that the host has seen pass.
   uint64_t host_ns_ = 0;
-  uint64_t blocking_ns_ = 0;
-  uint64_t latest_ns_ = 0;
-  std::array<uint64_t, kEngineCount> engine_free_ns_{};
 
   std::vector<std::thread> runners_;
   size_t idle_runners_ = 0;

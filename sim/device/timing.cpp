@@ -28,8 +28,9 @@ Engine engine_of(const Command& command) {
     }
     return Engine::CopyIn;
   }
-  const bool computes =
-      std::holds_alternative<KernelLaunch>(command) || std::holds_alternative<Fill>(command);
+  const bool computes = std::holds_alternative<KernelLaunch>(command) ||
+                        std::holds_alternative<Fill>(command) ||
+                        std::holds_alternative<Conditional>(command);
   return computes ? Engine::Compute : Engine::None;
 }
 

@@ -59,6 +59,8 @@ std::optional<Region> locate(const memory::GlobalMemory& memory, Place place, Ex
   }
   region.host = allocation->host + (place.address - allocation->address);
   region.kind = allocation->kind;
+  region.address = place.address;
+  region.device = allocation->device;
   return region;
 }
 
@@ -82,7 +84,13 @@ void Copy::run() const { copy_box(to, from, extent); }
 void Fill::run() const {
   for_each_row(extent, [&](uint64_t row, uint64_t slice) {
     prepare_row(to, to.row(row, slice), extent.row_bytes);
-    std::memset(to.row(row, slice), value, extent.row_bytes);
+    if (value_bytes == 1) {
+      std::memset(to.row(row, slice), static_cast<uint8_t>(value), extent.row_bytes);
+      return;
+    }
+    for (uint64_t offset = 0; offset < extent.row_bytes; offset += value_bytes) {
+      std::memcpy(to.row(row, slice) + offset, &value, value_bytes);
+    }
   });
 }
 

@@ -35,6 +35,9 @@ struct Region {
   uint64_t slice_pitch = 0;
   /// None for the program's ordinary memory.
   std::optional<memory::MemoryKind> kind;
+  /// As kernels know it.
+  uint64_t address = 0;
+  uint32_t device = 0;
 
   bool pageable() const { return !kind; }
   bool on_device() const {
@@ -65,7 +68,9 @@ struct Copy {
 struct Fill {
   Region to;
   Extent extent;
-  uint8_t value = 0;
+  uint32_t value = 0;
+  /// 1, 2 or 4.
+  uint32_t value_bytes = 1;
 
   void run() const;
 };

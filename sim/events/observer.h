@@ -37,8 +37,9 @@ enum class AccessKind : uint8_t { Load, Store, Atomic };
 /// from wherever it holds the values anyway, so nothing is copied unless someone asks.
 class RequestContents {
  public:
-  /// It has the memory order and scope, and the type of the elements.
+  /// It has the memory order and scope.
   virtual const isa::Instruction& instruction() const = 0;
+  virtual isa::Type element_type() const { return instruction().type; }
   /// The bits of one of the elements that make up a lane's bytes. A load has only `loaded` and a
   /// store only `stored`; for an atomic they are the value that it found and its operand. A lane
   /// that strayed from all memory loaded 0.
@@ -67,6 +68,24 @@ struct Request {
   uint64_t address(unsigned lane) const { return base + pattern.offsets[lane]; }
 };
 
+/// Bytes that one lane moves outside any request: by a bulk copy, or on a surface.
+struct SpanAccess {
+  isa::Pc pc;
+  unsigned lane;
+  AccessKind kind;
+  isa::Space space;
+  uint64_t address;
+  uint64_t bytes;
+};
+
+/// A lane changed the mbarrier at a shared address, or found the phase over that it waits for.
+struct MbarrierUse {
+  isa::Pc pc;
+  unsigned lane;
+  uint64_t address;
+  bool completes_phase = false;
+};
+
 /// Sees the warps that one worker runs. Only that worker's thread calls it.
 class WarpObserver {
  public:
@@ -87,6 +106,12 @@ class WarpObserver {
   /// A branch through a table, or an indirect call, sent `active` to more than one place.
   virtual void on_scatter(isa::Pc /*pc*/, LaneMask /*active*/) {}
   virtual void on_request(const Request& /*request*/) {}
+  virtual void on_span(const SpanAccess& /*access*/) {}
+  virtual void on_mbarrier(const MbarrierUse& /*use*/) {}
+  /// `lanes` closed a group of asynchronous copies, or waited for all but `pending` groups.
+  virtual void on_copy_group(isa::Pc /*pc*/, LaneMask /*lanes*/, uint32_t /*pending*/) {}
+  /// All threads of the running warp's cluster have arrived at its barrier.
+  virtual void on_cluster_barrier() {}
   /// The instruction at `pc` went wrong for `lane`. If the launch survives that, the instruction's
   /// request follows; if not, the rest of the stretch never runs.
   virtual void on_fault(isa::Pc /*pc*/, unsigned /*lane*/) {}

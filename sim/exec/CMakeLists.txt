@@ -6,6 +6,7 @@ warpsim_part(exec
     barriers.cpp
     block.cpp
     call_stack.cpp
+    cluster.cpp
     deadlock.cpp
     executable.cpp
     faults.cpp
@@ -17,11 +18,16 @@ warpsim_part(exec
     worker.cpp
     worker_pool.cpp
     ops/collectives.cpp
+    ops/fragments.cpp
     ops/lane_access.cpp
     ops/lane_arithmetic.cpp
+    ops/matrices.cpp
     ops/moves.cpp
     ops/printf.cpp
+    ops/raw_access.cpp
     ops/system_calls.cpp
+    ops/textures.cpp
+    ops/transfers.cpp
     ops/vector_access.cpp
     ops/vector_arithmetic.cpp
   PUBLIC warpsim::shared warpsim::isa warpsim::events warpsim::memory

@@ -22,14 +22,20 @@ struct Region {
   /// Where its first byte is: for shared memory an offset in the block's, else a host address. A
   /// stack is found through the running warp instead.
   uintptr_t host = 0;
+  /// For shared memory: `host` counts from that of the cluster's first block instead.
+  bool in_cluster = false;
 
   bool holds(uint64_t address, uint64_t size) const {
     return size <= bytes && address - begin <= bytes - size;
   }
+  bool allows(events::AccessKind kind) const {
+    return kind == events::AccessKind::Load || space != isa::Space::KernelParameter;
+  }
 };
 
 /// The allocations that a worker met last. It spares lanes that point into several the lock of
-/// global memory. Nothing is freed while a launch runs, so none goes stale.
+/// global memory. Only the blocks of the heap are freed while a launch runs, and those are not
+/// kept.
 class RecentRegions {
  public:
   const Region* find(uint64_t address) const {

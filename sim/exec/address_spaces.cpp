@@ -1,5 +1,7 @@
 #include "sim/exec/address_spaces.h"
 
+#include "shared/bits.h"
+
 namespace warpsim::exec {
 namespace {
 
@@ -26,22 +28,37 @@ Region shared_candidate(const Context& context, uint64_t address) {
   return {.bytes = SharedLayout::kReservedBytes};
 }
 
+Region cluster_candidate(const Context& context, uint32_t rank, uint64_t address) {
+  if (rank >= context.launch.cluster_blocks()) {
+    return {};
+  }
+  Region region = shared_candidate(context, address % SharedLayout::kBlockSpan);
+  region.begin = SharedLayout::in_block(rank, region.begin);
+  region.host += rank * shared_stride_of(context.launch);
+  region.in_cluster = true;
+  return region;
+}
+
 Region global_candidate(const Context& context, uint64_t address) {
   if (const Region* recent = context.allocations.find(address)) {
     return *recent;
   }
   const std::optional<memory::Allocation> allocation = context.launch.memory.find(address);
-  if (!allocation) {
+  if (!allocation || !context.launch.machine.reaches(*allocation)) {
     return {};
   }
-  return context.allocations.add({.begin = allocation->address,
-                                  .bytes = allocation->bytes,
-                                  .host = reinterpret_cast<uintptr_t>(allocation->host)});
+  const Region region{.begin = allocation->address,
+                      .bytes = allocation->bytes,
+                      .host = reinterpret_cast<uintptr_t>(allocation->host)};
+  return allocation->from_heap ? region : context.allocations.add(region);
 }
 
 Region candidate(const Context& context, Space space, uint64_t address) {
   switch (space) {
     case Space::Shared:
+      if (const std::optional<uint32_t> rank = SharedLayout::rank_at(address)) {
+        return cluster_candidate(context, *rank, address);
+      }
       return shared_candidate(context, address);
     case Space::Local:
     case Space::CallParameter:
@@ -59,6 +76,10 @@ Region candidate(const Context& context, Space space, uint64_t address) {
 uint64_t shared_bytes_of(const Launch& launch) {
   return SharedLayout::kReservedBytes + launch.executable.program().shared.dynamic.packed_offset +
          launch.shape.dynamic_shared_bytes;
+}
+
+uint64_t shared_stride_of(const Launch& launch) {
+  return round_up(shared_bytes_of(launch), kLineBytes);
 }
 
 std::optional<Region> find_region(const Context& context, Space space, uint64_t address) {

@@ -44,6 +44,8 @@ constexpr bool is_stack(isa::Space space) {
 
 /// How much shared memory a block of the launch has, with the reserved bytes.
 uint64_t shared_bytes_of(const Launch& launch);
+/// How far apart the host keeps that of a cluster's blocks.
+uint64_t shared_stride_of(const Launch& launch);
 
 /// The region that holds the byte at `address` of `space`, which may be generic.
 std::optional<Region> find_region(const Context& context, isa::Space space, uint64_t address);
@@ -52,7 +54,7 @@ std::optional<Region> find_region(const Context& context, isa::Space space, uint
 inline std::byte* host_address(const Context& context, const Region& region, uint64_t address) {
   const uint64_t offset = region.host + (address - region.begin);
   if (region.space == isa::Space::Shared) {
-    return context.block->shared.data() + offset;
+    return context.block->shared[region.in_cluster ? 1 : 0] + offset;
   }
   if (is_stack(region.space)) {
     return context.warp->calls.memory() + offset;

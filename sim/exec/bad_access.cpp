@@ -91,9 +91,24 @@ Neighbour shared_neighbour(const Context& context, const BadAccess& access) {
   return nearest;
 }
 
+Neighbour remote_neighbour(const Context& context, BadAccess access, uint32_t rank) {
+  access.address %= SharedLayout::kBlockSpan;
+  Neighbour neighbour = shared_neighbour(context, access);
+  neighbour.address = SharedLayout::in_block(rank, neighbour.address);
+  neighbour.label += fmt::format(" of the cluster's block {}", rank);
+  if (rank >= context.launch.cluster_blocks()) {
+    neighbour.survivable = false;
+    neighbour.remedy =
+        fmt::format("The cluster has only {}.", counted(context.launch.cluster_blocks(), "block"));
+  }
+  return neighbour;
+}
+
 std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& access) {
   if (access.space == Space::Shared) {
-    return shared_neighbour(context, access);
+    const std::optional<uint32_t> rank = SharedLayout::rank_at(access.address);
+    return rank && context.launch.cluster ? remote_neighbour(context, access, *rank)
+                                          : shared_neighbour(context, access);
   }
   if (is_stack(access.space)) {
     const Frame& frame = *context.frame;
@@ -117,7 +132,14 @@ std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& a
   }
   Neighbour neighbour{allocation->label, allocation->address, allocation->bytes, allocation->freed,
                       true};
-  if (neighbour.freed) {
+  if (!context.launch.machine.reaches(*allocation)) {
+    neighbour.label += fmt::format(" on GPU {}", allocation->device);
+    neighbour.survivable = false;
+    neighbour.remedy = fmt::format(
+        "This kernel runs on GPU {}. Copy the data there, or call cudaDeviceEnablePeerAccess({}, "
+        "0).",
+        context.launch.machine.device, allocation->device);
+  } else if (neighbour.freed) {
     neighbour.remedy = "Free the memory only after the last launch that uses it.";
   } else if (neighbour.label.starts_with(NamedBuffers::kLabel)) {
     neighbour.remedy += " If the index is right, give the buffer more elements.";

@@ -21,13 +21,6 @@ uint32_t expected_warps(const Context& context, const Path& path) {
   return given ? divide_up(source_of(context, path, 1), kWarpSize) : 0;
 }
 
-void release(Warp& warp) {
-  for (const Path& path : warp.at_barrier) {
-    warp.ready.add({path.pc + 1, path.lanes, path.frame});
-  }
-  warp.at_barrier.clear();
-}
-
 /// Calls `visit(path, instruction)` for each path of `waiting` that is in a reducing barrier.
 template <class Visit>
 void each_reducing(const Context& context, std::span<Warp> warps, LaneMask waiting, Visit visit) {
@@ -72,7 +65,7 @@ void Barriers::reset(uint32_t warps) {
 void Barriers::update(Context& context, std::span<Warp> warps) {
   const Warp& warp = *context.warp;
   if (warp.live.any()) {
-    if (!warp.can_run() && warp.at_collective.empty()) {
+    if (!warp.can_run() && warp.at_collective.empty() && warp.at_cluster_barrier.empty()) {
       arrive(context, warps);
     }
     return;
@@ -98,7 +91,7 @@ void Barriers::arrive(Context& context, std::span<Warp> warps) {
   barrier.reduces |= context.instruction_at(first).opcode == Opcode::BarrierReduce;
   barrier.expected_warps = expected_warps(context, first);
   if (context.instruction_at(first).opcode == Opcode::BarrierArrive) {
-    release(warp);
+    warp.release(warp.at_barrier);
   } else {
     barrier.waiting_warps |= 1U << warp.index;
   }
@@ -121,7 +114,7 @@ void Barriers::open_if_complete(Barrier& barrier, const Context& context,
   }
   for (const unsigned warp : waiting) {
     warps[warp].cycle = cycle;
-    release(warps[warp]);
+    warps[warp].release(warps[warp].at_barrier);
   }
   barrier = {};
 }

@@ -1,6 +1,7 @@
 #include "sim/exec/block.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/exec/address_spaces.h"
 #include "sim/exec/interpreter.h"
@@ -15,15 +16,11 @@ constexpr uint32_t kRoundsPerRun = 4096;
 
 }  // namespace
 
-Block::Block(const Launch& launch) : warps_(launch.shape.warps_per_block()) {
-  state_.shared.resize(shared_bytes_of(launch));
-}
+Block::Block(const Launch& launch) : warps_(launch.shape.warps_per_block()) {}
 
 void Block::start(const Launch& launch, uint64_t index) {
   state_.index = index;
   state_.position = launch.shape.grid.position_of(index);
-  // A GPU leaves what the last block wrote. Here that would depend on which worker runs the block.
-  std::fill(state_.shared.begin(), state_.shared.end(), std::byte{0});
   barriers_.reset(warps_.size());
 
   const isa::Function& kernel = launch.executable.program().kernel();
@@ -35,6 +32,7 @@ void Block::start(const Launch& launch, uint64_t index) {
     warp.live = LaneMask::below(threads - number * kWarpSize);
     warp.cycle = launch.start_cycle + wave * kCyclesPerWave;
     warp.long_turns = 0;
+    warp.arrived_for_cluster = {};
     warp.poll_watch.reset();
     warp.ready.add({kernel.entry, warp.live, &warp.calls.start(kernel)});
   }
@@ -56,7 +54,8 @@ Block::Status Block::run(Context& context) {
       break;
     }
     const auto any = [&](auto holds) { return std::any_of(warps_.begin(), warps_.end(), holds); };
-    if (any([](const Warp& warp) { return !warp.ready.empty(); })) {
+    if (std::exchange(state_.signalled, false) ||
+        any([](const Warp& warp) { return !warp.ready.empty(); })) {
       continue;
     }
     if (any([](const Warp& warp) { return !warp.polling.empty(); })) {

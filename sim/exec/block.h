@@ -15,9 +15,9 @@ class Block {
  public:
   enum class Status : uint8_t {
     Finished,
+    Deadlocked,  // Only its cluster's barrier can help it on.
+    Polling,     // A write from outside the block can.
     Working,     // It has run for long, and can go on.
-    Polling,     // Only a write from outside the block can help it on.
-    Deadlocked,  // Nothing can.
   };
 
   explicit Block(const Launch& launch);
@@ -28,6 +28,7 @@ class Block {
 
   BlockState& state() { return state_; }
   const BlockState& state() const { return state_; }
+  std::span<Warp> warps() { return warps_; }
   std::span<const Warp> warps() const { return warps_; }
 
  private:

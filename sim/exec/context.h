@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/events/observer.h"
@@ -19,8 +21,13 @@ namespace warpsim::exec {
 struct BlockState {
   uint64_t index = 0;
   Dim3 position;
-  /// Packed as on a GPU: the reserved bytes, the arrays, then the dynamic part.
-  std::vector<std::byte> shared;
+  /// In its cluster.
+  uint32_t rank = 0;
+  /// Its own shared memory, and that of its cluster's first block, which the others' follow. Each
+  /// is packed as on a GPU: the reserved bytes, the arrays, then the dynamic part.
+  std::array<std::byte*, 2> shared{};
+  /// Set where one of its warps has ended an mbarrier's phase, for which others may be polling.
+  bool signalled = false;
   std::string output;
   std::string error_output;
 };
@@ -28,6 +35,11 @@ struct BlockState {
 /// threadIdx.x, .y and .z for the lanes of one warp.
 struct alignas(isa::kRegisterAlignment) ThreadIndices {
   std::array<Lanes<uint32_t>, 3> axes;
+};
+
+struct OpenTexture {
+  memory::Texture texture;
+  std::byte* texels;
 };
 
 /// One for each worker.
@@ -42,6 +54,11 @@ struct Context {
   SurvivedFaults survived;
   /// How much printf has written in this launch, over all workers.
   std::atomic<uint64_t>& printed_bytes;
+  /// Held for a strong access of several elements. A GPU makes that in one piece, and CUB's scans
+  /// rely on it.
+  std::mutex& wide_access;
+  /// By their handles.
+  std::unordered_map<uint64_t, OpenTexture> textures;
 
   BlockState* block = nullptr;
   Warp* warp = nullptr;

@@ -89,6 +89,7 @@ void WaitingPlaces::add(const Launch& launch, const Block& block) {
     add(launch, id, Wait::Polling, warp.polling);
     add(launch, id, Wait::Collective, warp.at_collective);
     add(launch, id, Wait::Barrier, warp.at_barrier);
+    add(launch, id, Wait::Barrier, warp.at_cluster_barrier);
   }
 }
 

@@ -35,6 +35,14 @@ bool ends_stretch(const Instruction& instruction) {
   return unit == isa::Unit::Control || unit == isa::Unit::Collective || unit == isa::Unit::Barrier;
 }
 
+/// One for each space in which the instruction makes requests of its own.
+uint32_t sites_of(const Instruction& instruction) {
+  if (instruction.opcode == Opcode::AsyncCopy) {
+    return 2;
+  }
+  return instruction.unit() == isa::Unit::Memory || instruction.unit() == isa::Unit::Matrix ? 1 : 0;
+}
+
 /// Asks each family in turn, the fastest first.
 Handler handler_for(const Code& code, Step& step) {
   if (const Handler handler = vector_arithmetic_handler(*step.instruction)) {
@@ -43,8 +51,10 @@ Handler handler_for(const Code& code, Step& step) {
   if (const Handler handler = access_handler(code, step)) {
     return handler;
   }
-  if (const Handler handler = move_handler(*step.instruction)) {
-    return handler;
+  for (const auto family : {move_handler, transfer_handler, matrix_handler, texture_handler}) {
+    if (const Handler handler = family(*step.instruction)) {
+      return handler;
+    }
   }
   return code.extras[step.pc].lane_function != nullptr ? compute_by_lane : unsupported;
 }
@@ -63,9 +73,8 @@ void bind_step(Code& code, Pc pc) {
   if (ends_stretch(instruction)) {
     return;
   }
-  if (instruction.unit() == isa::Unit::Memory) {
-    step.site = code.site_count++;
-  }
+  step.site = code.site_count;
+  code.site_count += sites_of(instruction);
   code.extras[pc].lane_function = numeric::lane_function(instruction);
   step.handler = handler_for(code, step);
   if (instruction.guard.present()) {

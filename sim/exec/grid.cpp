@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "shared/bits.h"
 #include "sim/exec/sample.h"
 
 namespace warpsim::exec {
@@ -29,8 +30,9 @@ std::vector<ThreadIndices> thread_indices_of(const LaunchShape& shape) {
 Grid::Grid(const Launch& launch, LaunchControl& control)
     : launch_(launch),
       control_(control),
-      blocks_(launch.blocks_to_run()),
-      seats_(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm),
+      clusters_(launch.blocks_to_run() / launch.cluster_blocks()),
+      seats_(divide_up(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm,
+                       launch.cluster_blocks())),
       thread_indices_(thread_indices_of(launch.shape)),
       watchdog_(control.others_can_act) {}
 
@@ -50,7 +52,8 @@ Context Grid::add_worker() {
                   .code = code,
                   .thread_indices = thread_indices_,
                   .sites = AccessSites(code.site_count),
-                  .printed_bytes = printed_bytes_};
+                  .printed_bytes = printed_bytes_,
+                  .wide_access = wide_access_};
   const std::lock_guard lock(mutex_);
   for (events::LaunchObserver* observer : launch_.observers) {
     context.observers.push_back(&observer->add_worker());
@@ -58,16 +61,18 @@ Context Grid::add_worker() {
   return context;
 }
 
-std::optional<uint64_t> Grid::take_block() {
+std::optional<uint64_t> Grid::take_cluster() {
   if (stopped()) {
     return std::nullopt;
   }
-  const uint64_t block = next_block_.fetch_add(1, std::memory_order_relaxed);
-  if (block >= blocks_) {
+  const uint64_t cluster = next_cluster_.fetch_add(1, std::memory_order_relaxed);
+  if (cluster >= clusters_) {
     return std::nullopt;
   }
-  return launch_.sampled_blocks == 0 ? block
-                                     : sampled_block(block, blocks_, launch_.shape.grid.volume());
+  return launch_.sampled_blocks == 0
+             ? cluster
+             : sampled_block(cluster, clusters_,
+                             launch_.shape.grid.volume() / launch_.cluster_blocks());
 }
 
 void Grid::collect_output(BlockState& block) {
@@ -114,7 +119,8 @@ Outcome Grid::outcome() {
     outcome.ending = fault_->ending();
     outcome.diagnostics.push_back(fault_->diagnostic());
   } else if (deadlock_) {
-    const uint64_t not_started = blocks_ - std::min<uint64_t>(blocks_, next_block_);
+    const uint64_t not_started =
+        (clusters_ - std::min<uint64_t>(clusters_, next_cluster_)) * launch_.cluster_blocks();
     outcome.ending = Ending::Deadlock;
     outcome.diagnostics.push_back(
         deadlock_->diagnostic(launch_, all_deadlocked_ ? not_started : 0));

@@ -17,15 +17,16 @@ class Grid {
  public:
   Grid(const Launch& launch, LaunchControl& control);
 
-  /// How many blocks the GPU holds at once. Each takes a seat.
+  /// How many clusters are to run, and how many the GPU holds at once. Each of those takes a seat.
+  uint64_t clusters() const { return clusters_; }
   uint64_t seats() const { return seats_; }
   bool take_seat();
   void leave_seat() { --seats_taken_; }
 
   /// A context for one more worker, with observers of its own.
   Context add_worker();
-  /// The next block in index order, unless the launch is over.
-  std::optional<uint64_t> take_block();
+  /// The next cluster in index order, unless the launch is over.
+  std::optional<uint64_t> take_cluster();
   bool stopped() const { return stopped_ || control_.cancelled; }
   Watchdog& watchdog() { return watchdog_; }
 
@@ -52,16 +53,17 @@ class Grid {
 
   const Launch& launch_;
   LaunchControl& control_;
-  const uint64_t blocks_;
+  const uint64_t clusters_;
   const uint64_t seats_;
   const std::vector<ThreadIndices> thread_indices_;
   Watchdog watchdog_;
-  std::atomic<uint64_t> next_block_ = 0;
+  std::atomic<uint64_t> next_cluster_ = 0;
   std::atomic<uint64_t> seats_taken_ = 0;
   std::atomic<uint64_t> printed_bytes_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> all_deadlocked_ = false;
 
+  std::mutex wide_access_;
   std::mutex mutex_;
   std::map<uint64_t, Printed> printed_;
   SurvivedFaults survived_;

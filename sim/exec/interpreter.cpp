@@ -116,12 +116,25 @@ class Turn {
         throw fatal_fault(Ending::Trap, context_, path.pc, path.lanes.first(), DiagnosticKind::Trap,
                           "The kernel ran a trap instruction, which aborts the launch.",
                           "It comes from __trap(), or from a library's check that failed.");
+      case Opcode::ClusterWait:
+        return wait_for_cluster(path);
       default:
         if (instruction.unit() == isa::Unit::Barrier) {
           path.append_to(warp_.at_barrier);
         } else {
           arrive_at_collective(context_, path);
         }
+    }
+  }
+
+  /// For the lanes that no longer count as arrived, the barrier has opened already.
+  void wait_for_cluster(const Path& path) {
+    const LaneMask early = path.lanes & warp_.arrived_for_cluster;
+    if (early.any()) {
+      warp_.at_cluster_barrier.push_back({path.pc, early, path.frame});
+    }
+    if (early != path.lanes) {
+      warp_.ready.add({path.pc + 1, path.lanes - early, path.frame});
     }
   }
 

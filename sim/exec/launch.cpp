@@ -9,7 +9,7 @@ namespace warpsim::exec {
 
 Outcome run(const Launch& launch, LaunchControl& control, WorkerPool& pool) {
   Grid grid(launch, control);
-  pool.share(std::min(launch.blocks_to_run(), grid.seats()), [&] { work_on(grid); });
+  pool.share(std::min(grid.clusters(), grid.seats()), [&] { work_on(grid); });
   return grid.outcome();
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "shared/diagnostic.h"
 #include "shared/launch_shape.h"
 #include "sim/events/observer.h"
+#include "sim/exec/device_calls.h"
 #include "sim/exec/executable.h"
 #include "sim/exec/worker_pool.h"
 #include "sim/memory/global_memory.h"
@@ -28,8 +30,18 @@ struct Machine {
   uint32_t clock_khz = 1'000'000;
   /// The stack of each thread, as cudaLimitStackSize sets it. Only recursion can exceed it.
   uint32_t stack_bytes = 1024;
+  /// What malloc has to give, as cudaLimitMallocHeapSize sets it.
+  uint64_t heap_bytes = 8 << 20;
+  /// Its number, and a bit for each other GPU whose memory it may access.
+  uint32_t device = 0;
+  uint32_t peers = 0;
   /// The most that printf keeps of one launch. A GPU keeps far less, but drops it silently.
   uint64_t output_bytes = uint64_t{256} << 20;
+
+  bool reaches(const memory::Allocation& allocation) const {
+    return allocation.kind != memory::MemoryKind::Device || allocation.device == device ||
+           (peers >> allocation.device & 1) != 0;
+  }
 };
 
 /// The line between a running launch and other threads.
@@ -54,8 +66,16 @@ struct Launch {
   /// What the GPU's clock reads as the launch starts.
   uint64_t start_cycle = 0;
   std::vector<events::LaunchObserver*> observers;
-  /// Runs only so many of the grid's blocks, as sample.h picks them; 0 for all.
+  /// Runs only so many of the grid's blocks, in whole clusters as sample.h picks them; 0 for all.
   uint64_t sampled_blocks = 0;
+  /// The blocks of a cluster, where the launch has clusters. The grid is a multiple of it.
+  std::optional<Dim3> cluster;
+  /// For a cooperative launch: the address of the zeroed words in which its grid barrier counts.
+  uint64_t workspace = 0;
+  DeviceRuntime* runtime = nullptr;
+
+  Dim3 cluster_size() const { return cluster.value_or(Dim3{}); }
+  uint32_t cluster_blocks() const { return cluster_size().volume(); }
 
   uint64_t blocks_to_run() const {
     return sampled_blocks != 0 ? sampled_blocks : shape.grid.volume();

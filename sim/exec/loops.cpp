@@ -22,7 +22,9 @@ constexpr Taint kMemory = 2;
 /// Whether it changes memory without a result in which execution would see the change.
 bool writes_unseen(const Instruction& instruction) {
   return (instruction.opcode == Opcode::Store && instruction.space != isa::Space::CallParameter) ||
-         instruction.opcode == Opcode::Reduce;
+         instruction.opcode == Opcode::Reduce || instruction.opcode == Opcode::SurfaceStore ||
+         instruction.opcode == Opcode::StoreD || instruction.opcode == Opcode::StoreMatrix ||
+         (instruction.unit() == isa::Unit::Transfer && instruction.results.empty());
 }
 
 /// An access's address, as the code spells it.
@@ -128,8 +130,12 @@ class RoundAnalysis {
     if (reads_time(instruction)) {
       return kEarlierRound;
     }
-    if (instruction.opcode == Opcode::Atomic || instruction.opcode == Opcode::BarrierReduce) {
+    if (instruction.opcode == Opcode::Atomic || instruction.opcode == Opcode::BarrierReduce ||
+        instruction.unit() == isa::Unit::Transfer) {
       return kMemory;
+    }
+    if (instruction.unit() == isa::Unit::Texture || instruction.unit() == isa::Unit::Matrix) {
+      return hidden_state_ ? kEarlierRound : kMemory;
     }
     if (instruction.opcode != Opcode::Load || instruction.space == isa::Space::KernelParameter) {
       return 0;

@@ -13,7 +13,7 @@ namespace warpsim::exec {
 struct Warp {
   /// Its number in the block.
   uint32_t index = 0;
-  /// The lanes that have not exited. Each is in exactly one of the four lists of paths.
+  /// The lanes that have not exited. Each is in exactly one of the five lists of paths.
   LaneMask live;
   ReadyPaths ready;
   /// Lanes in a waiting loop that stepped aside. They are ready again at the warp's next turn.
@@ -21,6 +21,9 @@ struct Warp {
   /// These stand at the instruction that they wait in.
   std::vector<Path> at_collective;
   std::vector<Path> at_barrier;
+  std::vector<Path> at_cluster_barrier;
+  /// Those that have arrived at the cluster's barrier since it last opened.
+  LaneMask arrived_for_cluster;
 
   /// What its clock reads.
   uint64_t cycle = 0;
@@ -30,6 +33,14 @@ struct Warp {
   PollWatch poll_watch;
 
   bool can_run() const { return !ready.empty() || !polling.empty(); }
+
+  /// Lets the paths of one of the lists go on after the instruction that they wait in.
+  void release(std::vector<Path>& waiting) {
+    for (const Path& path : waiting) {
+      ready.add({path.pc + 1, path.lanes, path.frame});
+    }
+    waiting.clear();
+  }
 };
 
 }  // namespace warpsim::exec

@@ -7,6 +7,8 @@
 
 #include "sim/exec/block.h"
 
+#include "sim/exec/cluster.h"
+
 namespace warpsim::exec {
 namespace {
 
@@ -42,10 +44,14 @@ class Worker {
     } catch (const Fault& fault) {
       grid_.fail(context_.block->index, fault);
     }
-    for (Block& block : residents_) {
-      grid_.collect_output(block.state());
-      if (grid_.all_deadlocked() && &block != reported_) {
-        grid_.add_to_deadlock(block, true);
+    for (Cluster& cluster : residents_) {
+      for (Block& block : cluster.blocks()) {
+        grid_.collect_output(block.state());
+      }
+      if (grid_.all_deadlocked() && &cluster != reported_) {
+        for (const Block& block : cluster.blocks()) {
+          grid_.add_to_deadlock(block, true);
+        }
       }
     }
     grid_.collect(context_);
@@ -54,13 +60,13 @@ class Worker {
   }
 
  private:
-  /// Starts the grid's next block. The first resident sits on the seat that the worker came with.
+  /// Starts the grid's next cluster. The first resident sits on the seat that the worker came with.
   bool admit() {
     const bool needs_seat = !residents_.empty();
     if (needs_seat && !grid_.take_seat()) {
       return false;
     }
-    const std::optional<uint64_t> index = grid_.take_block();
+    const std::optional<uint64_t> index = grid_.take_cluster();
     if (!index) {
       if (needs_seat) {
         grid_.leave_seat();
@@ -75,27 +81,29 @@ class Worker {
     return true;
   }
 
-  void retire(std::list<Block>::iterator block) {
-    grid_.collect_output(block->state());
-    grid_.count_finished_block();
-    spare_.splice(spare_.begin(), residents_, block);
+  void retire(std::list<Cluster>::iterator cluster) {
+    for (Block& block : cluster->blocks()) {
+      grid_.collect_output(block.state());
+      grid_.count_finished_block();
+    }
+    spare_.splice(spare_.begin(), residents_, cluster);
     if (!residents_.empty()) {
       grid_.leave_seat();
     }
   }
 
-  /// Gives each resident block one run.
+  /// Gives each resident one run.
   void run_residents() {
     context_.progressed = false;
     bool all_poll = true;
     for (auto next = residents_.begin(); next != residents_.end();) {
-      const auto block = next++;
-      const Block::Status status = block->run(context_);
+      const auto cluster = next++;
+      const Block::Status status = cluster->run(context_);
       all_poll = all_poll && status == Block::Status::Polling;
       if (status == Block::Status::Finished) {
-        retire(block);
+        retire(cluster);
       } else if (status == Block::Status::Deadlocked) {
-        return report_deadlock(*block, false);
+        return report_deadlock(*cluster, false);
       }
     }
     const bool stuck = all_poll && !admit() && !context_.progressed;
@@ -115,9 +123,11 @@ class Worker {
     }
   }
 
-  void report_deadlock(const Block& block, bool of_all) {
-    grid_.add_to_deadlock(block, of_all);
-    reported_ = &block;
+  void report_deadlock(const Cluster& cluster, bool of_all) {
+    for (const Block& block : cluster.blocks()) {
+      grid_.add_to_deadlock(block, of_all);
+    }
+    reported_ = &cluster;
   }
 
   void set_busy(bool busy) {
@@ -130,9 +140,9 @@ class Worker {
 
   Grid& grid_;
   Context context_;
-  std::list<Block> residents_;
-  std::list<Block> spare_;
-  const Block* reported_ = nullptr;
+  std::list<Cluster> residents_;
+  std::list<Cluster> spare_;
+  const Cluster* reported_ = nullptr;
   bool busy_ = false;
   uint32_t looks_ = 0;
 };

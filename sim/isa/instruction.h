@@ -2,6 +2,7 @@
 // here is a name or a piece of PTX's syntax.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -49,7 +50,7 @@ struct Operand {
   uint32_t offset = 0;  // In bytes, from the start of the bank.
   Bank bank = Bank::Registers;
   Storage storage = Storage::None;
-  bool negated = false;  // Only a predicate that is read.
+  bool negated = false;  // Only a predicate that is read, or a source of vmad.
 
   constexpr bool present() const { return storage != Storage::None; }
   constexpr bool operator==(const Operand&) const = default;
@@ -83,7 +84,12 @@ enum class Scope : uint8_t { Unspecified, Block, Cluster, Gpu, System };
 enum class Flag : uint8_t {
   Ftz, NoFtz, Sat, SatFinite, Relu, NaN, XorSign, Abs, Approx, Full, ToInteger,
   Cc, Clamp, Wrap, ShiftAmount, NonCoherent, Uniform, Aligned,
+  PlusOne, Shift7, Shift15, Popc, Transpose, Trap, Zero, NoIncrement, ExpectBytes,
+  OfCluster,                // The shared memory may be another block's.
+  ColumnMajor, ColumnMajorB,  // The first and the second layout that the instruction names.
 };
+
+enum class Geometry : uint8_t { None, Line, Plane, Volume, Lines, Planes, Cube, Cubes };
 
 enum class Special : uint8_t {
   None,
@@ -93,6 +99,10 @@ enum class Special : uint8_t {
   Warp, WarpCount, Sm, SmCount, GridId,
   Clock, ClockHigh, Timer, TimerHigh,  // Read as u32, Clock and Timer give their low halves.
   DynamicSharedBytes, TotalSharedBytes,
+  ClusterX, ClusterY, ClusterZ, ClusterCountX, ClusterCountY, ClusterCountZ,
+  InClusterX, InClusterY, InClusterZ, ClusterSizeX, ClusterSizeY, ClusterSizeZ,
+  ClusterRank, ClusterBlocks, IsExplicitCluster,
+  WorkspaceHigh, WorkspaceLow,  // Where the barrier of a cooperative launch is.
   FrameBase,  // The local address of the running function's part of the stack.
 };
 // clang-format on
@@ -114,6 +124,26 @@ class Flags {
   uint64_t bits_ = 0;
 };
 
+/// A product of an m × k and a k × n matrix.
+struct MatrixShape {
+  uint16_t m = 0;
+  uint16_t n = 0;
+  uint16_t k = 0;
+
+  constexpr bool operator==(const MatrixShape&) const = default;
+};
+
+/// The pieces of an operand that a video instruction takes, as in .b3210 or .h1.
+struct Selector {
+  /// Of a piece; 0 where the operand has no selector.
+  uint8_t bits = 0;
+  uint8_t count = 0;
+  /// Their numbers, four bits each, with the last in the lowest.
+  uint16_t pieces = 0;
+
+  constexpr unsigned piece(unsigned index) const { return (pieces >> (4 * index)) & 0xf; }
+};
+
 /// An index into Program::code.
 using Pc = uint32_t;
 
@@ -121,7 +151,8 @@ struct Instruction {
   Opcode opcode = Opcode::Unsupported;
   Type type = Type::None;
   Type source_type = Type::None;
-  Type third_type = Type::None;  // Only the video instructions and cvt.pack name three.
+  Type third_type = Type::None;
+  Type fourth_type = Type::None;
   Rounding rounding = Rounding::Unspecified;
   Compare compare = Compare::None;
   Combine combine = Combine::None;
@@ -133,6 +164,10 @@ struct Instruction {
   uint8_t elements = 1;
   /// Added by lowering: it stands for no instruction of the PTX, and is not counted.
   bool synthetic = false;
+  Geometry geometry = Geometry::None;
+  MatrixShape shape;
+  /// Of a video instruction's result and first two sources.
+  std::array<Selector, 3> selectors;
   Flags flags;
 
   Operand guard;
@@ -148,6 +183,7 @@ struct Instruction {
 
   bool has(Flag flag) const { return flags.has(flag); }
   Unit unit() const { return row_of(opcode).unit; }
+  bool is_video() const { return opcode >= Opcode::VAdd && opcode <= Opcode::VSet4; }
 };
 
 }  // namespace warpsim::isa

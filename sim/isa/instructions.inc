@@ -8,13 +8,17 @@
 // sources      t  the instruction's type    s  its second type (Instruction::source_type)
 //              w  twice as wide as t        u  32 bits        p  a predicate
 //              v  1, 2, 4 or 8 of t         h  2 or 4 pieces that together make one t
-//              m  an address; its constant part is Instruction::displacement
+//              m  an address; its constant part is Instruction::displacement, but for the first
+//                 of several: lowering adds theirs to the others
+//              f  a list in braces, whose values are as wide as their registers
+//              x  a texture or surface in brackets: its handle, and a list of coordinates
 //            "?" marks the operand before it as one that may be left out. A result written as "_"
 //            is given a scratch register.
 // types      The types allowed; after a "/" those allowed as the second type, and after another
-//            those allowed as the third.
+//            those allowed as the third, and so on to the fourth.
 // modifiers  The further modifiers allowed. A word is a Flag, or one of the groups rounding,
-//            compare, combine, space, order, scope and hint (cache hints, which change no result).
+//            compare, combine, space, order, scope, shape and layout (of matrices), geometry (of
+//            textures) and hint (cache hints, which change no result).
 // unit       The kind of work, which also tells how execution treats the instruction.
 
 // clang-format off
@@ -24,6 +28,8 @@
 #define FLOATS   "f32 f64 "
 #define NUMBERS  "u8 s8 " INTEGERS "f16 bf16 " FLOATS
 #define VIDEO    "u32 s32 / u32 s32 / u32 s32"
+#define FACTORS  "f16 bf16 tf32 f64 s8 u8 s4 u4 b1 e4m3 e5m2 "
+#define SUMS     "f16 f32 f64 s32 "
 #define STORED   "b8 u8 s8 " BITS INTEGERS FLOATS
 
 // Moves. Lowering picks Pack, Unpack and ReadSpecial by the operands of a mov.
@@ -101,8 +107,17 @@ INSTRUCTION(PrmtRepeat16, "prmt.rc16",      "t",  "ttu",  "b32", "", Arithmetic)
 INSTRUCTION(PrmtEdgeLeft, "prmt.ecl",       "t",  "ttu",  "b32", "", Arithmetic)
 INSTRUCTION(PrmtEdgeRight, "prmt.ecr",       "t",  "ttu",  "b32", "", Arithmetic)
 
-// Video: the two halves or four bytes of a word at once. The types are those of the result and of
-// the first two sources; vset names only the sources'. Operand selectors (a.b3210) are not built.
+// Video: on a byte, a half or a word, or on both halves or all four bytes at once. The types are
+// those of the result and of the first two sources; vset names only the sources'.
+INSTRUCTION(VAdd,         "vadd",           "u",  "uuu?", VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VSub,         "vsub",           "u",  "uuu?", VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VAbsDiff,     "vabsdiff",       "u",  "uuu?", VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VMin,         "vmin",           "u",  "uuu?", VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VMax,         "vmax",           "u",  "uuu?", VIDEO, "sat combine", Arithmetic)
+INSTRUCTION(VShl,         "vshl",           "u",  "uuu?", VIDEO, "sat clamp wrap combine", Arithmetic)
+INSTRUCTION(VShr,         "vshr",           "u",  "uuu?", VIDEO, "sat clamp wrap combine", Arithmetic)
+INSTRUCTION(VMad,         "vmad",           "u",  "uuu",  VIDEO, "po sat shr7 shr15", Arithmetic)
+INSTRUCTION(VSet,         "vset",           "u",  "uuu?", "u32 s32 / u32 s32", "compare combine", Arithmetic)
 INSTRUCTION(VAdd2,        "vadd2",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
 INSTRUCTION(VAdd4,        "vadd4",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
 INSTRUCTION(VSub2,        "vsub2",          "u",  "uuu",  VIDEO, "sat combine", Arithmetic)
@@ -144,7 +159,60 @@ INSTRUCTION(Prefetch,     "prefetch|prefetchu", "", "m",  "", "space hint", Move
 INSTRUCTION(ToGeneric,    "cvta",           "t",  "t",    "u32 u64", "space", Move)
 INSTRUCTION(FromGeneric,  "cvta.to",        "t",  "t",    "u32 u64", "space", Move)
 INSTRUCTION(IsSpace,      "isspacep",       "p",  "m",    "", "space", Move)
+INSTRUCTION(MapToBlock,   "mapa",           "t",  "tu",   "u32 u64", "space", Move)
+INSTRUCTION(BlockOf,      "getctarank",     "u",  "t",    "u32 u64", "space", Move)
 INSTRUCTION(Fence,        "fence|membar",   "",   "",     "", "order scope", Move)
+// These order or advise what is always in order here.
+INSTRUCTION(ProxyFence,   "fence.proxy.async|fence.proxy.alias|fence.mbarrier_init", "", "", "", "space order scope", Move)
+INSTRUCTION(GridDependency, "griddepcontrol.launch_dependents|griddepcontrol.wait", "", "", "", "", Move)
+INSTRUCTION(CachePolicy,  "createpolicy.fractional", "t", "u?", "b64", "hint", Move)
+INSTRUCTION(CacheAdvice,  "applypriority|discard|cp.async.bulk.prefetch", "", "mu", "", "space hint", Move)
+
+// Copies that run beside the thread: to, from, bytes. AsyncCopy may read fewer bytes and fill up
+// with zeros; a bulk copy into shared memory names the mbarrier that counts its bytes.
+INSTRUCTION(AsyncCopy,    "cp.async.shared.global|cp.async.shared::cta.global", "", "mmuu?", "", "hint", Transfer)
+INSTRUCTION(AsyncCommit,  "cp.async.commit_group", "", "", "", "", Move)
+INSTRUCTION(AsyncWait,    "cp.async.wait_group",   "", "u", "", "", Move)
+INSTRUCTION(AsyncWaitAll, "cp.async.wait_all",     "", "", "", "", Move)
+INSTRUCTION(AsyncArrive,  "cp.async.mbarrier.arrive", "", "m", "b64", "space noinc", Transfer)
+INSTRUCTION(BulkLoad,     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes|cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes", "", "mmum", "", "hint", Transfer)
+INSTRUCTION(BulkToBlock,  "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", "", "mmum", "", "", Transfer)
+INSTRUCTION(BulkStore,    "cp.async.bulk.global.shared::cta.bulk_group", "", "mmu", "", "hint", Transfer)
+INSTRUCTION(BulkCommit,   "cp.async.bulk.commit_group", "", "", "", "", Move)
+INSTRUCTION(BulkWait,     "cp.async.bulk.wait_group|cp.async.bulk.wait_group.read", "", "u", "", "", Move)
+
+// Barriers that live in shared memory, and count arrivals and bytes.
+INSTRUCTION(MbarrierInit,       "mbarrier.init",        "",  "mu",  "b64", "space", Transfer)
+INSTRUCTION(MbarrierInvalidate, "mbarrier.inval",       "",  "m",   "b64", "space", Transfer)
+INSTRUCTION(MbarrierExpect,     "mbarrier.expect_tx",   "",  "mu",  "b64", "space order scope", Transfer)
+INSTRUCTION(MbarrierComplete,   "mbarrier.complete_tx", "",  "mu",  "b64", "space order scope", Transfer)
+INSTRUCTION(MbarrierArrive,     "mbarrier.arrive|mbarrier.arrive.noComplete", "t", "mu?", "b64", "space order scope expect_tx", Transfer)
+INSTRUCTION(MbarrierDrop,       "mbarrier.arrive_drop|mbarrier.arrive_drop.noComplete", "t", "mu?", "b64", "space order scope expect_tx", Transfer)
+INSTRUCTION(MbarrierTest,       "mbarrier.test_wait|mbarrier.try_wait", "p", "mtu?", "b64", "space order scope", Transfer)
+INSTRUCTION(MbarrierTestParity, "mbarrier.test_wait.parity|mbarrier.try_wait.parity", "p", "muu?", "b64", "space order scope", Transfer)
+INSTRUCTION(MbarrierPending,    "mbarrier.pending_count", "u", "t", "b64", "", Transfer)
+
+// Tensor cores. A product's types are those of D, A, B and C in D = A × B + C; in halves, wmma
+// names only D's and C's.
+INSTRUCTION(LoadA,        "wmma.load.a.sync",  "f", "mu?",  FACTORS, "aligned layout shape space", Matrix)
+INSTRUCTION(LoadB,        "wmma.load.b.sync",  "f", "mu?",  FACTORS, "aligned layout shape space", Matrix)
+INSTRUCTION(LoadC,        "wmma.load.c.sync",  "f", "mu?",  SUMS, "aligned layout shape space", Matrix)
+INSTRUCTION(StoreD,       "wmma.store.d.sync", "",  "mfu?", SUMS, "aligned layout shape space", Matrix)
+INSTRUCTION(WmmaHalves,   "wmma.mma.sync",  "f",  "fff",  "f16 f32 / f16 f32", "aligned layout shape", Matrix)
+INSTRUCTION(Wmma,         "wmma.mma.sync",  "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS, "aligned layout shape rounding satfinite combine popc", Matrix)
+INSTRUCTION(Mma,          "mma.sync",       "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS, "aligned layout shape rounding satfinite combine popc", Matrix)
+INSTRUCTION(LoadMatrix,   "ldmatrix.sync.m8n8.x1|ldmatrix.sync.m8n8.x2|ldmatrix.sync.m8n8.x4", "f", "m", "b16", "aligned trans space", Matrix)
+INSTRUCTION(StoreMatrix,  "stmatrix.sync.m8n8.x1|stmatrix.sync.m8n8.x2|stmatrix.sync.m8n8.x4", "", "mf", "b16", "aligned trans space", Matrix)
+INSTRUCTION(MoveMatrix,   "movmatrix.sync.m8n8.trans", "u", "u", "b16", "aligned", Matrix)
+
+// Textures and surfaces. The types are those of the result and of the coordinates.
+INSTRUCTION(Texture,      "tex",            "v",  "x",    "u32 s32 f32 / s32 f32", "geometry", Texture)
+INSTRUCTION(GatherRed,    "tld4.r",         "v",  "x",    "u32 s32 f32 / f32", "geometry", Texture)
+INSTRUCTION(GatherGreen,  "tld4.g",         "v",  "x",    "u32 s32 f32 / f32", "geometry", Texture)
+INSTRUCTION(GatherBlue,   "tld4.b",         "v",  "x",    "u32 s32 f32 / f32", "geometry", Texture)
+INSTRUCTION(GatherAlpha,  "tld4.a",         "v",  "x",    "u32 s32 f32 / f32", "geometry", Texture)
+INSTRUCTION(SurfaceLoad,  "suld.b",         "v",  "x",    "b8 " BITS, "geometry hint trap clamp zero", Texture)
+INSTRUCTION(SurfaceStore, "sust.b",         "",   "xv",   "b8 " BITS, "geometry hint trap clamp zero", Texture)
 
 // Lanes of a warp that meet. The last source is the member mask.
 INSTRUCTION(ActiveMask,   "activemask",     "t",  "",     "b32", "", Move)
@@ -166,6 +234,9 @@ INSTRUCTION(Elect,        "elect.sync",     "up", "u",    "", "", Collective)
 INSTRUCTION(Barrier,       "bar.sync|barrier.sync",     "",  "uu?",  "", "scope aligned", Barrier)
 INSTRUCTION(BarrierArrive, "bar.arrive|barrier.arrive", "",  "uu",   "", "scope aligned", Barrier)
 INSTRUCTION(BarrierReduce, "bar.red|barrier.red",       "t", "uu?p", "pred u32", "scope aligned combine", Barrier)
+// Threads of a cluster that meet.
+INSTRUCTION(ClusterArrive, "barrier.cluster.arrive",    "",  "",     "", "order aligned", Move)
+INSTRUCTION(ClusterWait,   "barrier.cluster.wait",      "",  "",     "", "order aligned", Barrier)
 
 // Control. Instruction::target says where to; an indirect call has the callee's address as source.
 INSTRUCTION(Branch,       "bra",            "",   "",     "", "uni", Control)
@@ -185,5 +256,7 @@ INSTRUCTION(Unsupported,  "",               "",   "",     "", "", Move)
 #undef FLOATS
 #undef NUMBERS
 #undef VIDEO
+#undef FACTORS
+#undef SUMS
 #undef STORED
 // clang-format on

@@ -18,6 +18,9 @@ enum class Unit : uint8_t {
   Arithmetic,
   Special,     // The special-function unit: roots, logarithms, sines.
   Memory,      // Makes a request.
+  Transfer,    // Asynchronous copies, and the barriers in memory that track them.
+  Matrix,      // Works on matrices that are spread over the whole warp.
+  Texture,     // Textures and surfaces.
   Collective,  // May wait for other lanes of the warp.
   Barrier,     // May wait for other threads of the block.
   Control,     // May go on elsewhere than at the next instruction.

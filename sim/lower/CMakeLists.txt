@@ -11,6 +11,7 @@ warpsim_part(lower
     origins.cpp
     reach.cpp
     registers.cpp
+    row.cpp
     shape.cpp
     shared_arrays.cpp
     translate.cpp

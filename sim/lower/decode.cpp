@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "shared/read_number.h"
 #include "sim/lower/spellings.h"
 
 namespace warpsim::lower {
@@ -34,7 +35,7 @@ struct Form {
   Opcode opcode;
   /// The name, and then the modifiers that pick the row.
   Words words;
-  /// Those allowed as the first type, the second and the third.
+  /// Those allowed as the first type, the second and so on.
   std::vector<Words> types;
   Words modifiers;
   bool takes_vectors = false;
@@ -87,6 +88,34 @@ bool is_hint(std::string_view word) {
   return contains(kHintSpellings, word) || word.starts_with("L1::") || word.starts_with("L2::");
 }
 
+/// Reads a word such as m16n8k8.
+bool read_shape(std::string_view word, isa::MatrixShape& shape) {
+  const Words numbers = split(word, "mnk");
+  if (!word.starts_with('m') || numbers.size() != 3) {
+    return false;
+  }
+  const auto number = [&](size_t index) {
+    return read_number<uint16_t>(numbers[index]).value_or(0);
+  };
+  shape = {number(0), number(1), number(2)};
+  return shape.m != 0 && shape.n != 0 && shape.k != 0;
+}
+
+/// Takes .row and .col out of `words`. Unlike other modifiers, they count by their order.
+void take_layouts(Words& words, isa::Instruction& instruction) {
+  isa::Flag flag = isa::Flag::ColumnMajor;
+  for (const std::string_view word : words) {
+    if (word == "col") {
+      instruction.flags.add(flag);
+    }
+    if (word == "col" || word == "row") {
+      flag = isa::Flag::ColumnMajorB;
+    }
+  }
+  std::erase(words, "row");
+  std::erase(words, "col");
+}
+
 /// Returns whether the form allows the word.
 bool apply_modifier(const Form& form, std::string_view word, isa::Instruction& instruction) {
   const auto allows = [&](std::string_view group) { return contains(form.modifiers, group); };
@@ -94,7 +123,12 @@ bool apply_modifier(const Form& form, std::string_view word, isa::Instruction& i
     instruction.flags.add(isa::Flag::ToInteger);
     return true;
   }
+  if (word == "shared::cluster") {
+    instruction.flags.add(isa::Flag::OfCluster);
+  }
   return apply_flag(form, word, instruction) ||
+         (allows("shape") && read_shape(word, instruction.shape)) ||
+         (allows("geometry") && assign(kGeometrySpellings, word, instruction.geometry)) ||
          (allows("rounding") && assign(kRoundingSpellings, word, instruction.rounding)) ||
          (allows("compare") && assign(kCompareSpellings, word, instruction.compare)) ||
          (allows("combine") && assign(kCombineSpellings, word, instruction.combine)) ||
@@ -131,7 +165,11 @@ std::optional<isa::Instruction> fit(const Form& form, Words words) {
   for (size_t i = 1; i < form.words.size(); ++i) {
     apply_flag(form, form.words[i], instruction);
   }
-  const std::array types = {&instruction.type, &instruction.source_type, &instruction.third_type};
+  if (contains(form.modifiers, "layout")) {
+    take_layouts(words, instruction);
+  }
+  const std::array types = {&instruction.type, &instruction.source_type, &instruction.third_type,
+                            &instruction.fourth_type};
   size_t type_count = 0;
   for (const std::string_view word : words) {
     if (type_count < form.types.size() && contains(form.types[type_count], word) &&
@@ -143,10 +181,7 @@ std::optional<isa::Instruction> fit(const Form& form, Words words) {
   }
   // cvt.pack names its third type only if it has a third source.
   const size_t needed = form.types.size() - (form.opcode == Opcode::CvtPack ? 1 : 0);
-  // barrier.cluster is an instruction of its own, not a block's barrier with a scope.
-  const bool of_cluster =
-      instruction.unit() == isa::Unit::Barrier && instruction.scope == isa::Scope::Cluster;
-  if (type_count < needed || of_cluster || writes_read_only_space(instruction)) {
+  if (type_count < needed || writes_read_only_space(instruction)) {
     return std::nullopt;
   }
   return instruction;

@@ -21,13 +21,8 @@ constexpr auto kColourNames = std::to_array<std::string_view>({"r", "g", "b", "a
 /// Cooperative groups keep up to 288 bytes of scratch space at the second of these offsets.
 constexpr uint64_t kReservedScratchOffset = 256;
 
-/// Special registers by the start of their names. Each block is a cluster of its own.
+/// Special registers by the start of their names.
 constexpr auto kConstantSpecials = std::to_array<Spelling<uint64_t>>({
-    {"%cluster_ctaid.", 0},
-    {"%cluster_ctarank", 0},
-    {"%cluster_nctaid.", 1},
-    {"%cluster_nctarank", 1},
-    {"%is_explicit_cluster", 0},
     {"%envreg", 0},
     {"%reserved_smem_offset_begin", 0},
     {"%reserved_smem_offset_0", 0},
@@ -167,6 +162,26 @@ isa::Operand Operands::address(const ptx::Operand& operand, isa::Instruction& in
   return base;
 }
 
+isa::Operand Operands::whole_address(const ptx::Operand& operand) {
+  isa::Instruction access{.opcode = Opcode::Load};
+  const isa::Operand base = address(operand, access);
+  if (access.displacement == 0) {
+    return base;
+  }
+  return compute({.opcode = Opcode::Add,
+                  .type = unsigned_type(base.storage),
+                  .sources = {base, around_.constants.get(access.displacement, base.storage)}});
+}
+
+Type Operands::own_type(const ptx::Operand& operand, Type of_literal) const {
+  const std::optional<Register> found = find_register(operand);
+  if (!found) {
+    return of_literal;
+  }
+  const uint32_t bits = found->symbol.variable->scalar_bits;
+  return bits == 1 ? Type::Pred : bits == 64 ? Type::B64 : Type::B32;
+}
+
 isa::Operand Operands::variable_address(const ptx::Operand& operand, const ptx::Variable& variable,
                                         isa::Instruction& instruction) {
   const isa::Space space = space_of(variable);
@@ -222,7 +237,7 @@ const ptx::Variable* Operands::variable_of(const ptx::Operand& operand) const {
 }
 
 std::optional<isa::Instruction> Operands::computation_of(const ptx::Operand& operand, Type type) {
-  if (operand.kind != Kind::Name || type == Type::Pred) {
+  if (operand.kind != Kind::Name) {
     return std::nullopt;
   }
   const ptx::Variable* variable = variable_of(operand);
@@ -231,12 +246,13 @@ std::optional<isa::Instruction> Operands::computation_of(const ptx::Operand& ope
     if (special == nullptr) {
       return std::nullopt;
     }
-    return isa::Instruction{.opcode = Opcode::ReadSpecial,
-                            .type = unsigned_type(isa::storage_of(type)),
-                            .special = *special};
+    return isa::Instruction{
+        .opcode = Opcode::ReadSpecial,
+        .type = type == Type::Pred ? type : unsigned_type(isa::storage_of(type)),
+        .special = *special};
   }
   const isa::Slot* slot = names_.slot_of(*variable);
-  if (slot == nullptr || variable->space == ptx::StateSpace::Register) {
+  if (slot == nullptr || variable->space == ptx::StateSpace::Register || type == Type::Pred) {
     return std::nullopt;
   }
   const uint64_t offset = uint64_t{slot->offset} + operand.offset;

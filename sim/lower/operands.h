@@ -47,6 +47,10 @@ class Operands {
   isa::Operand result(const ptx::Operand& operand, isa::Type type);
   /// Also sets the instruction's displacement, and its space where the operand settles that.
   isa::Operand address(const ptx::Operand& operand, isa::Instruction& instruction);
+  /// The same with the displacement added, for an instruction that has another address too.
+  isa::Operand whole_address(const ptx::Operand& operand);
+  /// A type as wide as the register that the operand names, if it names one.
+  isa::Type own_type(const ptx::Operand& operand, isa::Type of_literal) const;
   /// The scalars of {a, b} or of a vector register; any other operand is its own only one.
   std::vector<ptx::Operand> elements(const ptx::Operand& operand);
 

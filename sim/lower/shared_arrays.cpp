@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint64_t kBankPeriod = kBankCount * kBankBytes;
 constexpr uint64_t kDynamicAlignment = 16;
-constexpr uint64_t kMaxAddress = uint64_t{1} << 30;
+constexpr uint64_t kMaxAddress = isa::SharedLayout::kBlockSpan / 2;
 
 /// "tile" for "_ZZ3foovE4tile", which stands for foo()::tile.
 std::string source_name(std::string_view symbol) {

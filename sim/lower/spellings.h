@@ -26,6 +26,7 @@ inline constexpr auto kTypeSpellings = std::to_array<Spelling<isa::Type>>({
     {"f16x2", isa::Type::F16x2}, {"bf16x2", isa::Type::BF16x2},
     {"e4m3x2", isa::Type::E4M3x2}, {"e5m2x2", isa::Type::E5M2x2},
     {"u2", isa::Type::U2}, {"s2", isa::Type::S2}, {"u4", isa::Type::U4}, {"s4", isa::Type::S4},
+    {"b1", isa::Type::B1}, {"e4m3", isa::Type::E4M3}, {"e5m2", isa::Type::E5M2},
 });
 
 /// A row of the instruction table allows a flag by this same word.
@@ -47,6 +48,21 @@ inline constexpr auto kFlagSpellings = std::to_array<Spelling<isa::Flag>>({
     {"nc", isa::Flag::NonCoherent},
     {"uni", isa::Flag::Uniform},
     {"aligned", isa::Flag::Aligned},
+    {"po", isa::Flag::PlusOne},
+    {"shr7", isa::Flag::Shift7},
+    {"shr15", isa::Flag::Shift15},
+    {"popc", isa::Flag::Popc},
+    {"trans", isa::Flag::Transpose},
+    {"trap", isa::Flag::Trap},
+    {"zero", isa::Flag::Zero},
+    {"noinc", isa::Flag::NoIncrement},
+    {"expect_tx", isa::Flag::ExpectBytes},
+});
+
+inline constexpr auto kGeometrySpellings = std::to_array<Spelling<isa::Geometry>>({
+    {"1d", isa::Geometry::Line}, {"2d", isa::Geometry::Plane}, {"3d", isa::Geometry::Volume},
+    {"a1d", isa::Geometry::Lines}, {"a2d", isa::Geometry::Planes},
+    {"cube", isa::Geometry::Cube}, {"acube", isa::Geometry::Cubes},
 });
 
 inline constexpr auto kRoundingSpellings = std::to_array<Spelling<isa::Rounding>>({
@@ -78,7 +94,7 @@ inline constexpr auto kCombineSpellings = std::to_array<Spelling<isa::Combine>>(
 /// A plain .param stands as CallParameter until its operand shows which kind it is.
 inline constexpr auto kSpaceSpellings = std::to_array<Spelling<isa::Space>>({
     {"global", isa::Space::Global}, {"const", isa::Space::Constant}, {"local", isa::Space::Local},
-    {"shared", isa::Space::Shared}, {"shared::cta", isa::Space::Shared},
+    {"shared", isa::Space::Shared}, {"shared::cta", isa::Space::Shared}, {"shared::cluster", isa::Space::Shared},
     {"param", isa::Space::CallParameter}, {"param::func", isa::Space::CallParameter},
     {"param::entry", isa::Space::KernelParameter},
 });
@@ -103,14 +119,18 @@ inline constexpr auto kHintSpellings = std::to_array<std::string_view>({
     "ca", "cg", "cs", "lu", "cv", "wb", "wt", "mmio", "L1", "L2",
 });
 
-/// Without clusters, each block is a cluster of its own.
 inline constexpr auto kSpecialSpellings = std::to_array<Spelling<isa::Special>>({
     {"%tid.x", isa::Special::ThreadX}, {"%tid.y", isa::Special::ThreadY}, {"%tid.z", isa::Special::ThreadZ},
     {"%ntid.x", isa::Special::BlockSizeX}, {"%ntid.y", isa::Special::BlockSizeY}, {"%ntid.z", isa::Special::BlockSizeZ},
     {"%ctaid.x", isa::Special::BlockX}, {"%ctaid.y", isa::Special::BlockY}, {"%ctaid.z", isa::Special::BlockZ},
     {"%nctaid.x", isa::Special::GridSizeX}, {"%nctaid.y", isa::Special::GridSizeY}, {"%nctaid.z", isa::Special::GridSizeZ},
-    {"%clusterid.x", isa::Special::BlockX}, {"%clusterid.y", isa::Special::BlockY}, {"%clusterid.z", isa::Special::BlockZ},
-    {"%nclusterid.x", isa::Special::GridSizeX}, {"%nclusterid.y", isa::Special::GridSizeY}, {"%nclusterid.z", isa::Special::GridSizeZ},
+    {"%clusterid.x", isa::Special::ClusterX}, {"%clusterid.y", isa::Special::ClusterY}, {"%clusterid.z", isa::Special::ClusterZ},
+    {"%nclusterid.x", isa::Special::ClusterCountX}, {"%nclusterid.y", isa::Special::ClusterCountY}, {"%nclusterid.z", isa::Special::ClusterCountZ},
+    {"%cluster_ctaid.x", isa::Special::InClusterX}, {"%cluster_ctaid.y", isa::Special::InClusterY}, {"%cluster_ctaid.z", isa::Special::InClusterZ},
+    {"%cluster_nctaid.x", isa::Special::ClusterSizeX}, {"%cluster_nctaid.y", isa::Special::ClusterSizeY}, {"%cluster_nctaid.z", isa::Special::ClusterSizeZ},
+    {"%cluster_ctarank", isa::Special::ClusterRank}, {"%cluster_nctarank", isa::Special::ClusterBlocks},
+    {"%is_explicit_cluster", isa::Special::IsExplicitCluster},
+    {"%envreg1", isa::Special::WorkspaceHigh}, {"%envreg2", isa::Special::WorkspaceLow},
     {"%laneid", isa::Special::Lane}, {"%lanemask_eq", isa::Special::LanesEq},
     {"%lanemask_lt", isa::Special::LanesLt}, {"%lanemask_le", isa::Special::LanesLe},
     {"%lanemask_gt", isa::Special::LanesGt}, {"%lanemask_ge", isa::Special::LanesGe},

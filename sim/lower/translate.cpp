@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "shared/bits.h"
-#include "sim/lower/shape.h"
+#include "sim/lower/row.h"
 
 namespace warpsim::lower {
 namespace {
@@ -22,32 +22,6 @@ Type passed_type(uint64_t bytes) {
     return bytes <= 1 ? Type::B8 : Type::B16;
   }
   return bytes <= 4 ? Type::B32 : Type::B64;
-}
-
-/// The modifiers settle whether some operands that the table calls optional are there.
-std::string_view source_letters(const Decoded& decoded) {
-  const isa::Instruction& instruction = decoded.instruction;
-  std::string_view letters = isa::row_of(instruction.opcode).sources;
-  const auto last_only_if = [&](bool present) {
-    return letters.substr(0, letters.size() - (present ? 1 : 2));
-  };
-  if (decoded.reads_carry || decoded.writes_carry) {
-    return last_only_if(false);
-  }
-  switch (instruction.opcode) {
-    case Opcode::Atomic:
-      return last_only_if(instruction.combine == isa::Combine::Cas);
-    case Opcode::Set:
-    case Opcode::Setp:
-      return last_only_if(instruction.combine != isa::Combine::None);
-    case Opcode::CvtPack:
-      return last_only_if(instruction.third_type != Type::None);
-    case Opcode::Cvt:
-      return last_only_if(!isa::is_integer(instruction.type) && !isa::is_float(instruction.type) &&
-                          instruction.source_type == Type::F32);
-    default:
-      return letters;
-  }
 }
 
 class Translator {
@@ -110,12 +84,12 @@ class Translator {
     routine_.unsupported.push_back(std::move(what));
   }
 
-  std::string spelling() const { return "the instruction " + compact_mnemonic(syntax_->mnemonic); }
+  RowTranslator row() { return {module_, operands_, *syntax_}; }
 
   void translate_instruction() {
     const std::optional<Decoded>& decoded = decoder_.decode(syntax_->mnemonic);
     if (!decoded) {
-      emit_unsupported(spelling());
+      emit_unsupported(row().spelling());
       return;
     }
     switch (decoded->instruction.opcode) {
@@ -130,101 +104,12 @@ class Translator {
       case Opcode::Return:
         return translate_return(decoded->instruction);
       default:
-        return translate_by_table(*decoded);
+        return row().translate(*decoded);
     }
-  }
-
-  void translate_by_table(const Decoded& decoded) {
-    isa::Instruction instruction = decoded.instruction;
-    const isa::Row& row = isa::row_of(instruction.opcode);
-    const size_t before = row.results.empty() ? 0 : 1;
-    const size_t after = decoded.has_cache_policy ? 1 : 0;
-    const Syntax all = syntax_->operands;
-    const std::string_view allowed = source_letters(decoded);
-    const auto letters = all.size() >= before + after
-                             ? letters_for(allowed, all.size() - before - after)
-                             : std::nullopt;
-    if (!letters) {
-      const size_t optional = std::ranges::count(allowed, '?');
-      const size_t least = before + after + allowed.size() - 2 * optional;
-      fail_count(least, least + optional);
-    }
-    // Only a kernel's parameters have a window among the generic addresses.
-    if (instruction.space == isa::Space::CallParameter && row.unit != isa::Unit::Memory) {
-      instruction.space = isa::Space::KernelParameter;
-    }
-    for (size_t i = 0; i < letters->size(); ++i) {
-      add_source(instruction, (*letters)[i], all[before + i]);
-    }
-    if (before != 0) {
-      const bool has_carry = decoded.reads_carry || decoded.writes_carry;
-      add_results(instruction, has_carry ? row.results.substr(0, 1) : row.results, all.front());
-    }
-    if (decoded.reads_carry) {
-      instruction.sources.push_back(operands_.carry());
-    }
-    if (decoded.writes_carry) {
-      instruction.results.push_back(operands_.carry());
-    }
-    operands_.emit(std::move(instruction));
-  }
-
-  void add_source(isa::Instruction& instruction, char letter, const ptx::Operand& operand) {
-    if (letter == 'm') {
-      const bool is_bare = operand.kind == Kind::Name || operand.kind == Kind::Literal;
-      if (instruction.opcode == Opcode::IsSpace ? !is_bare : operand.kind != Kind::Address) {
-        module_.fail(operand.position, instruction.opcode == Opcode::IsSpace
-                                           ? "Expected a register that holds an address."
-                                           : "Expected an address in square brackets.");
-      }
-      instruction.sources.push_back(operands_.address(operand, instruction));
-      return;
-    }
-    const std::vector<ptx::Operand> scalars = scalars_of(instruction, letter, operand);
-    for (const ptx::Operand& scalar : scalars) {
-      instruction.sources.push_back(
-          operands_.source(scalar, type_of(letter, instruction, scalars.size())));
-    }
-  }
-
-  void add_results(isa::Instruction& instruction, std::string_view allowed,
-                   const ptx::Operand& operand) {
-    const Syntax results = operand.kind == Kind::Pair ? Syntax(operand.parts) : Syntax(&operand, 1);
-    const auto letters = letters_for(allowed, results.size());
-    if (!letters) {
-      module_.fail(operand.position, results.size() == 1 ? "Expected two results, as in a|p."
-                                                         : "Expected one result, but found two.");
-    }
-    for (size_t i = 0; i < results.size(); ++i) {
-      const char letter = (*letters)[i];
-      const std::vector<ptx::Operand> scalars = scalars_of(instruction, letter, results[i]);
-      for (const ptx::Operand& scalar : scalars) {
-        instruction.results.push_back(
-            operands_.result(scalar, type_of(letter, instruction, scalars.size())));
-      }
-    }
-  }
-
-  std::vector<ptx::Operand> scalars_of(const isa::Instruction& instruction, char letter,
-                                       const ptx::Operand& operand) {
-    const size_t wanted = letter == 'v' ? instruction.elements : 1;
-    std::vector<ptx::Operand> scalars =
-        operand.kind == Kind::Sink ? std::vector(wanted, operand) : operands_.elements(operand);
-    const size_t count = scalars.size();
-    if (letter == 'h') {
-      if ((count != 2 && count != 4) || count > isa::bytes_of(instruction.type)) {
-        module_.fail(operand.position, "Expected 2 or 4 pieces of at least a byte each.");
-      }
-    } else if (count != wanted) {
-      module_.fail(operand.position, "Expected " + std::to_string(wanted) +
-                                         (wanted == 1 ? " value" : " values") + ", but found " +
-                                         std::to_string(count) + ".");
-    }
-    return scalars;
   }
 
   void translate_move(Decoded decoded) {
-    expect_operands(2);
+    row().expect_operands(2);
     const ptx::Operand& to = syntax_->operands[0];
     const ptx::Operand& from = syntax_->operands[1];
     isa::Instruction& move = decoded.instruction;
@@ -235,11 +120,11 @@ class Translator {
       move.type = move.type == Type::Pred ? Type::B8 : passed_type(isa::bytes_of(move.type));
     } else if (auto computation = operands_.computation_of(from, move.type);
                computation && isa::storage_of(computation->type) == isa::storage_of(move.type)) {
-      add_results(*computation, "t", to);
+      row().add_results(*computation, "t", to);
       operands_.emit(std::move(*computation));
       return;
     }
-    translate_by_table(decoded);
+    row().translate(decoded);
   }
 
   const ptx::Label& label(const ptx::Operand& name, ptx::Label::Kind kind,
@@ -253,14 +138,14 @@ class Translator {
   }
 
   void translate_branch(isa::Instruction branch) {
-    expect_operands(1);
+    row().expect_operands(1);
     branch.target = label(syntax_->operands[0], ptx::Label::Kind::Code, "a label").instruction;
     operands_.emit(std::move(branch));
   }
 
   void translate_branch_table(isa::Instruction branch) {
-    expect_operands(2);
-    add_source(branch, 'u', syntax_->operands[0]);
+    row().expect_operands(2);
+    row().add_source(branch, 'u', syntax_->operands[0]);
     const ptx::Label& list =
         label(syntax_->operands[1], ptx::Label::Kind::BranchTargets, "a list of .branchtargets");
     std::vector<isa::Pc> table;
@@ -276,7 +161,7 @@ class Translator {
   Opcode leaving_opcode() const { return head_.is_kernel ? Opcode::Exit : Opcode::Return; }
 
   void translate_return(const isa::Instruction& decoded) {
-    expect_operands(0);
+    row().expect_operands(0);
     store_register_results();
     operands_.emit(head_.is_kernel ? isa::Instruction{.opcode = Opcode::Exit} : decoded);
   }
@@ -403,20 +288,6 @@ class Translator {
         pass_register(access, list[i], slots[i]);
       }
     }
-  }
-
-  void expect_operands(size_t count) const {
-    if (syntax_->operands.size() != count) {
-      fail_count(count, count);
-    }
-  }
-
-  [[noreturn]] void fail_count(size_t least, size_t most) const {
-    const std::string range =
-        std::to_string(least) + (most > least ? " to " + std::to_string(most) : "");
-    module_.fail(syntax_->position, "Expected " + range + (most == 1 ? " operand" : " operands") +
-                                        " for " + spelling() + ", but found " +
-                                        std::to_string(syntax_->operands.size()) + ".");
   }
 
   const ptx::Function& head_;

@@ -40,6 +40,14 @@ class Verifier {
  private:
   void check_operands(const isa::Instruction& instruction, std::string_view allowed,
                       const std::vector<isa::Operand>& operands) const {
+    if (allowed.find_first_of("fx") != std::string_view::npos ||
+        instruction.opcode == Opcode::AsyncCopy) {
+      // Their handlers count the operands, and read each by its own storage.
+      for (const isa::Operand& operand : operands) {
+        check_operand(operand, operand.storage);
+      }
+      return;
+    }
     size_t group = 1;  // How many operands a v or an h stands for.
     if (allowed == "h") {
       group = operands.size();
@@ -69,7 +77,8 @@ class Verifier {
                                     ? function_.register_bytes
                                     : program_.constants.size() * isa::kRegisterAlignment;
     require(operand.storage == storage, "an operand has the wrong storage");
-    require(is_predicate || !operand.negated, "a value is negated");
+    require(is_predicate || !operand.negated || program_.code[pc_].opcode == Opcode::VMad,
+            "a value is negated");
     require(uint64_t{operand.offset} + isa::bytes_of(storage) <= bank_bytes,
             "an operand lies outside its bank");
     require(operand.offset % (is_predicate ? sizeof(LaneMask) : isa::kRegisterAlignment) == 0,

@@ -1,5 +1,6 @@
 warpsim_part(memory
   SOURCES
     arena.cpp
+    device_heap.cpp
     global_memory.cpp
   PUBLIC warpsim::shared)

@@ -6,9 +6,12 @@
 #include <map>
 #include <mutex>
 #include <shared_mutex>
+#include <utility>
+#include <vector>
 
 #include "shared/bits.h"
 #include "sim/memory/arena.h"
+#include "sim/memory/device_heap.h"
 
 namespace warpsim::memory {
 namespace {
@@ -58,10 +61,30 @@ bool is_beside(const Allocation& allocation, uint64_t address) {
 }  // namespace
 
 struct GlobalMemory::State {
-  explicit State(uint64_t device_bytes)
-      : device_arena(address_space_for(device_bytes), Arena::Visibility::Hidden),
+  State(uint64_t device_bytes, uint32_t devices)
+      : device_arena(address_space_for(device_bytes * devices), Arena::Visibility::Hidden),
         host_arena(address_space_for(device_bytes), Arena::Visibility::Open),
-        free_device_bytes(device_bytes) {}
+        free_device_bytes(devices, device_bytes),
+        heaps(devices) {}
+
+  /// The block of a heap that `address` is in or beside.
+  std::optional<Allocation> in_heap(uint64_t address) const {
+    for (uint32_t device = 0; device < heaps.size(); ++device) {
+      const std::optional<DeviceHeap>& heap = heaps[device];
+      if (const auto block =
+              heap && heap->contains(address) ? heap->nearest(address) : std::nullopt) {
+        return Allocation{block->address,
+                          block->bytes,
+                          device_arena.host_of(block->address),
+                          MemoryKind::Device,
+                          "a block from malloc",
+                          block->freed,
+                          device,
+                          true};
+      }
+    }
+    return std::nullopt;
+  }
 
   Arena& arena_for(MemoryKind kind) {
     return kind == MemoryKind::Device ? device_arena : host_arena;
@@ -96,31 +119,34 @@ struct GlobalMemory::State {
   std::shared_mutex mutex;
   Arena device_arena;
   Arena host_arena;
-  uint64_t free_device_bytes;
+  std::vector<uint64_t> free_device_bytes;
+  std::vector<std::optional<DeviceHeap>> heaps;
+  TextureTable textures;
   /// The live and the resting ones, by address.
   std::map<uint64_t, Allocation> allocations;
   std::deque<uint64_t> resting;
 };
 
-GlobalMemory::GlobalMemory(uint64_t device_bytes) : state_(std::make_unique<State>(device_bytes)) {}
+GlobalMemory::GlobalMemory(uint64_t device_bytes, uint32_t devices)
+    : state_(std::make_unique<State>(device_bytes, devices)) {}
 
 GlobalMemory::~GlobalMemory() = default;
 
-std::optional<Allocation> GlobalMemory::allocate(uint64_t bytes, MemoryKind kind,
-                                                 std::string label) {
+std::optional<Allocation> GlobalMemory::allocate(uint64_t bytes, MemoryKind kind, std::string label,
+                                                 uint32_t device) {
   const std::unique_lock lock(state_->mutex);
   Arena& arena = state_->arena_for(kind);
-  if (bytes > arena.bytes() || device_bytes_of(bytes, kind) > state_->free_device_bytes) {
+  if (bytes > arena.bytes() || device_bytes_of(bytes, kind) > state_->free_device_bytes[device]) {
     return std::nullopt;
   }
-  Allocation allocation{.bytes = bytes, .kind = kind, .label = std::move(label)};
+  Allocation allocation{.bytes = bytes, .kind = kind, .label = std::move(label), .device = device};
   const std::optional<Slot> slot = state_->take_slot(arena, slot_of(allocation).bytes);
   if (!slot) {
     return std::nullopt;
   }
   allocation.address = slot->address + gap_for(bytes);
   allocation.host = arena.host_of(allocation.address);
-  state_->free_device_bytes -= device_bytes_of(bytes, kind);
+  state_->free_device_bytes[device] -= device_bytes_of(bytes, kind);
   state_->allocations.emplace(allocation.address, allocation);
   return allocation;
 }
@@ -153,7 +179,8 @@ bool GlobalMemory::free(uint64_t address) {
   }
   allocation.freed = true;
   state_->arena_for(allocation.kind).discard(slot_of(allocation));
-  state_->free_device_bytes += device_bytes_of(allocation.bytes, allocation.kind);
+  state_->free_device_bytes[allocation.device] +=
+      device_bytes_of(allocation.bytes, allocation.kind);
   state_->resting.push_back(address);
   if (state_->resting.size() > kRestingAllocations) {
     state_->end_longest_rest();
@@ -161,9 +188,44 @@ bool GlobalMemory::free(uint64_t address) {
   return true;
 }
 
-uint64_t GlobalMemory::free_device_bytes() const {
+std::optional<uint64_t> GlobalMemory::allocate_in_heap(uint32_t device, uint64_t bytes,
+                                                       uint64_t heap_bytes) {
+  const std::unique_lock lock(state_->mutex);
+  std::optional<DeviceHeap>& heap = state_->heaps[device];
+  if (!heap) {
+    const uint64_t space = std::min(DeviceHeap::space_for(heap_bytes),
+                                    round_up(state_->device_arena.bytes() / 2, kGranuleBytes));
+    const std::optional<Slot> slot = state_->take_slot(state_->device_arena, space);
+    if (!slot) {
+      return std::nullopt;
+    }
+    heap.emplace(*slot, heap_bytes);
+  }
+  return heap->allocate(bytes);
+}
+
+bool GlobalMemory::free_in_heap(uint32_t device, uint64_t address) {
+  const std::unique_lock lock(state_->mutex);
+  return state_->heaps[device] && state_->heaps[device]->free(address);
+}
+
+bool GlobalMemory::has_heap(uint32_t device) const {
   const std::shared_lock lock(state_->mutex);
-  return state_->free_device_bytes;
+  return state_->heaps[device].has_value();
+}
+
+void GlobalMemory::drop_heap(uint32_t device) {
+  const std::unique_lock lock(state_->mutex);
+  if (const std::optional<DeviceHeap> heap = std::exchange(state_->heaps[device], std::nullopt)) {
+    state_->device_arena.give_back(heap->slot());
+  }
+}
+
+TextureTable& GlobalMemory::textures() const { return state_->textures; }
+
+uint64_t GlobalMemory::free_device_bytes(uint32_t device) const {
+  const std::shared_lock lock(state_->mutex);
+  return state_->free_device_bytes[device];
 }
 
 bool GlobalMemory::in_device_range(uint64_t address) const {
@@ -172,7 +234,8 @@ bool GlobalMemory::in_device_range(uint64_t address) const {
 
 std::optional<Allocation> GlobalMemory::find(uint64_t address) const {
   const std::shared_lock lock(state_->mutex);
-  const Allocation* below = state_->at_or_below(address);
+  const std::optional<Allocation> block = state_->in_heap(address);
+  const Allocation* below = block ? &*block : state_->at_or_below(address);
   if (below == nullptr || below->freed || distance(*below, address) != 0) {
     return std::nullopt;
   }
@@ -181,6 +244,9 @@ std::optional<Allocation> GlobalMemory::find(uint64_t address) const {
 
 std::optional<Allocation> GlobalMemory::nearest(uint64_t address) const {
   const std::shared_lock lock(state_->mutex);
+  if (std::optional<Allocation> block = state_->in_heap(address)) {
+    return block;
+  }
   const Allocation* best = nullptr;
   for (const Allocation* candidate : {state_->at_or_below(address), state_->above(address)}) {
     if (candidate != nullptr && is_beside(*candidate, address) &&

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "sim/memory/texture.h"
+
 namespace warpsim::memory {
 
 inline constexpr uint64_t kHostPageBytes = 4096;
@@ -27,6 +29,10 @@ struct Allocation {
   /// How a message calls it: "allocation 2 (cudaMalloc)", "the __constant__ variable weights".
   std::string label;
   bool freed = false;
+  /// The GPU that it was made on.
+  uint32_t device = 0;
+  /// Made by a kernel's malloc, so it can come and go during a launch.
+  bool from_heap = false;
 
   /// Whether the `count` bytes from `first` all lie inside.
   bool holds(uint64_t first, uint64_t count) const {
@@ -38,18 +44,28 @@ struct Allocation {
 /// touched, and freed addresses rest before they are used again. Safe from many threads.
 class GlobalMemory {
  public:
-  explicit GlobalMemory(uint64_t device_bytes);
+  /// All GPUs share one range of addresses, and each has `device_bytes`.
+  explicit GlobalMemory(uint64_t device_bytes, uint32_t devices = 1);
   ~GlobalMemory();
 
   /// Zeroed memory, or nothing if there is no room.
-  std::optional<Allocation> allocate(uint64_t bytes, MemoryKind kind, std::string label);
+  std::optional<Allocation> allocate(uint64_t bytes, MemoryKind kind, std::string label,
+                                     uint32_t device = 0);
   /// Lends the program's own memory to the device. False if a live allocation overlaps it.
   bool lend(std::byte* host, uint64_t bytes, std::string label);
   /// False unless a live allocation starts at `address`.
   bool free(uint64_t address);
 
+  /// A kernel's malloc and free. The first malloc fixes the size of the device's heap.
+  std::optional<uint64_t> allocate_in_heap(uint32_t device, uint64_t bytes, uint64_t heap_bytes);
+  bool free_in_heap(uint32_t device, uint64_t address);
+  bool has_heap(uint32_t device) const;
+  void drop_heap(uint32_t device);
+
+  TextureTable& textures() const;
+
   /// What is left for allocations of the kind Device.
-  uint64_t free_device_bytes() const;
+  uint64_t free_device_bytes(uint32_t device = 0) const;
   /// Whether `address` lies in the range that the host cannot touch. Takes no lock.
   bool in_device_range(uint64_t address) const;
 

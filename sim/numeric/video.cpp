@@ -1,4 +1,4 @@
-// The SIMD video instructions, which work on the two halves or the four bytes of a word.
+// The video instructions, which work on pieces of words: on one, or on several at once.
 #include <cstdlib>
 
 #include "sim/numeric/compare.h"
@@ -8,47 +8,146 @@
 namespace warpsim::numeric {
 namespace {
 
-int add(const Instruction&, int a, int b) { return a + b; }
-int subtract(const Instruction&, int a, int b) { return a - b; }
+constexpr unsigned kWordBits = 32;
+
+int64_t add(const Instruction&, int64_t a, int64_t b) { return a + b; }
+int64_t subtract(const Instruction&, int64_t a, int64_t b) { return a - b; }
 /// Halves are rounded away from zero.
-int average(const Instruction&, int a, int b) { return (a + b) - (a + b) / 2; }
-int distance(const Instruction&, int a, int b) { return std::abs(a - b); }
-int minimum(const Instruction&, int a, int b) { return std::min(a, b); }
-int maximum(const Instruction&, int a, int b) { return std::max(a, b); }
-int compare(const Instruction& instruction, int a, int b) {
+int64_t average(const Instruction&, int64_t a, int64_t b) { return (a + b) - (a + b) / 2; }
+int64_t distance(const Instruction&, int64_t a, int64_t b) { return std::abs(a - b); }
+int64_t minimum(const Instruction&, int64_t a, int64_t b) { return std::min(a, b); }
+int64_t maximum(const Instruction&, int64_t a, int64_t b) { return std::max(a, b); }
+int64_t compare(const Instruction& instruction, int64_t a, int64_t b) {
   return holds(instruction.compare, a <=> b) ? 1 : 0;
 }
 
-/// The results are packed, or under .add summed onto the third source.
+unsigned shift_count(const Instruction& instruction, int64_t count) {
+  return instruction.has(Flag::Wrap) ? count & (kWordBits - 1)
+                                     : std::clamp<int64_t>(count, 0, kWordBits);
+}
+/// The intermediate result has 34 bits.
+int64_t shift_left(const Instruction& instruction, int64_t a, int64_t b) {
+  return sign_extend(static_cast<uint64_t>(a) << shift_count(instruction, b), kWordBits + 2);
+}
+int64_t shift_right(const Instruction& instruction, int64_t a, int64_t b) {
+  return a >> shift_count(instruction, b);
+}
+
+/// `source` is 0 or 1.
+bool is_signed_source(const Instruction& instruction, size_t source) {
+  const std::array types = {instruction.type, instruction.source_type, instruction.third_type};
+  return isa::is_signed(types[source + (instruction.third_type != Type::None ? 1 : 0)]);
+}
+
+int64_t piece_of(uint64_t bits, unsigned width, unsigned index, bool is_signed) {
+  return static_cast<int64_t>(integer_value(bits >> (width * index % 64), width, is_signed));
+}
+
+int64_t scalar_source(const Instruction& instruction, const LaneSources& sources, size_t source) {
+  const isa::Selector selector = instruction.selectors[1 + source];
+  return piece_of(sources[source], selector.bits != 0 ? selector.bits : kWordBits,
+                  selector.piece(0), is_signed_source(instruction, source));
+}
+
+uint64_t with_piece(uint64_t word, unsigned width, unsigned index, uint64_t value) {
+  const unsigned shift = width * index % kWordBits;
+  const uint64_t mask = zero_extend(~uint64_t{0}, width) << shift;
+  return zero_extend((word & ~mask) | ((value << shift) & mask), kWordBits);
+}
+
+/// The result is combined with the third source, or put into a piece of it.
+template <auto Operation>
+LaneResults scalar(const Instruction& instruction, const LaneSources& sources) {
+  const isa::Selector target = instruction.selectors[0];
+  const unsigned width = target.bits != 0 ? target.bits : kWordBits;
+  const bool is_signed = isa::is_signed(instruction.type) && instruction.opcode != Opcode::VSet;
+  Int128 value = Operation(instruction, scalar_source(instruction, sources, 0),
+                           scalar_source(instruction, sources, 1));
+  if (instruction.has(Flag::Sat)) {
+    value = saturate(value, width, is_signed);
+  }
+  const Int128 other = integer_value(sources[2], kWordBits, is_signed);
+  if (instruction.combine == Combine::Add) {
+    value += other;
+  } else if (instruction.combine != Combine::None) {
+    value = instruction.combine == Combine::Min ? std::min(value, other) : std::max(value, other);
+  }
+  return {with_piece(sources[2], width, target.piece(0), value)};
+}
+
+LaneResults multiply_add(const Instruction& instruction, const LaneSources& sources) {
+  const auto negated = [&](size_t source) {
+    return source < instruction.sources.size() && instruction.sources[source].negated;
+  };
+  const bool negates_product = negated(0) != negated(1);
+  const bool is_signed = is_signed_source(instruction, 0) || is_signed_source(instruction, 1) ||
+                         negates_product || negated(2);
+  const Int128 product =
+      Int128{scalar_source(instruction, sources, 0)} * scalar_source(instruction, sources, 1);
+  const Int128 addend = integer_value(sources[2], kWordBits, is_signed);
+  Int128 value = (negates_product ? -product : product) + (negated(2) ? -addend : addend) +
+                 (instruction.has(Flag::PlusOne) ? 1 : 0);
+  value >>= instruction.has(Flag::Shift7) ? 7 : instruction.has(Flag::Shift15) ? 15 : 0;
+  if (instruction.has(Flag::Sat)) {
+    value = saturate(value, kWordBits, is_signed);
+  }
+  return {zero_extend(value, kWordBits)};
+}
+
+bool writes_piece(isa::Selector mask, unsigned piece) {
+  bool named = mask.bits == 0;
+  for (unsigned index = 0; index < mask.count; ++index) {
+    named |= mask.piece(index) == piece;
+  }
+  return named;
+}
+
+/// The results replace pieces of the third source, or under .add are summed onto it.
 template <unsigned Count, auto Operation>
 LaneResults piecewise(const Instruction& instruction, const LaneSources& sources) {
-  constexpr unsigned kPiece = 32 / Count;
-  const bool names_result = instruction.third_type != Type::None;
-  const Type a_type = names_result ? instruction.source_type : instruction.type;
-  const Type b_type = names_result ? instruction.third_type : instruction.source_type;
-  uint64_t packed = 0;
+  constexpr unsigned kPiece = kWordBits / Count;
+  const uint64_t both = zero_extend(sources[0], kWordBits) | sources[1] << kWordBits;
+  uint64_t packed = sources[2];
   uint64_t sum = sources[2];
-  for (unsigned shift = 0; shift < 32; shift += kPiece) {
-    Int128 value =
-        Operation(instruction, integer_value(sources[0] >> shift, kPiece, isa::is_signed(a_type)),
-                  integer_value(sources[1] >> shift, kPiece, isa::is_signed(b_type)));
+  for (unsigned index = 0; index < Count; ++index) {
+    const auto source = [&](unsigned which) {
+      const isa::Selector selector = instruction.selectors[1 + which];
+      return piece_of(both, kPiece,
+                      selector.bits != 0 ? selector.piece(index) : which * Count + index,
+                      is_signed_source(instruction, which));
+    };
+    Int128 value = Operation(instruction, source(0), source(1));
     if (instruction.has(Flag::Sat)) {
       value = saturate(value, kPiece, isa::is_signed(instruction.type));
     }
-    packed |= zero_extend(value, kPiece) << shift;
-    sum += value;
+    if (writes_piece(instruction.selectors[0], index)) {
+      packed = with_piece(packed, kPiece, index, value);
+      sum += value;
+    }
   }
-  return {instruction.combine == Combine::Add ? zero_extend(sum, 32) : packed};
+  return {zero_extend(instruction.combine == Combine::Add ? sum : packed, kWordBits)};
 }
 
 }  // namespace
 
 LaneFunction video_function(const Instruction& instruction) {
-  if (instruction.combine != Combine::None && instruction.combine != Combine::Add) {
+  const Combine combine = instruction.combine;
+  const bool chooses =
+      instruction.opcode <= Opcode::VSet && (combine == Combine::Min || combine == Combine::Max);
+  if (combine != Combine::None && combine != Combine::Add && !chooses) {
     return nullptr;
   }
   // clang-format off
   switch (instruction.opcode) {
+    case Opcode::VAdd: return scalar<add>;
+    case Opcode::VSub: return scalar<subtract>;
+    case Opcode::VAbsDiff: return scalar<distance>;
+    case Opcode::VMin: return scalar<minimum>;
+    case Opcode::VMax: return scalar<maximum>;
+    case Opcode::VShl: return scalar<shift_left>;
+    case Opcode::VShr: return scalar<shift_right>;
+    case Opcode::VSet: return scalar<compare>;
+    case Opcode::VMad: return multiply_add;
     case Opcode::VAdd2: return piecewise<2, add>;
     case Opcode::VAdd4: return piecewise<4, add>;
     case Opcode::VSub2: return piecewise<2, subtract>;

@@ -7,29 +7,10 @@
 #include <utility>
 
 #include "sim/observe/patterns.h"
+#include "sim/observe/request_terms.h"
 
 namespace warpsim::observe {
 namespace {
-
-MemorySpace space_of(isa::Space space) {
-  switch (space) {
-    case isa::Space::Shared:
-      return MemorySpace::Shared;
-    case isa::Space::Local:
-      return MemorySpace::Local;
-    case isa::Space::Constant:
-      return MemorySpace::Constant;
-    default:
-      return MemorySpace::Global;
-  }
-}
-
-MemoryOperation operation_of(events::AccessKind kind) {
-  if (kind == events::AccessKind::Load) {
-    return MemoryOperation::Load;
-  }
-  return kind == events::AccessKind::Store ? MemoryOperation::Store : MemoryOperation::Atomic;
-}
 
 /// What an instruction counts as, and its floating-point operations for each lane.
 struct Work {
@@ -67,8 +48,19 @@ Work work_of(const isa::Instruction& instruction) {
       return arithmetic_work(instruction.type, 1);
     case isa::Opcode::Fma:
       return arithmetic_work(instruction.type, 2);
+    case isa::Opcode::WmmaHalves:
+    case isa::Opcode::Wmma:
+    case isa::Opcode::Mma: {
+      const isa::MatrixShape shape = instruction.shape;
+      return {InstructionRole::Tensor, 2U * shape.m * shape.n * shape.k / kWarpSize};
+    }
+    case isa::Opcode::BulkLoad:
+    case isa::Opcode::BulkToBlock:
+    case isa::Opcode::BulkStore:
+      return {InstructionRole::BulkCopy};
     default:
-      return {};
+      return {instruction.unit() == isa::Unit::Texture ? InstructionRole::Texture
+                                                       : InstructionRole::Other};
   }
 }
 

@@ -43,7 +43,7 @@ ElementType element_type_of(isa::Type type) {
 
 TraceRequest describe(const events::Request& request, bool with_values) {
   const events::RequestContents& contents = *request.contents;
-  const isa::Type type = contents.instruction().type;
+  const isa::Type type = contents.element_type();
   TraceRequest traced{.instruction = request.pc,
                       .space = space_of(request.space),
                       .operation = operation_of(request.kind),

@@ -4,5 +4,6 @@ warpsim_part(ptx
     declarations.cpp
     expressions.cpp
     lexer.cpp
+    link.cpp
     module.cpp
   PUBLIC warpsim::shared)

@@ -49,9 +49,11 @@ struct Named {
     const auto [entry, is_new] = index.try_emplace(item.name, items.size());
     if (is_new) {
       items.push_back(std::move(item));
-    } else if (!is_definition(items[entry->second])) {
+    } else if (!is_definition(items[entry->second]) ||
+               (items[entry->second].linkage == Linkage::Weak && item.linkage != Linkage::Weak &&
+                is_definition(item))) {
       items[entry->second] = std::move(item);
-    } else if (is_definition(item)) {
+    } else if (is_definition(item) && item.linkage != Linkage::Weak) {
       lexer.fail(item.position, "'" + std::string(item.name) + "' is defined twice.");
     }
   }
@@ -137,10 +139,13 @@ struct Module::State {
 
   void parse_declaration(Lexer& lexer) {
     const bool external = lexer.accept(".extern");
-    while (lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common")) {
+    Linkage linkage = external ? Linkage::Visible : Linkage::Private;
+    while (lexer.at(".visible") || lexer.at(".weak") || lexer.at(".common")) {
+      linkage = lexer.take().text == ".visible" ? Linkage::Visible : Linkage::Weak;
     }
     if (lexer.at(".entry") || lexer.at(".func")) {
       Function function = parse_function_head(lexer);
+      function.linkage = linkage;
       if (!lexer.accept(";")) {
         function.body = lexer.peek().position;
         lexer.skip_braces();
@@ -150,6 +155,7 @@ struct Module::State {
       std::vector<Variable> declared;
       parse_variables(lexer, external, declared);
       for (Variable& variable : declared) {
+        variable.linkage = linkage;
         variables.add(lexer, std::move(variable));
       }
     } else {
@@ -202,6 +208,13 @@ Body Module::parse_body(const Function& function) const {
 
 uint64_t Module::address_of(const Function& function) const {
   return kFirstFunctionAddress + kFunctionSpacing * (&function - functions().data());
+}
+
+const Function* Module::function_at(uint64_t address) const {
+  const uint64_t index = (address - kFirstFunctionAddress) / kFunctionSpacing;
+  return index < functions().size() && address_of(functions()[index]) == address
+             ? &functions()[index]
+             : nullptr;
 }
 
 const std::vector<const Function*>& Module::address_taken_functions() const {

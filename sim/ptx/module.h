@@ -48,6 +48,7 @@ class Module {
   Body parse_body(const Function& function) const;
   /// The value of a pointer to one of functions(): not zero, and far from all memory.
   uint64_t address_of(const Function& function) const;
+  const Function* function_at(uint64_t address) const;
   /// The device functions that an indirect call might reach. The first call parses every body.
   const std::vector<const Function*>& address_taken_functions() const;
 

@@ -21,6 +21,9 @@ struct Position {
 
 enum class StateSpace : uint8_t { Register, Global, Constant, Shared, Local, Parameter };
 
+/// Who may refer to a name outside functions. Of several weak definitions, any one will do.
+enum class Linkage : uint8_t { Private, Visible, Weak };
+
 struct Literal {
   enum class Kind : uint8_t { Integer, Single, Double };
 
@@ -64,6 +67,7 @@ struct Variable {
   /// Defined elsewhere, or dynamic shared memory: the module gives it no room.
   bool external = false;
   bool managed = false;
+  Linkage linkage = Linkage::Private;
   /// Where a kernel's parameter lies in the launch's parameters.
   uint32_t offset = 0;
   /// Whatever these two leave out starts as zero.
@@ -76,6 +80,7 @@ struct Variable {
 struct Function {
   std::string_view name;
   bool is_kernel = false;
+  Linkage linkage = Linkage::Private;
   std::vector<Variable> parameters;
   std::vector<Variable> results;
   /// Of a kernel: where its last parameter ends.

@@ -2,26 +2,36 @@ include(ToolkitTables.cmake)
 
 set(soname "libcudart.so.${CUDAToolkit_VERSION_MAJOR}")
 set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
+file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cu*; __cuda*; local: *; };\n")
 
 add_library(warpsim_cudart SHARED
   call.cpp
   context.cpp
+  device_side.cpp
+  graph.cpp
+  graphs.cpp
   host_access.cpp
   mistakes.cpp
+  nodes.cpp
+  plans.cpp
   registry.cpp
   unsupported.cpp
   api/devices.cpp
+  api/driver.cpp
   api/errors.cpp
   api/events.cpp
   api/functions.cpp
+  api/graph_building.cpp
+  api/graph_running.cpp
   api/launches.cpp
   api/managed.cpp
   api/memory.cpp
   api/per_thread.cpp
+  api/pools.cpp
   api/properties.cpp
   api/registration.cpp
   api/streams.cpp
+  api/textures.cpp
   api/transfers.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/error_texts.inc")
 target_include_directories(warpsim_cudart PRIVATE "${PROJECT_BINARY_DIR}")

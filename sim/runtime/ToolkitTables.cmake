@@ -7,7 +7,13 @@ execute_process(
   COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL " [TW] (__)?cuda[A-Za-z0-9_]+" functions "${symbols}")
 list(TRANSFORM functions REPLACE "^ [TW] (.+)$" "EXPORTED(\\1)\n")
-string(JOIN "" rows ${functions})
+# And those of the driver, whose place the library takes too. A macro gives some of them a version.
+find_file(driver_api cuda.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+file(READ "${driver_api}" header)
+string(REGEX MATCHALL "(CUDAAPI| |\\()cu[A-Z][A-Za-z0-9]+(_v[0-9])?[()\n]" driver_functions "${header}")
+list(TRANSFORM driver_functions REPLACE "^(CUDAAPI| |\\()(.+).$" "EXPORTED(\\2)\n")
+list(REMOVE_DUPLICATES driver_functions)
+string(JOIN "" rows ${functions} ${driver_functions})
 file(CONFIGURE OUTPUT exported_functions.inc CONTENT "${rows}")
 
 # attribute_names.inc: the enumerators of cudaDeviceAttr.

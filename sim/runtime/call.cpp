@@ -23,6 +23,23 @@ cudaError_t error_of(DiagnosticKind kind) {
   }
 }
 
+/// What a call that is not built belongs to.
+std::string family_of(std::string_view function) {
+  const auto has = [&](std::string_view part) {
+    return function.find(part) != std::string_view::npos;
+  };
+  if (!has("cuda")) {
+    return "the driver API beyond cuInit and the device queries";
+  }
+  if (has("Graphics") || has("GL") || has("VDPAU") || has("External")) {
+    return "sharing memory with a graphics API";
+  }
+  if (has("Ipc") || has("Export") || has("Import")) {
+    return "sharing memory between processes";
+  }
+  return has("Mipmap") ? "mipmaps" : "this call of the runtime";
+}
+
 cudaError_t translate_exception() {
   try {
     throw;
@@ -54,7 +71,7 @@ int fail_unsupported(std::string_view function) {
     }
   }
   try {
-    refuse_unsupported("the runtime call " + std::string(function));
+    refuse_unsupported(family_of(function) + " (" + std::string(function) + ")");
   } catch (...) {
     return fail_call();
   }
@@ -82,8 +99,8 @@ cudaError_t error_of(device::Breakdown fault) {
   return cudaErrorLaunchFailure;
 }
 
-void require_no_fault(const Context& context) {
-  const device::Breakdown fault = context.device.fault();
+void require_no_fault(Context& context) {
+  const device::Breakdown fault = context.device().fault();
   require(!fault, error_of(fault));
 }
 

@@ -11,27 +11,10 @@
 
 namespace warpsim::runtime {
 
-/// Thrown to end a call with one of CUDA's errors. An Error ends it too, and is also recorded.
-struct Refusal {
-  cudaError_t error;
-};
-
-inline void require(bool holds, cudaError_t error = cudaErrorInvalidValue) {
-  if (!holds) {
-    throw Refusal{error};
-  }
+inline void require_device(Context& context, int device) {
+  require(device >= 0 && device < context.device_count(), cudaErrorInvalidDevice);
 }
 
-/// Where a call is to put its result.
-template <class T>
-T& out(T* pointer) {
-  require(pointer != nullptr);
-  return *pointer;
-}
-
-inline void require_flags(unsigned flags, unsigned known) { require((flags & ~known) == 0); }
-/// There is one device.
-inline void require_device(int device) { require(device == 0, cudaErrorInvalidDevice); }
 inline uint64_t address_of(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 
 /// `what` is a call or a feature.
@@ -57,7 +40,7 @@ cudaError_t call(const Body& body) noexcept {
   }
 }
 
-void require_no_fault(const Context& context);
+void require_no_fault(Context& context);
 
 /// The same for a call that uses the device. Those keep failing once a kernel has faulted.
 template <class Body>

@@ -12,6 +12,7 @@
 #include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/device_side.h"
 #include "sim/runtime/host_access.h"
 
 namespace warpsim::runtime {
@@ -25,8 +26,9 @@ std::atomic<bool> forked = false;
 
 thread_local bool in_host_function = false;
 thread_local bool default_is_per_thread = false;
+thread_local uint32_t current_device = 0;
 /// Only a handle: an object would be destroyed before the program's static ones.
-thread_local cudaStream_t per_thread_stream = nullptr;
+thread_local std::array<cudaStream_t, RunSettings::kMostGpus> per_thread_streams{};
 
 const RunSettings& settings() {
   static const auto* const loaded = new RunSettings(settings_of_this_process());
@@ -66,7 +68,7 @@ __attribute__((destructor)) void finish() {
     return;
   }
   if (!in_host_function) {
-    context->device.finish();
+    context->finish();
   }
   recorder().flush();
 }
@@ -99,10 +101,11 @@ const gpu::Gpu& gpu_of(const RunSettings& settings) {
 
 Context::Context(const RunSettings& settings, Recorder& recorder)
     : pool_(settings.jobs == 0 ? usable_cores() : settings.jobs),
-      device(gpu_of(settings), settings, pool_, recorder,
-             {.print = print,
-              .on_deadlock = [] { end_process(kDeadlockStatus); },
-              .on_sampled = [] { end_process(0); }}) {}
+      system_(gpu_of(settings), settings, pool_, recorder,
+              {.print = print,
+               .on_deadlock = [] { end_process(kDeadlockStatus); },
+               .on_sampled = [] { end_process(0); },
+               .nested_work = device_side_of}) {}
 
 Context& Context::current() {
   if (forked) {
@@ -113,8 +116,8 @@ Context& Context::current() {
     const std::lock_guard lock(starting);
     if (started == nullptr) {
       auto* context = new Context(settings(), recorder());
-      explain_host_accesses(context->device.memory());
-      std::atexit(finish);
+      explain_host_accesses(context->memory());
+      std::atexit(runtime::finish);
       started = context;
     }
   }
@@ -126,34 +129,50 @@ device::StreamPtr Context::stream(cudaStream_t handle) {
     handle = default_is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
   }
   if (handle == cudaStreamLegacy) {
-    return device.scheduler().legacy_stream();
+    return scheduler().legacy_stream(current_device);
   }
   if (handle == cudaStreamPerThread) {
+    cudaStream_t& per_thread_stream = per_thread_streams[current_device];
     if (!streams.find(per_thread_stream)) {
       per_thread_stream =
-          streams.add(device.scheduler().create_stream(device::StreamKind::Blocking));
+          streams.add(scheduler().create_stream(device::StreamKind::Blocking, 0, current_device));
     }
     handle = per_thread_stream;
   }
-  device::StreamPtr found = streams.find(handle).value_or(nullptr);
-  require(found != nullptr, cudaErrorInvalidResourceHandle);
-  return found;
+  return streams.at(handle);
 }
 
-void Context::call_back(cudaStream_t handle, std::function<void(device::Breakdown)> function) {
-  const auto marked = [function = std::move(function)](device::Breakdown fault) {
-    in_host_function = true;
-    function(fault);
-    in_host_function = false;
-  };
-  device.scheduler().submit(stream(handle), device::HostCall{marked});
+device::Device& Context::device() { return device(current_device); }
+
+void Context::choose_device(uint32_t number) { current_device = number; }
+
+void Context::synchronize_all() {
+  for (device::Device& one : system_.devices()) {
+    one.synchronize();
+  }
+}
+
+void Context::finish() {
+  for (device::Device& one : system_.devices()) {
+    one.finish();
+  }
 }
 
 void Context::reset() {
-  device.reset();
-  streams.clear();
-  events.clear();
+  device().reset();
+  streams.remove_if(
+      [](const device::StreamPtr& stream) { return stream->device() == current_device; });
+  events.remove_if([](const Event& event) { return event.device == current_device; });
+  arrays.remove_if([&](const Array& array) { return !memory().find(array.image.address); });
   with_preferences([](Preferences& preferences) { preferences = {}; });
+}
+
+device::HostCall host_call(std::function<void(device::Breakdown)> function) {
+  return {[function = std::move(function)](device::Breakdown fault) {
+    in_host_function = true;
+    function(fault);
+    in_host_function = false;
+  }};
 }
 
 PerThreadDefaultStream::PerThreadDefaultStream() { default_is_per_thread = true; }

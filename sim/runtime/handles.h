@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "sim/runtime/refusal.h"
+
 namespace warpsim::runtime {
 
 template <class Handle, class Object>
@@ -26,24 +28,31 @@ class Handles {
     return found == objects_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  /// These two are false if there is no such object.
-  bool replace(Handle handle, Object object) {
-    const std::lock_guard lock(mutex_);
-    const auto found = objects_.find(handle);
-    if (found != objects_.end()) {
-      found->second = std::move(object);
-    }
-    return found != objects_.end();
+  /// Refuses a stale handle.
+  Object at(Handle handle, cudaError_t error = cudaErrorInvalidResourceHandle) const {
+    std::optional<Object> found = find(handle);
+    require(found.has_value(), error);
+    return *std::move(found);
   }
 
+  /// Under a handle of the caller's choice.
+  void put(Handle handle, Object object) {
+    const std::lock_guard lock(mutex_);
+    std::swap(objects_[handle], object);
+  }
+
+  /// False if there is no such object.
   bool remove(Handle handle) {
-    const std::lock_guard lock(mutex_);
-    return objects_.erase(handle) != 0;
+    std::unique_lock lock(mutex_);
+    const auto removed = objects_.extract(handle);
+    lock.unlock();
+    return !removed.empty();
   }
 
-  void clear() {
+  template <class Condition>
+  void remove_if(Condition condition) {
     const std::lock_guard lock(mutex_);
-    objects_.clear();
+    std::erase_if(objects_, [&](const auto& entry) { return condition(entry.second); });
   }
 
  private:

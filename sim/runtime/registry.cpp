@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "shared/files.h"
 #include "shared/text.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/mistakes.h"
@@ -17,8 +18,7 @@ std::string file_name_at(const void* address) {
   if (dladdr(address, &info) == 0 || info.dli_fname == nullptr || *info.dli_fname == '\0') {
     return "The program";
   }
-  const std::string_view path = info.dli_fname;
-  return std::string(path.substr(path.rfind('/') + 1));
+  return file_name(info.dli_fname);
 }
 
 }  // namespace
@@ -64,21 +64,24 @@ bool Registry::has_kernel(const void* stub) {
 
 bool Registry::is_loaded(const Binary& binary) {
   const std::lock_guard lock(mutex_);
-  return binary.module != nullptr;
+  return !binary.modules.empty();
 }
 
 device::Module& Registry::module_of(device::Device& device, Binary& binary) {
-  if (!binary.module) {
-    binary.module = device.load(binary::read_registered_fat_binary(binary.wrapper),
-                                file_name_at(binary.wrapper));
-    for (const auto& [pointer, name] : binary.managed) {
-      if (const auto allocation = binary.module->variable(name)) {
-        *pointer = allocation->host;
-        variables_.emplace(allocation->host, Symbol{&binary, name});
-      }
+  if (const auto loaded = binary.modules.find(device.number()); loaded != binary.modules.end()) {
+    return *loaded->second;
+  }
+  const auto twin = binary.modules.empty() ? nullptr : binary.modules.begin()->second;
+  const auto module = device.load(binary::read_registered_fat_binary(binary.wrapper),
+                                  file_name_at(binary.wrapper), twin);
+  binary.modules.emplace(device.number(), module);
+  for (const auto& [pointer, name] : binary.managed) {
+    if (const auto allocation = module->variable(name); allocation && !twin) {
+      *pointer = allocation->host;
+      variables_.emplace(allocation->host, Symbol{&binary, name});
     }
   }
-  return *binary.module;
+  return *module;
 }
 
 void Registry::load(device::Device& device, Binary& binary) {

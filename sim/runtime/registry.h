@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -20,7 +21,8 @@ class Registry {
     const void* wrapper = nullptr;
     /// The host reaches each __managed__ variable through a pointer that loading sets.
     std::vector<std::pair<void**, std::string>> managed;
-    std::shared_ptr<device::Module> module;
+    /// By the device's number.
+    std::map<uint32_t, std::shared_ptr<device::Module>> modules;
   };
 
   /// Outlives static destruction.

@@ -52,6 +52,9 @@ std::vector<Recording> recordings(const std::string& ending) {
 const test::Result& simulated(const Recording& recording, const test::Words& flags = {}) {
   static std::map<test::Words, test::Result> results;
   test::Words words = {"--gpu", recording.gpu, recording.source()};
+  if (recording.program == "nested") {
+    words.emplace_back("-rdc=true");
+  }
   words.insert(words.end(), flags.begin(), flags.end());
   if (!results.contains(words)) {
     results.emplace(words, test::run(words));
@@ -143,6 +146,11 @@ constexpr auto kVarying = std::to_array<Varying>({
     {"spin_lock", "shared_"},
     {"wait_for_last_block", "global_"},
     {"wait_for_last_block", "shared_"},
+    {"shapes", "global_"},  // A GPU's malloc is code that makes requests of its own.
+    {"allocate", "global_"},
+    {"release", "global_"},
+    {"grid_rotate", "global_"},
+    {"rounds", "global_"},
 });
 
 bool is_held(const std::string& kernel, const MetricInfo& metric) {

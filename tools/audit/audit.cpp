@@ -2,9 +2,7 @@
 // runtime with the simulator's. Unlike LD_LIBRARY_PATH it wins against an RPATH, and unlike
 // LD_PRELOAD it leaves AddressSanitizer first in line. What would bypass the simulator is refused
 // and noted in the run's folder, so that a run goes the same way with a GPU and without.
-#include <fcntl.h>
 #include <link.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <climits>
@@ -14,19 +12,10 @@
 #include <cstring>
 
 #include "shared/run/folder.h"
+#include "tools/audit/notes.h"
 
+namespace warpsim::audit {
 namespace {
-
-namespace run_folder = warpsim::run_folder;
-
-// Copies, since a program may overwrite its environment before it loads a library.
-char runtime_path[PATH_MAX];
-char refusals_path[PATH_MAX];
-
-const char* file_name(const char* path) {
-  const char* slash = strrchr(path, '/');
-  return slash == nullptr ? path : slash + 1;
-}
 
 /// Whether `name` is `stem` alone or with a version, as "libcuda.so.1" is of "libcuda.so".
 bool is_version_of(const char* name, const char* stem) {
@@ -34,55 +23,95 @@ bool is_version_of(const char* name, const char* stem) {
   return strncmp(name, stem, length) == 0 && (name[length] == '\0' || name[length] == '.');
 }
 
-iovec zero_ended(const char* text) { return {const_cast<char*>(text), strlen(text) + 1}; }
+bool is_closed(const char* library) {
+  bool found = false;
+  for (const char* start : run_folder::kClosedLibraries) {
+    found = found || strncmp(library, start, strlen(start)) == 0;
+  }
+  return found;
+}
 
-void note_refusal(const char* library, const link_map& asker) {
-  char program[PATH_MAX] = {};
-  const int file = open(refusals_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-  if (file < 0) {
+/// Whether the file was linked with the library. CUDA's static runtime and its closed libraries
+/// open the driver by themselves instead, and need far more of it than the simulator has.
+bool is_linked_with(const link_map& file, const char* library) {
+  const char* names = nullptr;
+  for (const Elf64_Dyn* entry = file.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    names = entry->d_tag == DT_STRTAB ? reinterpret_cast<const char*>(entry->d_un.d_ptr) : names;
+  }
+  for (const Elf64_Dyn* entry = file.l_ld; names != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED && strcmp(names + entry->d_un.d_val, library) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Turns this process, if it is a build's nvcc, into the program that adapts its flags. That way
+/// it does not matter by which path the build calls it.
+[[gnu::constructor]] void adapt_nvcc(int count, char** words) {
+  if (count < 1 || !join_run() || strcmp(file_name(program_path()), "nvcc") != 0 ||
+      getenv(run_folder::kAdaptedVariable) != nullptr) {
     return;
   }
-  if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
-    snprintf(program, sizeof program, "the program");
+  char adapter[PATH_MAX];
+  snprintf(adapter, sizeof adapter, "%.*s%s",
+           static_cast<int>(file_name(runtime_path()) - runtime_path()), runtime_path(),
+           run_folder::kAdapterProgram);
+  if (auto** longer = static_cast<char**>(calloc(count + 2, sizeof(char*)))) {
+    memcpy(longer + 1, words, count * sizeof(char*));
+    longer[0] = adapter;
+    longer[1] = strchr(words[0], '/') != nullptr ? words[0] : const_cast<char*>(program_path());
+    execv(adapter, longer);
+    free(longer);
   }
-  // The loader gives the main program no name. One write keeps the entries of processes apart.
-  const iovec entry[] = {zero_ended(library),
-                         zero_ended(asker.l_name[0] == '\0' ? program : asker.l_name),
-                         zero_ended(program)};
-  [[maybe_unused]] const ssize_t written = writev(file, entry, sizeof entry / sizeof entry[0]);
-  close(file);
 }
 
 }  // namespace
+}  // namespace warpsim::audit
 
 extern "C" {
 
 /// Returning 0 makes the loader drop the auditor.
 [[gnu::visibility("default")]] unsigned la_version(unsigned version) {
-  const char* runtime = getenv(run_folder::kRuntimeVariable);
-  const char* folder = getenv(run_folder::kFolderVariable);
-  if (runtime == nullptr || folder == nullptr) {
+  if (!warpsim::audit::join_run()) {
     return 0;
   }
-  snprintf(runtime_path, sizeof runtime_path, "%s", runtime);
-  snprintf(refusals_path, sizeof refusals_path, "%s/%s", folder, run_folder::kRefusalsFile);
   return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
 /// Returns the name to look for in place of `name`, or null to find nothing.
 [[gnu::visibility("default")]] char* la_objsearch(const char* name, uintptr_t* cookie,
                                                   unsigned flag) {
+  using namespace warpsim;
+  using namespace warpsim::audit;
   const char* library = file_name(name);
-  const bool is_runtime = is_version_of(library, "libcudart.so");
-  if (flag != LA_SER_ORIG || !(is_runtime || is_version_of(library, "libcuda.so"))) {
+  // A cookie that no auditor has changed is the link map of the file that asks.
+  const auto* asker = reinterpret_cast<const link_map*>(*cookie);
+  if (flag == LA_SER_ORIG && is_closed(library)) {
+    note(run_folder::kWanted, library, asker);
+  }
+  const bool is_driver = is_version_of(library, "libcuda.so");
+  if (flag != LA_SER_ORIG || !(is_driver || is_version_of(library, "libcudart.so"))) {
     return const_cast<char*>(name);
   }
-  if (strcmp(library, "libcudart.so") == 0 || is_version_of(library, file_name(runtime_path))) {
-    return runtime_path;
+  if (is_driver ? is_linked_with(*asker, library)
+                : strcmp(library, "libcudart.so") == 0 ||
+                      is_version_of(library, file_name(runtime_path()))) {
+    return runtime_path();
   }
-  // A cookie that no auditor has changed is the link map of the file that asks.
-  note_refusal(library, *reinterpret_cast<const link_map*>(*cookie));
+  note(run_folder::kRefused, library, asker);
   return nullptr;
+}
+
+/// Asks to hear of every binding to the C library.
+[[gnu::visibility("default")]] unsigned la_objopen(link_map* file, Lmid_t /*space*/,
+                                                   uintptr_t* /*cookie*/) {
+  using namespace warpsim::audit;
+  const char* library = file_name(file->l_name);
+  if (is_closed(library)) {
+    note(warpsim::run_folder::kLoaded, library);
+  }
+  return LA_FLG_BINDFROM | (is_version_of(library, "libc.so") ? LA_FLG_BINDTO : 0);
 }
 
 }  // extern "C"

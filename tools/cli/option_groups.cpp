@@ -62,6 +62,10 @@ uint64_t whole_number(const char* option, const std::string& text, uint64_t leas
 void add_simulation_options(OptionSet& set, RunOptions& options) {
   RunSettings& settings = options.settings;
   add_gpu_option(set, settings.gpu);
+  set.add({"gpu-count", "N", "how many of that GPU the program finds (default 1)",
+           [&](const std::string& text) {
+             settings.gpu_count = whole_number("gpu-count", text, 1, RunSettings::kMostGpus);
+           }});
   set.add(
       {"jobs", "N", "host threads that run blocks (default: one a core)",
        [&](const std::string& text) { settings.jobs = whole_number("jobs", text, 1, kMostJobs); }});

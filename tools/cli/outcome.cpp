@@ -21,20 +21,22 @@
 namespace warpsim::cli {
 namespace {
 
-/// With these, whatever a Makefile or a new CMake project builds during the run can be profiled.
-constexpr const char* kNvccFlagsVariable = "NVCC_APPEND_FLAGS";
+/// With these, whatever a Makefile or a new CMake project builds during the run can be measured.
+/// The simulator's auditor does more.
 constexpr const char* kNvccFlags = "-cudart shared -lineinfo";
 
 Command command_for(const ReadyTarget& target, const std::string& folder) {
-  const std::string flags = environment_variable(kNvccFlagsVariable);
+  const std::string flags = environment_variable(compile::kAppendedFlagsVariable);
   Command command{.words = target.words};
   command.environment[run_folder::kFolderVariable] = folder;
-  command.environment[kNvccFlagsVariable] = flags.empty() ? kNvccFlags : flags + " " + kNvccFlags;
+  command.environment[compile::kAppendedFlagsVariable] =
+      flags.empty() ? kNvccFlags : flags + " " + kNvccFlags;
   return command;
 }
 
 RunSettings settings_for(const Backend& backend, RunSettings settings, const std::string& folder) {
   settings.folder = folder;
+  settings.appended_nvcc_flags = environment_variable(compile::kAppendedFlagsVariable);
   if (backend.configure) {
     backend.configure(settings);
   }
@@ -145,9 +147,8 @@ int exit_status(const Outcome& outcome) {
 
 int exit_status(const Outcome& outcome, const Target& target) {
   const int status = exit_status(outcome);
-  const bool faulted = std::ranges::any_of(outcome.profile.findings, [](const Diagnostic& found) {
-    return found.kind != DiagnosticKind::Note;
-  });
+  const bool faulted = std::ranges::any_of(
+      outcome.profile.findings, [](const Diagnostic& found) { return !found.is_note(); });
   return status == 0 && faulted && target.launch ? kStatusFinding : status;
 }
 

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 #include <sstream>
 #include <tuple>
 
 #include "shared/files.h"
+#include "shared/process.h"
 #include "shared/run/folder.h"
 #include "shared/text.h"
 
@@ -19,30 +21,30 @@ namespace {
 constexpr const char* kMarkOfStaticRuntime = "cudaErrorCallRequiresNewerDriver";
 /// These only ask whether there is a GPU, and cope when there is none.
 constexpr std::array kProbes = {"__nvcc_device_query", "nvidia-smi"};
-constexpr std::array kNvidiaLibraries = {"libcublas", "libcudnn",    "libcufft",    "libcurand",
-                                         "libnccl",   "libcusolver", "libcusparse", "libnpp"};
+/// Every program with device code calls this.
+constexpr const char* kMarkOfCuda = "__cudaRegisterFatBinary";
 
 struct Refusal {
+  std::string what;
   std::string library;
   std::string asker;
   std::string program;
 
   bool operator<(const Refusal& other) const {
-    return std::tie(library, asker) < std::tie(other.library, other.asker);
+    return std::tie(what, library, asker) < std::tie(other.what, other.library, other.asker);
   }
 };
 
-std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
 bool is_one_of(const std::string& path, const auto& prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
+  return std::any_of(std::begin(prefixes), std::end(prefixes),
                      [&](const char* prefix) { return file_name(path).starts_with(prefix); });
 }
 
 std::set<Refusal> read_refusals(const std::string& folder) {
   std::istringstream entries(try_read_file(folder + "/" + run_folder::kRefusalsFile).value_or(""));
   std::set<Refusal> refusals;
-  for (Refusal refusal; std::getline(entries, refusal.library, '\0') &&
+  for (Refusal refusal; std::getline(entries, refusal.what, '\0') &&
+                        std::getline(entries, refusal.library, '\0') &&
                         std::getline(entries, refusal.asker, '\0') &&
                         std::getline(entries, refusal.program, '\0');) {
     if (!is_one_of(refusal.program, kProbes)) {
@@ -68,6 +70,33 @@ Diagnostic explain_static_runtime(std::vector<std::string> files) {
               "CMAKE_CUDA_RUNTIME_LIBRARY to Shared), or give warpsim the .cu files."};
 }
 
+Diagnostic explain_closed(const Refusal& refusal, const std::string& library) {
+  return {.kind = DiagnosticKind::Unsupported,
+          .cause = fmt::format("{} uses {}, which serves only a real GPU.",
+                               file_name(refusal.program), library),
+          .remedy = "warpsim simulates kernels that nvcc compiles from source."};
+}
+
+/// `words` are those of a command, or a shell's whole line.
+void explain_escapes(const Refusal& refusal, std::vector<Diagnostic>& diagnostics) {
+  std::istringstream line(refusal.library);
+  std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
+  words.push_back(refusal.library);
+  for (const std::string& word : words) {
+    const std::string path =
+        word.find('/') != std::string::npos ? word : find_on_path(word).value_or("");
+    if (is_executable_file(path) &&
+        try_read_file(path).value_or("").find(kMarkOfCuda) != std::string::npos) {
+      diagnostics.push_back(
+          {.kind = DiagnosticKind::Toolchain,
+           .cause = fmt::format("{} escaped the simulator: {} started it with an environment that "
+                                "lacks warpsim's variables.",
+                                file_name(path), file_name(refusal.program)),
+           .remedy = "Let LD_AUDIT, WARPSIM_RUN and WARPSIM_RUNTIME through to it."});
+    }
+  }
+}
+
 Diagnostic explain(const Refusal& refusal, const std::string& runtime) {
   const std::string asker = file_name(refusal.asker);
   if (refusal.library.starts_with("libcudart")) {
@@ -76,22 +105,22 @@ Diagnostic explain(const Refusal& refusal, const std::string& runtime) {
                                  refusal.library, runtime),
             .remedy = "Build the program and warpsim with the same major version of CUDA."};
   }
-  if (is_one_of(asker, kNvidiaLibraries)) {
-    return {.kind = DiagnosticKind::Unsupported,
-            .cause = fmt::format("{} uses {}, which runs only on a real GPU.",
-                                 file_name(refusal.program), asker),
-            .remedy = "warpsim simulates kernels that are compiled from source."};
+  if (is_one_of(asker, run_folder::kClosedLibraries)) {
+    return explain_closed(refusal, asker);
   }
   // A library such as MPI looks for a driver just in case.
   return {
       .kind = refusal.asker == refusal.program ? DiagnosticKind::Unsupported : DiagnosticKind::Note,
-      .cause = fmt::format("{} asked for NVIDIA's driver ({}), whose API is not simulated.", asker,
+      .cause = fmt::format("{} tried to open NVIDIA's driver ({}), which is not simulated.", asker,
                            refusal.library),
-      .remedy = "Use the runtime API, link with -cudart shared, and leave out -lcuda."};
+      .remedy =
+          "Use the runtime API, and link with -cudart shared. For cuInit and the device queries, "
+          "link with -lcuda."};
 }
 
 bool is_for_static_runtime(const Refusal& refusal) {
-  return !refusal.library.starts_with("libcudart") && !is_one_of(refusal.asker, kNvidiaLibraries) &&
+  return !refusal.library.starts_with("libcudart") &&
+         !is_one_of(refusal.asker, run_folder::kClosedLibraries) &&
          try_read_file(refusal.asker).value_or("").find(kMarkOfStaticRuntime) != std::string::npos;
 }
 
@@ -100,8 +129,17 @@ bool is_for_static_runtime(const Refusal& refusal) {
 std::vector<Diagnostic> explain_refusals(const std::string& folder, const std::string& runtime) {
   std::vector<Diagnostic> diagnostics;
   std::set<std::string> with_static_runtime;
-  for (const Refusal& refusal : read_refusals(folder)) {
-    if (is_for_static_runtime(refusal)) {
+  const std::set<Refusal> refusals = read_refusals(folder);
+  for (const Refusal& refusal : refusals) {
+    if (refusal.what == run_folder::kUnwatched) {
+      explain_escapes(refusal, diagnostics);
+    } else if (refusal.what != run_folder::kRefused) {
+      // One that loads is named when it asks for the driver.
+      if (refusal.asker == refusal.program &&
+          !refusals.contains({run_folder::kLoaded, refusal.library, refusal.program})) {
+        diagnostics.push_back(explain_closed(refusal, refusal.library));
+      }
+    } else if (is_for_static_runtime(refusal)) {
       with_static_runtime.insert(file_name(refusal.asker));
     } else {
       diagnostics.push_back(explain(refusal, runtime));

@@ -38,6 +38,7 @@ Backend simulator(const gpu::Gpu& gpu) {
   };
   const auto configure = [gpu](RunSettings& settings) {
     settings.gpu = gpu.id;
+    settings.architecture = architecture_to_compile(gpu);
     settings.gpu_description = gpu.description;
     settings.toolkit_architectures = toolkit_architectures_for(gpu);
   };

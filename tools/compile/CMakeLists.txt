@@ -4,8 +4,16 @@ warpsim_part(compile
     cache.cpp
     dependencies.cpp
     nvcc_flags.cpp
+    old_code.cpp
     toolkit.cpp
   PUBLIC warpsim::shared
   PRIVATE fmt::fmt Threads::Threads)
 set_source_files_properties(toolkit.cpp PROPERTIES
   COMPILE_DEFINITIONS "WARPSIM_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\"")
+target_compile_definitions(warpsim_compile PRIVATE WARPSIM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+
+add_executable(warpsim_nvcc adapter.cpp)
+target_link_libraries(warpsim_nvcc PRIVATE warpsim::compile warpsim::run fmt::fmt)
+set_target_properties(warpsim_nvcc PROPERTIES
+  OUTPUT_NAME warpsim-nvcc
+  RUNTIME_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}")

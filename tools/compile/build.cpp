@@ -18,6 +18,7 @@
 #include "shared/process.h"
 #include "shared/text.h"
 #include "tools/compile/dependencies.h"
+#include "tools/compile/old_code.h"
 
 namespace warpsim::compile {
 namespace {
@@ -35,6 +36,16 @@ constexpr const char* kFatBinaryFile = "kernels.fatbin";
 std::vector<std::string> sources_among(std::vector<std::string> inputs) {
   std::erase_if(inputs, [](const std::string& input) { return !is_source_file(input); });
   return inputs;
+}
+
+std::vector<std::string> users_files(std::vector<std::string> files, const Toolkit& toolkit) {
+  std::erase_if(files, [&](const std::string& file) {
+    const std::string path = fs::path(file).lexically_normal();
+    return path.starts_with("/usr/") ||
+           std::ranges::any_of(toolkit.include_folders,
+                               [&](const std::string& folder) { return path.starts_with(folder); });
+  });
+  return files;
 }
 
 void require_readable(const std::string& input) {
@@ -132,6 +143,21 @@ class Compilation {
     std::erase(files_read_, product(0, "cu"));
   }
 
+  /// A warning about a flag comes again from every step, and one about the source from the host's
+  /// pass and the device's. Each of those ends with a blank line.
+  void add_warnings(std::string_view text) {
+    constexpr std::string_view kGap = "\n\n";
+    while (!text.empty()) {
+      const size_t gap = text.find(kGap);
+      const std::string_view warning =
+          gap == std::string_view::npos ? text : text.substr(0, gap + kGap.size());
+      if (warnings_.find(warning) == std::string::npos) {
+        warnings_ += warning;
+      }
+      text.remove_prefix(warning.size());
+    }
+  }
+
   const std::string& warnings() const { return warnings_; }
   const std::vector<std::string>& files_read() const { return files_read_; }
 
@@ -182,26 +208,11 @@ class Compilation {
                   fmt::format("nvcc could not {}:\n{}", task,
                               words.empty() ? "It ended without a word." : trimmed(words)),
                   words.find("undefined reference to `main'") == std::string::npos
-                      ? ""
+                      ? remedy_for(words)
                       : "To launch a kernel without a main, give --grid, --block and an --arg for "
                         "each parameter.");
     }
     add_warnings(words);
-  }
-
-  /// A warning about a flag comes again from every step, and one about the source from the host's
-  /// pass and the device's. Each of those ends with a blank line.
-  void add_warnings(std::string_view text) {
-    constexpr std::string_view kGap = "\n\n";
-    while (!text.empty()) {
-      const size_t gap = text.find(kGap);
-      const std::string_view warning =
-          gap == std::string_view::npos ? text : text.substr(0, gap + kGap.size());
-      if (warnings_.find(warning) == std::string::npos) {
-        warnings_ += warning;
-      }
-      text.remove_prefix(warning.size());
-    }
   }
 
   const Toolkit& toolkit_;
@@ -217,7 +228,8 @@ Program cached(const BuildRequest& request, const fs::path& name, const std::str
                const Toolkit& toolkit, const Cache& cache,
                const std::function<void(Compilation&, const std::string&)>& make) {
   std::for_each(request.inputs.begin(), request.inputs.end(), require_readable);
-  const NvccFlags flags = for_simulation(request.flags, request.architecture);
+  Adaptation adaptation = adapt(request.flags, request.architecture, toolkit);
+  const NvccFlags& flags = adaptation.flags;
   const std::string recipe = recipe_of(request.inputs, flags, toolkit) + variant;
 
   if (const std::optional<fs::path> entry = cache.find(recipe)) {
@@ -237,6 +249,10 @@ Program cached(const BuildRequest& request, const fs::path& name, const std::str
   fs::create_directory(products);
   Compilation compilation(toolkit, flags, *workshop);
   make(compilation, products / name);
+  adaptation.changes.push_back(note_renamed_calls(users_files(compilation.files_read(), toolkit)));
+  for (const std::string& change : adaptation.changes) {
+    compilation.add_warnings(change.empty() ? "" : "warpsim: " + change + "\n");
+  }
   write_file(products / kWarningsFile, compilation.warnings());
 
   if (cache.is_writable()) {

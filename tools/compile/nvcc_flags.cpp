@@ -171,6 +171,28 @@ NvccFlags read_nvcc_flags(std::span<const std::string> words) {
   return flags;
 }
 
+NvccFlags read_build_flags(std::span<const std::string> words) {
+  constexpr auto kLookedAt =
+      std::to_array<std::string_view>({"-arch", "-code", "-gencode", "-cudart", "-lineinfo", "-G",
+                                       "-extended-lambda", "-expt-extended-lambda"});
+  NvccFlags flags;
+  while (!words.empty()) {
+    const Spelling* spelling = spelled(words.front().substr(0, words.front().find('=')));
+    if (spelling != nullptr && std::ranges::count(kLookedAt, spelling->brief) != 0) {
+      flags.push_back(*take_nvcc_flag(words));
+      continue;
+    }
+    // A flag's value is no flag of nvcc's, even where it looks like one.
+    const bool takes_next = spelling != nullptr && spelling->takes == Takes::Value &&
+                            words.front().find('=') == std::string::npos;
+    for (size_t count = takes_next ? 2 : 1; count > 0 && !words.empty(); --count) {
+      flags.push_back({words.front(), std::nullopt});
+      words = words.subspan(1);
+    }
+  }
+  return flags;
+}
+
 std::vector<std::string> nvcc_flag_names() {
   std::vector<std::string> names;
   for (const Spelling& spelling : kSpellings) {
@@ -206,7 +228,8 @@ void keep_branches(NvccFlags& flags) {
 NvccFlags for_simulation(NvccFlags flags, uint32_t architecture) {
   std::erase_if(flags, [](const NvccFlag& flag) {
     return flag.name == "-cudart" || flag.name == "-lineinfo" || flag.name == "-link" ||
-           flag == NvccFlag{"-arch", "native"} || flag == NvccFlag{"-l", "cudart_static"};
+           flag == NvccFlag{"-arch", "native"} || flag == NvccFlag{"-l", "cudart_static"} ||
+           flag.name == "-extended-lambda" || flag.name == "-expt-extended-lambda";
   });
   add_missing_ptx(flags);
   if (!has(flags, "-arch") && !has(flags, "-gencode")) {
@@ -216,6 +239,7 @@ NvccFlags for_simulation(NvccFlags flags, uint32_t architecture) {
   if (!has(flags, "-G")) {
     flags.push_back({"-lineinfo", std::nullopt});
   }
+  flags.push_back({"-extended-lambda", std::nullopt});
   flags.push_back({"-cudart", "shared"});
   return flags;
 }

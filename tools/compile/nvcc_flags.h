@@ -29,6 +29,13 @@ std::optional<NvccFlag> take_nvcc_flag(std::span<const std::string>& words);
 /// Reads any flags. Words that are not everyday flags are kept as they are.
 NvccFlags read_nvcc_flags(std::span<const std::string> words);
 
+/// The whole command line of a build's own call of nvcc. Only the flags that for_simulation() looks
+/// at are taken apart.
+NvccFlags read_build_flags(std::span<const std::string> words);
+
+/// nvcc adds the flags in this variable to its command line.
+inline constexpr const char* kAppendedFlagsVariable = "NVCC_APPEND_FLAGS";
+
 /// Every spelling of the everyday flags.
 std::vector<std::string> nvcc_flag_names();
 
@@ -38,8 +45,8 @@ std::vector<std::string> values_of(const NvccFlags& flags, std::string_view name
 /// Adds what makes nvcc keep the source's branches, where it would turn them into selects.
 void keep_branches(NvccFlags& flags);
 
-/// `flags` with the shared runtime, line information and PTX. Where they name no architecture, or
-/// the native one, it is `architecture` (90 for sm_90).
+/// `flags` with the shared runtime, line information, extended lambdas and PTX. Where they name no
+/// architecture, or the native one, it is `architecture` (90 for sm_90).
 NvccFlags for_simulation(NvccFlags flags, uint32_t architecture);
 
 std::vector<std::string> words_of(const NvccFlags& flags);

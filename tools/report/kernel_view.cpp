@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "shared/files.h"
 #include "shared/text.h"
 #include "tools/analysis/selects.h"
 #include "tools/report/advice_text.h"
@@ -121,7 +122,7 @@ void put_table_notes(Page& page, const AdvisedKernel& kernel) {
 }  // namespace
 
 std::string short_place(const SourceLocation& location) {
-  return fmt::format("{}:{}", location.file.substr(location.file.rfind('/') + 1), location.line);
+  return fmt::format("{}:{}", file_name(location.file), location.line);
 }
 
 std::optional<SelectRemark> select_remark(const KernelSummary& summary, const Profile& profile) {

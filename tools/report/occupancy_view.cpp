@@ -100,7 +100,8 @@ void add_facts(Facts& facts, const gpu::Gpu& gpu, const OccupancyAnalysis& analy
   }
   if (const auto& waves = analysis.waves) {
     facts.push_back(
-        {"waves", fmt::format("{} for {}, at {} a wave on {}; the last has {} and is {} full",
+        {"waves", fmt::format("{}: the grid has {}, and {} fit at once on the {}; the last wave "
+                              "has {} and is {} full",
                               with_separators(waves->count), counted(waves->grid_blocks, "block"),
                               with_separators(waves->blocks_per_wave), counted(gpu.sm_count, "SM"),
                               with_separators(waves->last_blocks), percent(waves->last_fill_pct))});

@@ -6,6 +6,7 @@
 #include <array>
 #include <deque>
 
+#include "shared/files.h"
 #include "shared/position.h"
 #include "shared/text.h"
 #include "tools/analysis/trace_rows.h"
@@ -39,8 +40,6 @@ std::string mask_text(LaneMask lanes, char other = '#', LaneMask marked = {}, ch
   }
   return text;
 }
-
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string cause_of(const AccessPattern& pattern) {
   const std::string bytes = counted(pattern.bytes, "byte");

@@ -13,17 +13,6 @@ using events::AccessKind;
 using isa::Instruction;
 using isa::Space;
 
-/// Where the host has each lane's bytes.
-struct Targets {
-  /// Those that reach memory. The others strayed: they read 0, and their writes are dropped.
-  LaneMask lanes;
-  /// Those in shared memory or a stack, which no other host thread can touch.
-  LaneMask unshared;
-  /// Whether the site's region holds them all.
-  bool in_one_region = false;
-  Lanes<std::byte*> pointers;
-};
-
 /// What an atomic found in memory, for each element and lane.
 template <class T>
 class AtomicContents final : public events::RequestContents {
@@ -52,10 +41,6 @@ uint64_t element_in(const Registers& registers, isa::Operand operand, unsigned l
   return registers.lane(operand, lane) & (~uint64_t{0} >> (64 - isa::bits_of(type)));
 }
 
-bool allows(const Region& region, AccessKind kind) {
-  return kind == AccessKind::Load || region.space != Space::KernelParameter;
-}
-
 bool is_unshared(Space space) { return space == Space::Shared || is_stack(space); }
 
 /// Makes the site's region the one that holds all of the access, if there is one.
@@ -63,9 +48,8 @@ bool find_common_region(const Context& context, const Access& access, AccessKind
   Region& region = access.site.region;
   // A stack's size changes with every call, so it is looked up afresh.
   if (is_stack(region.space) || !access.within(region)) {
-    const std::optional<Region> found =
-        find_region(context, access.step.instruction->space, access.base);
-    region = found && allows(*found, kind) ? *found : Region{};
+    const std::optional<Region> found = find_region(context, access.space, access.base);
+    region = found && found->allows(kind) ? *found : Region{};
   }
   return access.within(region);
 }
@@ -73,7 +57,7 @@ bool find_common_region(const Context& context, const Access& access, AccessKind
 /// Tells the observers of an access whose lanes went to several regions, or to none.
 void announce_by_space(Context& context, const Access& access, AccessKind kind,
                        const events::RequestContents& contents) {
-  const Space declared = access.step.instruction->space;
+  const Space declared = access.space;
   for (const Space space : {Space::Global, Space::Constant, Space::Shared, Space::Local}) {
     const uint64_t window = declared == Space::Generic ? window_of(space) : 0;
     Lanes<uint64_t> addresses{};
@@ -97,7 +81,7 @@ void announce_by_space(Context& context, const Access& access, AccessKind kind,
 }
 
 BadAccess bad_access(const Access& access, AccessKind kind, unsigned lane, uint64_t address) {
-  Space space = access.step.instruction->space;
+  Space space = access.space;
   if (space == Space::Generic) {
     space = space_of(address);
     address -= window_of(space);
@@ -107,7 +91,8 @@ BadAccess bad_access(const Access& access, AccessKind kind, unsigned lane, uint6
 
 /// The slow path, where each lane is looked at by itself.
 void locate_each(Context& context, const Access& access, AccessKind kind, Targets& targets) {
-  const bool short_addresses = access.step.sources[0].storage == isa::Storage::Word;
+  const bool short_addresses =
+      access.step.sources[0].storage == isa::Storage::Word && access.space != Space::Global;
   Region region = access.site.region;
   for (const unsigned lane : access.site.pattern.lanes) {
     uint64_t address = access.base + access.site.pattern.offsets[lane];
@@ -118,9 +103,9 @@ void locate_each(Context& context, const Access& access, AccessKind kind, Target
       throw misaligned_fault(context, bad_access(access, kind, lane, address));
     }
     if (!region.holds(address, access.bytes)) {
-      region = find_region(context, access.step.instruction->space, address).value_or(Region{});
+      region = find_region(context, access.space, address).value_or(Region{});
     }
-    if (!region.holds(address, access.bytes) || !allows(region, kind)) {
+    if (!region.holds(address, access.bytes) || !region.allows(kind)) {
       report_stray_access(context, bad_access(access, kind, lane, address));
       continue;
     }
@@ -130,34 +115,6 @@ void locate_each(Context& context, const Access& access, AccessKind kind, Target
     if (is_unshared(region.space)) {
       targets.unshared |= LaneMask::only(lane);
     }
-  }
-}
-
-/// Checks the access, and finds its bytes.
-Targets locate(Context& context, const Access& access, AccessKind kind) {
-  Targets targets;
-  if (!find_common_region(context, access, kind) || !access.aligned()) {
-    locate_each(context, access, kind, targets);
-    return targets;
-  }
-  const AccessSite& site = access.site;
-  std::byte* const base = host_address(context, site.region, access.base);
-  const size_t stride = lane_stride(context, site.region);
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    targets.pointers[lane] = base + site.pattern.offsets[lane] + lane * stride;
-  }
-  targets.lanes = site.pattern.lanes;
-  targets.unshared = is_unshared(site.region.space) ? targets.lanes : LaneMask();
-  targets.in_one_region = true;
-  return targets;
-}
-
-void announce_done(Context& context, const Access& access, AccessKind kind, const Targets& targets,
-                   const events::RequestContents& contents) {
-  if (targets.in_one_region) {
-    announce(context, access, kind, contents);
-  } else if (!context.observers.empty()) {
-    announce_by_space(context, access, kind, contents);
   }
 }
 
@@ -200,6 +157,13 @@ void load_elements(const Context& context, const Access& access, const Targets& 
       values[lane] = 0;
     }
   }
+}
+
+std::unique_lock<std::mutex> lock_if_wide(const Context& context, const Instruction& instruction,
+                                          const Targets& targets) {
+  const bool is_wide = instruction.elements > 1 && instruction.order != isa::Order::Weak &&
+                       targets.unshared != targets.lanes;
+  return is_wide ? std::unique_lock(context.wide_access) : std::unique_lock<std::mutex>();
 }
 
 /// Lets the warp know whether this read told it anything new.
@@ -265,6 +229,33 @@ void update_elements(Context& context, const Access& access, const Targets& targ
 
 }  // namespace
 
+Targets locate(Context& context, const Access& access, AccessKind kind) {
+  Targets targets;
+  if (!find_common_region(context, access, kind) || !access.aligned()) {
+    locate_each(context, access, kind, targets);
+    return targets;
+  }
+  const AccessSite& site = access.site;
+  std::byte* const base = host_address(context, site.region, access.base);
+  const size_t stride = lane_stride(context, site.region);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    targets.pointers[lane] = base + site.pattern.offsets[lane] + lane * stride;
+  }
+  targets.lanes = site.pattern.lanes;
+  targets.unshared = is_unshared(site.region.space) ? targets.lanes : LaneMask();
+  targets.in_one_region = true;
+  return targets;
+}
+
+void announce_done(Context& context, const Access& access, AccessKind kind, const Targets& targets,
+                   const events::RequestContents& contents) {
+  if (targets.in_one_region) {
+    announce(context, access, kind, contents);
+  } else if (!context.observers.empty()) {
+    announce_by_space(context, access, kind, contents);
+  }
+}
+
 const Instruction& RegisterContents::instruction() const { return *step_.instruction; }
 
 uint64_t RegisterContents::loaded(unsigned lane, unsigned element) const {
@@ -279,7 +270,10 @@ uint64_t RegisterContents::stored(unsigned lane, unsigned element) const {
 void load_by_lane(Context& context, const Access& access) {
   const Instruction& instruction = *access.step.instruction;
   const Targets targets = locate(context, access, AccessKind::Load);
-  with_width_of(instruction.type, [&]<class T>(T) { load_elements<T>(context, access, targets); });
+  with_width_of(instruction.type, [&]<class T>(T) {
+    const auto lock = lock_if_wide(context, instruction, targets);
+    load_elements<T>(context, access, targets);
+  });
   announce_done(context, access, AccessKind::Load, targets, RegisterContents(context, access.step));
   if (instruction.order != isa::Order::Weak) {
     std::atomic_thread_fence(std::memory_order_acquire);
@@ -296,6 +290,7 @@ void store_by_lane(Context& context, const Access& access) {
     std::atomic_thread_fence(std::memory_order_release);
   }
   with_width_of(instruction.type, [&]<class T>(T) {
+    const auto lock = lock_if_wide(context, instruction, targets);
     for (size_t index = 0; index < instruction.elements; ++index) {
       const auto* values = context.registers.read<Held<T>>(instruction.sources[1 + index]);
       for (const unsigned lane : targets.lanes) {

@@ -14,6 +14,7 @@ struct Access {
   uint64_t base;
   /// For each lane.
   uint32_t bytes;
+  isa::Space space = step.instruction->space;
 
   bool aligned() const { return ((base | site.offset_bits) & (bytes - 1)) == 0; }
   bool within(const Region& region) const { return region.holds(base, site.extent); }
@@ -43,6 +44,22 @@ inline void announce(const Context& context, const Access& access, events::Acces
                                   access.base - region.window, access.site.pattern, &contents});
   }
 }
+
+/// Where the host has each lane's bytes.
+struct Targets {
+  /// Those that reach memory. The others strayed: they read 0, and their writes are dropped.
+  LaneMask lanes;
+  /// Those in shared memory or a stack, which no other host thread can touch.
+  LaneMask unshared;
+  /// Whether the site's region holds them all.
+  bool in_one_region = false;
+  Lanes<std::byte*> pointers;
+};
+
+/// Checks the access, and finds its bytes.
+Targets locate(Context& context, const Access& access, events::AccessKind kind);
+void announce_done(Context& context, const Access& access, events::AccessKind kind,
+                   const Targets& targets, const events::RequestContents& contents);
 
 using LaneAccess = void (*)(Context& context, const Access& access);
 

@@ -94,6 +94,18 @@ uint64_t read_timer_ns(Context& context) {
   return cycle / khz * kNanosecondsPerMillisecond + cycle % khz * kNanosecondsPerMillisecond / khz;
 }
 
+/// One of the twelve registers that tell where the block's cluster is, and the block in it.
+uint32_t cluster_geometry(const Context& context, Special special) {
+  const auto index = static_cast<size_t>(special) - static_cast<size_t>(Special::ClusterX);
+  const auto axis = [&](const Dim3& value) {
+    return std::array{value.x, value.y, value.z}[index % 3];
+  };
+  const uint32_t block = axis(context.block->position);
+  const uint32_t size = axis(context.launch.cluster_size());
+  return std::array{block / size, axis(context.launch.shape.grid) / size, block % size,
+                    size}[index / 3];
+}
+
 /// A special register that is the same in all lanes.
 uint64_t warp_special(Context& context, Special special) {
   const Launch& launch = context.launch;
@@ -110,7 +122,13 @@ uint64_t warp_special(Context& context, Special special) {
     case Special::TimerHigh:          return read_timer_ns(context) >> 32;
     case Special::DynamicSharedBytes: return launch.shape.dynamic_shared_bytes;
     case Special::TotalSharedBytes:   return shared_bytes_of(launch) - isa::SharedLayout::kReservedBytes;
-    default:                          return context.frame->base;
+    case Special::ClusterRank:        return context.block->rank;
+    case Special::ClusterBlocks:      return launch.cluster_blocks();
+    case Special::IsExplicitCluster:  return launch.cluster ? 1 : 0;
+    case Special::WorkspaceHigh:      return launch.workspace >> 32;
+    case Special::WorkspaceLow:       return zero_extend(launch.workspace, 32);
+    case Special::FrameBase:          return context.frame->base;
+    default:                          return cluster_geometry(context, special);
   }
   // clang-format on
 }
@@ -153,8 +171,43 @@ void active_mask(Context& context, const Step& step, LaneMask lanes) {
 void is_space(Context& context, const Step& step, LaneMask lanes) {
   context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
     const uint64_t address = context.registers.lane(step.sources[0], lane) + step.displacement;
-    return space_of(address) == step.instruction->space ? 1U : 0U;
+    const bool is_remote =
+        isa::SharedLayout::rank_at(address - window_of(isa::Space::Shared)).has_value();
+    return space_of(address) == step.instruction->space &&
+                   (!is_remote || step.instruction->has(isa::Flag::OfCluster))
+               ? 1U
+               : 0U;
   });
+}
+
+/// What a shared address, which may be generic, has on top of the one in its space.
+uint64_t window_in(const Step& step) {
+  return step.instruction->space == isa::Space::Generic ? window_of(isa::Space::Shared) : 0;
+}
+
+void map_to_block(Context& context, const Step& step, LaneMask lanes) {
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
+    const uint64_t own =
+        context.registers.lane(step.sources[0], lane) % isa::SharedLayout::kBlockSpan;
+    const uint32_t rank = context.registers.lane(step.sources[1], lane);
+    return window_in(step) +
+           (rank == context.block->rank ? own : isa::SharedLayout::in_block(rank, own));
+  });
+}
+
+void block_of(Context& context, const Step& step, LaneMask lanes) {
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
+    const uint64_t address = context.registers.lane(step.sources[0], lane) - window_in(step);
+    return isa::SharedLayout::rank_at(address).value_or(context.block->rank);
+  });
+}
+
+void arrive_for_cluster(Context& context, const Step& /*step*/, LaneMask lanes) {
+  context.warp->arrived_for_cluster |= lanes;
+}
+
+void no_policy(Context& context, const Step& step, LaneMask lanes) {
+  context.registers.set_lanes(step.result, lanes, [](unsigned) { return 0U; });
 }
 
 void sleep(Context& context, const Step& step, LaneMask lanes) {
@@ -174,20 +227,27 @@ void pass(Context& /*context*/, const Step& /*step*/, LaneMask /*lanes*/) {}
 }  // namespace
 
 Handler move_handler(const isa::Instruction& instruction) {
-  if (instruction.type == isa::Type::Pred) {
+  if (instruction.type == isa::Type::Pred && instruction.opcode != Opcode::ReadSpecial) {
     return predicate_handler(instruction.opcode);
   }
   // clang-format off
   switch (instruction.opcode) {
-    case Opcode::Pack:        return pack;
-    case Opcode::Unpack:      return unpack;
-    case Opcode::ReadSpecial: return special_handler(instruction.special);
-    case Opcode::ActiveMask:  return active_mask;
-    case Opcode::IsSpace:     return is_space;
-    case Opcode::Sleep:       return sleep;
-    case Opcode::Fence:       return fence;
-    case Opcode::Prefetch:    return pass;
-    default:                  return nullptr;
+    case Opcode::Pack:           return pack;
+    case Opcode::Unpack:         return unpack;
+    case Opcode::ReadSpecial:    return special_handler(instruction.special);
+    case Opcode::ActiveMask:     return active_mask;
+    case Opcode::IsSpace:        return is_space;
+    case Opcode::MapToBlock:     return map_to_block;
+    case Opcode::BlockOf:        return block_of;
+    case Opcode::ClusterArrive:  return arrive_for_cluster;
+    case Opcode::Sleep:          return sleep;
+    case Opcode::Fence:          return fence;
+    case Opcode::CachePolicy:    return no_policy;
+    case Opcode::ProxyFence:
+    case Opcode::GridDependency:
+    case Opcode::CacheAdvice:
+    case Opcode::Prefetch:       return pass;
+    default:                     return nullptr;
   }
   // clang-format on
 }

@@ -10,21 +10,44 @@
 #include "sim/exec/address_spaces.h"
 #include "sim/exec/bad_access.h"
 #include "sim/exec/ops/printf.h"
+#include "sim/exec/ops/raw_access.h"
 
 namespace warpsim::exec {
 namespace {
 
 /// One thread's call: its arguments, and the memory that they point to.
-class Caller : public PrintfArguments {
+class Caller final : public PrintfArguments, public DeviceCall {
  public:
   Caller(Context& context, const Path& path, const isa::Call& call, unsigned lane)
       : context_(context), path_(path), call_(call), lane_(lane) {}
 
-  uint64_t argument(size_t index) const {
+  events::WarpId warp() const override { return {context_.block->index, context_.warp->index}; }
+  unsigned lane() const override { return lane_; }
+
+  std::span<const std::byte> argument_bytes(size_t index) const override {
+    if (index >= call_.arguments.size()) {
+      return {};
+    }
+    return {place_of(call_.arguments[index]), call_.arguments[index].bytes};
+  }
+
+  uint64_t argument(size_t index) const override {
     uint64_t value = 0;
-    const isa::Slot slot = call_.arguments[index];
-    std::memcpy(&value, place_of(slot), std::min<size_t>(slot.bytes, sizeof value));
+    const std::span<const std::byte> bytes = argument_bytes(index);
+    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof value),
+                reinterpret_cast<std::byte*>(&value));
     return value;
+  }
+
+  void store(uint64_t address, uint64_t value, uint32_t bytes) override {
+    constexpr auto kKind = events::AccessKind::Store;
+    const Located place =
+        locate_span(context_, path_.pc, lane_, kKind, {isa::Space::Generic, address, bytes, bytes});
+    if (place.host != nullptr) {
+      std::memcpy(place.host, &value, bytes);
+      context_.raise(&events::WarpObserver::on_span,
+                     events::SpanAccess{path_.pc, lane_, kKind, place.space, place.address, bytes});
+    }
   }
 
   void give_result(uint64_t value) const {
@@ -61,17 +84,11 @@ class Caller : public PrintfArguments {
   }
 
   uint64_t read(uint64_t address, uint32_t bytes) {
-    if (!region_.holds(address, bytes)) {
-      region_ = find_region(context_, isa::Space::Generic, address).value_or(Region{});
-    }
+    const Located place = locate_span(context_, path_.pc, lane_, events::AccessKind::Load,
+                                      {isa::Space::Generic, address, bytes, 1});
     uint64_t value = 0;
-    if (region_.holds(address, bytes)) {
-      const std::byte* first_lane = host_address(context_, region_, address);
-      std::memcpy(&value, first_lane + lane_ * lane_stride(context_, region_), bytes);
-    } else {
-      const isa::Space space = space_of(address);
-      report_stray_access(context_, {path_.pc, lane_, events::AccessKind::Load, space,
-                                     address - window_of(space), bytes});
+    if (place.host != nullptr) {
+      std::memcpy(&value, place.host, bytes);
     }
     return value;
   }
@@ -81,7 +98,6 @@ class Caller : public PrintfArguments {
   const isa::Call& call_;
   const unsigned lane_;
   uint64_t list_ = 0;
-  Region region_;
 };
 
 /// vprintf(format, arguments)
@@ -128,6 +144,39 @@ void print(Context& context, const Path& path, const isa::Call& call) {
                     "The launch ends here, and every later CUDA call returns cudaErrorAssert.");
 }
 
+uint64_t release(Context& context, isa::Pc pc, const Caller& caller) {
+  const uint64_t address = caller.argument(0);
+  if (address != 0 && !context.launch.memory.free_in_heap(context.launch.machine.device, address)) {
+    const std::optional<memory::Allocation> block = context.launch.memory.nearest(address);
+    const bool again = block && block->from_heap && block->address == address;
+    const DiagnosticKind kind =
+        again ? DiagnosticKind::UseAfterFree : DiagnosticKind::InvalidPointer;
+    context.survived.add(kind, pc, context.block->index, [&] {
+      return diagnose(
+          context, pc, caller.lane(), kind,
+          again ? "This block of the heap was already freed."
+                : "free or delete was given a pointer that no kernel's malloc or new returned.",
+          "Free each block once. Memory from the host's cudaMalloc goes to its cudaFree.");
+    });
+  }
+  return 0;
+}
+
+/// The functions that each thread calls for itself.
+std::optional<uint64_t> result_of(Context& context, isa::Pc pc, const std::string& name,
+                                  Caller& caller) {
+  const Launch& launch = context.launch;
+  if (name == "malloc") {
+    return launch.memory
+        .allocate_in_heap(launch.machine.device, caller.argument(0), launch.machine.heap_bytes)
+        .value_or(0);
+  }
+  if (name == "free") {
+    return release(context, pc, caller);
+  }
+  return launch.runtime != nullptr ? launch.runtime->call(name, caller) : std::nullopt;
+}
+
 }  // namespace
 
 void make_system_call(Context& context, const Path& path, const isa::Call& call,
@@ -138,8 +187,15 @@ void make_system_call(Context& context, const Path& path, const isa::Call& call,
   if (name == "__assertfail" && call.arguments.size() == 5) {
     fail_assertion(context, path, call);
   }
-  throw unsupported_fault(context, path.pc, path.lanes.first(),
-                          "the device function " + readable_kernel_name(name));
+  for (const unsigned lane : path.lanes) {
+    Caller caller(context, path, call, lane);
+    const std::optional<uint64_t> result = result_of(context, path.pc, name, caller);
+    if (!result) {
+      throw unsupported_fault(context, path.pc, lane,
+                              "the device function " + readable_kernel_name(name));
+    }
+    caller.give_result(*result);
+  }
 }
 
 }  // namespace warpsim::exec

@@ -1,4 +1,5 @@
-// The functions that device code calls and the driver provides: printf and assert.
+// The functions that device code calls and the driver provides: printf, assert, the heap and CUDA's
+// runtime.
 #pragma once
 
 #include <string>

@@ -15,14 +15,11 @@ constexpr size_t kStackUnitBytes = 16;
 
 size_t default_limit(const gpu::Gpu& gpu, cudaLimit limit) {
   constexpr size_t kPrintfBytesPerSm = 64 << 10;
-  constexpr size_t kHeapBytes = 8 << 20;
   constexpr size_t kPendingLaunches = 2048;
   constexpr size_t kL2FetchBytes = 64;
   switch (limit) {
     case cudaLimitPrintfFifoSize:
       return kPrintfBytesPerSm * gpu.sm_count;
-    case cudaLimitMallocHeapSize:
-      return kHeapBytes;
     case cudaLimitDevRuntimePendingLaunchCount:
       return kPendingLaunches;
     case cudaLimitMaxL2FetchGranularity:
@@ -51,15 +48,18 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return call([&](Context&) { out(count) = 1; });
+  return call([&](Context& context) { out(count) = context.device_count(); });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return call([&](Context&) { out(device) = 0; });
+  return call([&](Context& context) { out(device) = static_cast<int>(context.device().number()); });
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return call([&](Context&) { require_device(device); });
+  return call([&](Context& context) {
+    require_device(context, device);
+    context.choose_device(device);
+  });
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
@@ -70,15 +70,15 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
 }
 
 cudaError_t cudaSetValidDevices(int* devices, int count) {
-  return call([&](Context&) {
+  return call([&](Context& context) {
     require(count == 0 || (count > 0 && devices != nullptr));
-    std::for_each(devices, devices + count, require_device);
+    std::for_each(devices, devices + count, [&](int device) { require_device(context, device); });
   });
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
   return call([&](Context& context) {
-    require_device(device);
+    require_device(context, device);
     require_flags(flags, cudaInitDeviceFlagsAreValid);
     if (flags != 0) {
       set_device_flags(context, device_flags);
@@ -99,7 +99,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return call_device([](Context& context) { context.device.synchronize(); });
+  return call_device([](Context& context) { context.device().synchronize(); });
 }
 
 cudaError_t cudaDeviceReset() {
@@ -108,11 +108,12 @@ cudaError_t cudaDeviceReset() {
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   return call_device([&](Context& context) {
-    if (limit == cudaLimitStackSize) {
-      out(value) = context.device.stack_bytes();
+    if (limit == cudaLimitStackSize || limit == cudaLimitMallocHeapSize) {
+      out(value) = limit == cudaLimitStackSize ? context.device().stack_bytes()
+                                               : context.device().heap_bytes();
       return;
     }
-    const size_t initial = default_limit(context.device.gpu(), limit);
+    const size_t initial = default_limit(context.device().gpu(), limit);
     context.with_preferences([&](Preferences& preferences) {
       out(value) = preferences.limits.try_emplace(limit, initial).first->second;
     });
@@ -123,10 +124,17 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return call_device([&](Context& context) {
     if (limit == cudaLimitStackSize) {
       require(value <= kMostStackBytes);
-      context.device.set_stack_bytes(round_up(value, kStackUnitBytes));
+      context.device().set_stack_bytes(round_up(value, kStackUnitBytes));
       return;
     }
-    const size_t initial = default_limit(context.device.gpu(), limit);
+    if (limit == cudaLimitMallocHeapSize) {
+      context.device().synchronize();
+      require(!context.memory().has_heap(context.device().number()) &&
+              value <= context.device().gpu().memory_bytes);
+      context.device().set_heap_bytes(value);
+      return;
+    }
+    const size_t initial = default_limit(context.device().gpu(), limit);
     context.with_preferences([&](Preferences& preferences) {
       preferences.limits.try_emplace(limit, initial).first->second = value;
     });
@@ -161,26 +169,39 @@ cudaError_t cudaCtxResetPersistingL2Cache() {
   return call_device([](Context&) {});
 }
 
-// A device is no peer of itself.
+// Every device is a peer of every other, but not of itself.
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
-  return call([&](Context&) {
-    require_device(device);
-    require_device(peer);
-    out(can_access) = 0;
+  return call([&](Context& context) {
+    require_device(context, device);
+    require_device(context, peer);
+    out(can_access) = device != peer ? 1 : 0;
   });
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
-  return call_device([&](Context&) {
-    require_device(peer);
-    throw Refusal{cudaErrorPeerAccessUnsupported};
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device,
+                                      int peer) {
+  return call([&](Context& context) {
+    require_device(context, device);
+    require_device(context, peer);
+    require(device != peer, cudaErrorInvalidDevice);
+    out(value) = attribute == cudaDevP2PAttrPerformanceRank ? 0 : 1;
+  });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return call_device([&](Context& context) {
+    require_device(context, peer);
+    require(&context.device(peer) != &context.device(), cudaErrorPeerAccessUnsupported);
+    require(flags == 0);
+    require(!context.device().set_peer(peer, true), cudaErrorPeerAccessAlreadyEnabled);
   });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
-  return call_device([&](Context&) {
-    require_device(peer);
-    throw Refusal{cudaErrorPeerAccessNotEnabled};
+  return call_device([&](Context& context) {
+    require_device(context, peer);
+    context.device().synchronize();
+    require(context.device().set_peer(peer, false), cudaErrorPeerAccessNotEnabled);
   });
 }
 

@@ -1,25 +1,16 @@
 // Events. They read the simulated clock, not the host's.
 #include "sim/runtime/call.h"
+#include "sim/runtime/nodes.h"
 
 using namespace warpsim;
 using namespace warpsim::runtime;
-
-namespace {
-
-Event event_of(const Context& context, cudaEvent_t handle) {
-  const std::optional<Event> event = context.events.find(handle);
-  require(event.has_value(), cudaErrorInvalidResourceHandle);
-  return *event;
-}
-
-}  // namespace
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return call_device([&](Context& context) {
     require_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
     const bool timed = (flags & cudaEventDisableTiming) == 0;
     require(event != nullptr && !(timed && (flags & cudaEventInterprocess) != 0));
-    *event = context.events.add({.timed = timed});
+    *event = context.events.add({.timed = timed, .device = context.device().number()});
   });
 }
 
@@ -36,9 +27,13 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return call_device([&](Context& context) {
     require_flags(flags, cudaEventRecordExternal);
-    Event recorded = event_of(context, event);
-    recorded.ticket = context.device.scheduler().submit(context.stream(stream), device::Marker{});
-    require(context.events.replace(event, std::move(recorded)), cudaErrorInvalidResourceHandle);
+    const Frontier* frontier = context.graphs.frontier_of(context.stream(stream)->id());
+    if (frontier == nullptr || flags == cudaEventRecordExternal) {
+      return enqueue(context, stream, event_node(context, cudaGraphNodeTypeEventRecord, event));
+    }
+    Event recorded = context.events.at(event);
+    recorded.captured = *frontier;
+    context.events.put(event, std::move(recorded));
   });
 }
 
@@ -49,20 +44,23 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return call_device([&](Context& context) {
     require_flags(flags, cudaEventWaitExternal);
-    context.device.scheduler().submit(context.stream(stream), device::Marker{},
-                                      event_of(context, event).ticket);
+    const Frontier captured = context.events.at(event).captured;
+    if (captured.capture && !captured.capture->ended && flags != cudaEventWaitExternal) {
+      return context.graphs.join(context.stream(stream)->id(), captured);
+    }
+    enqueue(context, stream, event_node(context, cudaGraphNodeTypeWaitEvent, event));
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return call_device(
-      [&](Context& context) { context.device.synchronize(event_of(context, event).ticket); });
+      [&](Context& context) { context.device().synchronize(context.events.at(event).ticket); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call_device([&](Context& context) {
-    return context.device.is_done(event_of(context, event).ticket) ? cudaSuccess
-                                                                   : cudaErrorNotReady;
+    return context.device().is_done(context.events.at(event).ticket) ? cudaSuccess
+                                                                     : cudaErrorNotReady;
   });
 }
 
@@ -70,9 +68,9 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   return call_device([&](Context& context) {
     require(milliseconds != nullptr);
     const auto moment_of = [&](cudaEvent_t handle) {
-      const Event event = event_of(context, handle);
+      const Event event = context.events.at(handle);
       require(event.timed && event.ticket, cudaErrorInvalidResourceHandle);
-      return context.device.scheduler().end_ns(event.ticket);
+      return context.scheduler().end_ns(event.ticket);
     };
     const std::optional<uint64_t> start_ns = moment_of(start);
     const std::optional<uint64_t> end_ns = moment_of(end);

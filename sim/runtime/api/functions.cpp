@@ -1,7 +1,9 @@
 // A kernel's attributes, and the occupancy calls.
 #include <algorithm>
 
+#include "shared/gpu/clusters.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/plans.h"
 #include "sim/runtime/registry.h"
 
 using namespace warpsim;
@@ -10,7 +12,7 @@ using namespace warpsim::runtime;
 namespace {
 
 std::shared_ptr<device::Kernel> kernel_of(Context& context, const void* stub) {
-  return Registry::instance().kernel(context.device, stub);
+  return Registry::instance().kernel(context.device(), stub);
 }
 
 int carve_out_percent_for(cudaFuncCache config) {
@@ -46,6 +48,12 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
     result.maxDynamicSharedSizeBytes =
         gpu::max_dynamic_shared_bytes(architecture, kernel->demand());
     result.preferredShmemCarveout = kernel->carve_out_percent();
+    const Dim3 cluster = kernel->declaration().required_cluster.value_or(Dim3{0, 0, 0});
+    result.clusterDimMustBeSet = kernel->declaration().explicit_cluster ? 1 : 0;
+    result.requiredClusterWidth = cluster.x;
+    result.requiredClusterHeight = cluster.y;
+    result.requiredClusterDepth = cluster.z;
+    result.nonPortableClusterSizeAllowed = kernel->allows_large_clusters() ? 1 : 0;
   });
 }
 
@@ -56,10 +64,12 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
       require(kernel->set_max_dynamic_shared_bytes(value));
     } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
       require(kernel->set_carve_out_percent(value));
-    } else {
+    } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+      kernel->allow_large_clusters(value != 0);
+    } else if (attribute != cudaFuncAttributeClusterSchedulingPolicyPreference) {
       require(attribute >= cudaFuncAttributeClusterDimMustBeSet &&
               attribute < cudaFuncAttributeMax);
-      refuse_unsupported("thread block clusters (cudaFuncSetAttribute)");
+      refuse_unsupported("a cluster's size as a kernel's attribute, in place of the launch's");
     }
   });
 }
@@ -134,5 +144,33 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
     require(blocks > 0 && threads > 0 &&
             static_cast<uint32_t>(blocks) <= kernel->occupancy(threads, 0).blocks_per_sm);
     out(shared_bytes) = kernel->dynamic_shared_bytes_for(blocks);
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* stub,
+                                           const cudaLaunchConfig_t* config) {
+  return call_device([&](Context& context) {
+    const gpu::Gpu& gpu = context.device().gpu();
+    const auto kernel = kernel_of(context, stub);
+    const LaunchCall launch = launch_call_of(out(config), stub, nullptr);
+    const std::optional<Dim3> size =
+        launch.cluster ? launch.cluster : kernel->declaration().required_cluster;
+    require(size && !gpu::check_cluster(gpu, *size, *size, kernel->allows_large_clusters()),
+            cudaErrorInvalidClusterSize);
+    const uint64_t threads = Dim3{launch.block.x, launch.block.y, launch.block.z}.volume();
+    require(threads > 0);
+    out(clusters) = gpu::resident_clusters(
+        gpu, kernel->occupancy(threads, launch.shared_bytes).blocks_per_sm, size->volume());
+  });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* stub,
+                                                 const cudaLaunchConfig_t* /*config*/) {
+  return call_device([&](Context& context) {
+    const auto kernel = kernel_of(context, stub);
+    const std::optional<Dim3>& required = kernel->declaration().required_cluster;
+    out(size) =
+        required ? required->volume()
+                 : gpu::max_cluster_blocks(context.device().gpu(), kernel->allows_large_clusters());
   });
 }

@@ -14,8 +14,8 @@ static_assert(device::kNoProcessor == cudaInvalidDeviceId);
 
 namespace {
 
-memory::Allocation require_managed(const Context& context, const void* pointer, size_t bytes) {
-  const auto allocation = context.device.memory().find(address_of(pointer));
+memory::Allocation require_managed(Context& context, const void* pointer, size_t bytes) {
+  const auto allocation = context.memory().find(address_of(pointer));
   require(allocation && allocation->kind == memory::MemoryKind::Managed && bytes > 0 &&
           allocation->holds(address_of(pointer), bytes));
   return *allocation;
@@ -23,7 +23,7 @@ memory::Allocation require_managed(const Context& context, const void* pointer, 
 
 void require_processor(Processor processor) {
   if (processor != device::kHostProcessor) {
-    require_device(processor);
+    require_device(Context::current(), processor);
   }
 }
 
@@ -59,8 +59,12 @@ void apply(Advice& held, cudaMemoryAdvise advice, Processor processor) {
     case cudaMemAdviseSetAccessedBy:
     case cudaMemAdviseUnsetAccessedBy:
       require_processor(processor);
-      (processor == device::kHostProcessor ? held.accessed_by_host : held.accessed_by_device) =
-          advice == cudaMemAdviseSetAccessedBy;
+      if (processor == device::kHostProcessor) {
+        held.accessed_by_host = advice == cudaMemAdviseSetAccessedBy;
+      } else {
+        held.accessed_by_devices &= ~(1U << processor);
+        held.accessed_by_devices |= advice == cudaMemAdviseSetAccessedBy ? 1U << processor : 0;
+      }
       return;
   }
   throw Refusal{cudaErrorInvalidValue};
@@ -70,8 +74,8 @@ cudaError_t advise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                    Processor processor) {
   return call_device([&](Context& context) {
     require_managed(context, pointer, bytes);
-    context.device.heap().advise(address_of(pointer), bytes,
-                                 [&](Advice& held) { apply(held, advice, processor); });
+    context.heap().advise(address_of(pointer), bytes,
+                          [&](Advice& held) { apply(held, advice, processor); });
   });
 }
 
@@ -82,8 +86,8 @@ cudaError_t prefetch(const void* pointer, size_t bytes, Processor processor, uns
     require_managed(context, pointer, bytes);
     require_processor(processor);
     context.stream(stream);
-    context.device.heap().advise(address_of(pointer), bytes,
-                                 [&](Advice& held) { held.last_prefetch = processor; });
+    context.heap().advise(address_of(pointer), bytes,
+                          [&](Advice& held) { held.last_prefetch = processor; });
   });
 }
 
@@ -121,8 +125,9 @@ void write_attribute(const Advice& advice, cudaMemRangeAttribute attribute, void
   }
   std::fill(values.begin(), values.end(), cudaInvalidDeviceId);
   size_t used = 0;
-  if (advice.accessed_by_device) {
-    values[used++] = 0;
+  for (uint32_t left = advice.accessed_by_devices; left != 0 && used < values.size();
+       left &= left - 1) {
+    values[used++] = std::countr_zero(left);
   }
   if (advice.accessed_by_host && used < values.size()) {
     values[used] = cudaCpuDeviceId;
@@ -169,7 +174,7 @@ cudaError_t cudaMemRangeGetAttributes(void** data, size_t* sizes, cudaMemRangeAt
   return call_device([&](Context& context) {
     require(data != nullptr && sizes != nullptr && attributes != nullptr);
     require_managed(context, pointer, bytes);
-    const Advice advice = context.device.heap().advice_for(address_of(pointer), bytes);
+    const Advice advice = context.heap().advice_for(address_of(pointer), bytes);
     for (size_t i = 0; i < count; ++i) {
       write_attribute(advice, attributes[i], data[i], sizes[i]);
     }

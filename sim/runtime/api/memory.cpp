@@ -21,7 +21,8 @@ void* allocate(Context& context, size_t bytes, MemoryKind kind, std::string_view
   if (bytes == 0) {
     return nullptr;
   }
-  const auto address = context.device.heap().allocate(bytes, kind, origin, flags);
+  const auto address =
+      context.heap().allocate(bytes, kind, origin, flags, context.device().number());
   if (!address) {
     refuse_allocation(origin, bytes);
   }
@@ -40,13 +41,16 @@ cudaPitchedPtr allocate_pitched(Context& context, cudaExtent extent, std::string
 
 /// Queued work may still use the memory, so this waits for it, as a GPU's driver does.
 void release(Context& context, const void* pointer) {
-  context.device.synchronize();
+  context.synchronize_all();
   require_no_fault(context);
-  require(context.device.heap().free(address_of(pointer)));
+  const uint64_t address = address_of(pointer);
+  context.loans.remove(address);
+  require(context.graphs.known_memory.find(address) ? context.graphs.live_memory.remove(address)
+                                                    : context.heap().free(address));
 }
 
-memory::Allocation page_locked_at(const Context& context, const void* pointer) {
-  const auto allocation = context.device.memory().find(address_of(pointer));
+memory::Allocation page_locked_at(Context& context, const void* pointer) {
+  const auto allocation = context.memory().find(address_of(pointer));
   require(allocation && allocation->kind != MemoryKind::Device);
   return *allocation;
 }
@@ -65,7 +69,7 @@ cudaMemoryType type_of(MemoryKind kind) {
 int allocate_named(void** pointer, size_t bytes, const char* name) {
   return call_device([&](Context& context) {
     const std::string label = std::string(NamedBuffers::kLabel) + name;
-    const auto address = context.device.heap().allocate_labelled(bytes, label);
+    const auto address = context.heap().allocate_labelled(bytes, label);
     require(address.has_value(), cudaErrorMemoryAllocation);
     out(pointer) = reinterpret_cast<void*>(*address);
   });
@@ -132,9 +136,9 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 cudaError_t cudaFree(void* pointer) {
   return call_device([&](Context& context) {
     if (pointer != nullptr) {
-      const auto kind = context.device.heap().kind_at(address_of(pointer));
+      const auto kind = context.heap().kind_at(address_of(pointer));
       if (kind != MemoryKind::Device && kind != MemoryKind::Managed) {
-        refuse_free(context.device.memory(), address_of(pointer));
+        refuse_free(context.memory(), address_of(pointer));
       }
       release(context, pointer);
     }
@@ -144,7 +148,7 @@ cudaError_t cudaFree(void* pointer) {
 cudaError_t cudaFreeHost(void* pointer) {
   return call_device([&](Context& context) {
     if (pointer != nullptr) {
-      require(context.device.heap().kind_at(address_of(pointer)) == MemoryKind::Pinned);
+      require(context.heap().kind_at(address_of(pointer)) == MemoryKind::Pinned);
       release(context, pointer);
     }
   });
@@ -155,11 +159,10 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     require_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
                              cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
     const uint64_t address = address_of(pointer);
-    const auto known = context.device.memory().find(address);
+    const auto known = context.memory().find(address);
     require(pointer != nullptr && address + bytes > address &&
             (!known || known->kind == MemoryKind::Registered));
-    require(context.device.heap().lend(static_cast<std::byte*>(pointer), bytes, "cudaHostRegister",
-                                       flags),
+    require(context.heap().lend(static_cast<std::byte*>(pointer), bytes, "cudaHostRegister", flags),
             cudaErrorHostMemoryAlreadyRegistered);
   });
 }
@@ -167,9 +170,9 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
 cudaError_t cudaHostUnregister(void* pointer) {
   return call_device([&](Context& context) {
     require(pointer != nullptr);
-    require(context.device.memory().find(address_of(pointer)).has_value(),
+    require(context.memory().find(address_of(pointer)).has_value(),
             cudaErrorHostMemoryNotRegistered);
-    require(context.device.heap().kind_at(address_of(pointer)) == MemoryKind::Registered);
+    require(context.heap().kind_at(address_of(pointer)) == MemoryKind::Registered);
     release(context, pointer);
   });
 }
@@ -185,49 +188,43 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned f
 // With unified addressing, all page-locked memory is mapped.
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
   return call_device([&](Context& context) {
-    out(flags) =
-        context.device.heap().flags_of(page_locked_at(context, pointer)) | cudaHostAllocMapped;
+    out(flags) = context.heap().flags_of(page_locked_at(context, pointer)) | cudaHostAllocMapped;
   });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return call_device([&](Context& context) {
     if (free_bytes != nullptr) {
-      *free_bytes = context.device.memory().free_device_bytes();
+      *free_bytes = context.memory().free_device_bytes(context.device().number());
     }
     if (total_bytes != nullptr) {
-      *total_bytes = context.device.gpu().memory_bytes;
+      *total_bytes = context.device().gpu().memory_bytes;
     }
   });
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   return call([&](Context& context) {
-    const auto allocation = context.device.memory().find(address_of(pointer));
+    const auto allocation = context.memory().find(address_of(pointer));
     const cudaMemoryType type = allocation ? type_of(allocation->kind) : cudaMemoryTypeUnregistered;
     void* same = const_cast<void*>(pointer);
-    out(attributes) = {.type = type,
-                       .device = allocation ? 0 : cudaInvalidDeviceId,
-                       .devicePointer = allocation ? same : nullptr,
-                       .hostPointer = type == cudaMemoryTypeDevice ? nullptr : same};
+    out(attributes) = {
+        .type = type,
+        .device = allocation ? static_cast<int>(allocation->device) : cudaInvalidDeviceId,
+        .devicePointer = allocation ? same : nullptr,
+        .hostPointer = type == cudaMemoryTypeDevice ? nullptr : same};
   });
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return call_device([&](Context& context) {
     out(pointer) =
-        reinterpret_cast<void*>(Registry::instance().variable(context.device, symbol).address);
+        reinterpret_cast<void*>(Registry::instance().variable(context.device(), symbol).address);
   });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
   return call_device([&](Context& context) {
-    out(bytes) = Registry::instance().variable(context.device, symbol).bytes;
+    out(bytes) = Registry::instance().variable(context.device(), symbol).bytes;
   });
-}
-
-// It only fills in a struct. As a stub it would return garbage, having no status to fail with.
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                            cudaChannelFormatKind kind) {
-  return {x, y, z, w, kind};
 }

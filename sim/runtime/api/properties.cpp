@@ -22,25 +22,27 @@ constexpr auto kAttributeNames = std::to_array<AttributeName>({
 
 class Attributes {
  public:
-  explicit Attributes(const gpu::Gpu& gpu) : gpu_(gpu) {}
+  Attributes(const gpu::Gpu& gpu, int device) : gpu_(gpu), device_(device) {}
 
   /// A feature that the preset does not mention is absent. One attribute may have several names.
   int operator()(cudaDeviceAttr attribute) const {
     bool exists = false;
+    const int place = attribute == cudaDevAttrPciBusId ? device_ : 0;
     for (const AttributeName& row : kAttributeNames) {
       if (row.attribute == attribute) {
         exists = true;
         if (const std::optional<int64_t> value = gpu_.attribute(row.name)) {
-          return static_cast<int>(*value);
+          return static_cast<int>(*value) + place;
         }
       }
     }
     require(exists);
-    return 0;
+    return place;
   }
 
  private:
   const gpu::Gpu& gpu_;
+  int device_;
 };
 
 void describe_limits(cudaDeviceProp& p, const Attributes& get) {
@@ -175,21 +177,22 @@ void describe_for_cuda_12(cudaDeviceProp& p, const Attributes& get) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   return call([&](Context& context) {
-    require_device(device);
-    out(value) = Attributes(context.device.gpu())(attribute);
+    require_device(context, device);
+    out(value) = Attributes(context.device().gpu(), device)(attribute);
   });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return call([&](Context& context) {
     cudaDeviceProp& p = out(properties);
-    require_device(device);
-    const gpu::Gpu& gpu = context.device.gpu();
+    require_device(context, device);
+    const gpu::Gpu& gpu = context.device().gpu();
     p = {};
     gpu.name.copy(p.name, sizeof p.name - 1);
     ("warpsim " + gpu.id).copy(p.uuid.bytes, sizeof p.uuid.bytes);
+    p.uuid.bytes[sizeof p.uuid.bytes - 1] = static_cast<char>(device);
     p.totalGlobalMem = gpu.memory_bytes;
-    const Attributes get(gpu);
+    const Attributes get(gpu, device);
     describe_limits(p, get);
     describe_textures(p, get);
     describe_surfaces(p, get);
@@ -202,9 +205,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
   return call([&](Context& context) {
-    require_device(device);
+    require_device(context, device);
     require(text != nullptr && length > 0);
-    const Attributes get(context.device.gpu());
+    const Attributes get(context.device().gpu(), device);
     std::snprintf(text, length, "%04X:%02X:%02X.0", get(cudaDevAttrPciDomainId),
                   get(cudaDevAttrPciBusId), get(cudaDevAttrPciDeviceId));
   });
@@ -220,11 +223,12 @@ cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
       domain = 0;
       require(std::sscanf(text, "%x:%x", &bus, &slot) == 2);
     }
-    const Attributes get(context.device.gpu());
+    const Attributes get(context.device().gpu(), 0);
     require(static_cast<int>(domain) == get(cudaDevAttrPciDomainId) &&
-                static_cast<int>(bus) == get(cudaDevAttrPciBusId) &&
                 static_cast<int>(slot) == get(cudaDevAttrPciDeviceId),
             cudaErrorInvalidDevice);
-    out(device) = 0;
+    const int number = static_cast<int>(bus) - get(cudaDevAttrPciBusId);
+    require_device(context, number);
+    out(device) = number;
   });
 }

@@ -51,7 +51,7 @@ WARPSIM_EXPORT void __cudaRegisterManagedVar(void** handle, void** pointer, char
 WARPSIM_EXPORT char __cudaInitModule(void** handle) {
   Registry::Binary& binary = binary_of(handle);
   if (!Registry::instance().is_loaded(binary) &&
-      call([&](Context& context) { Registry::instance().load(context.device, binary); }) !=
+      call([&](Context& context) { Registry::instance().load(context.device(), binary); }) !=
           cudaSuccess) {
     end_process(kFailureStatus);
   }

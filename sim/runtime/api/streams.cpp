@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/nodes.h"
 
 using namespace warpsim;
 using namespace warpsim::runtime;
@@ -10,6 +11,12 @@ namespace {
 
 constexpr int kLeastPriority = 0;
 constexpr int kGreatestPriority = -5;
+
+device::StreamPtr uncaptured(Context& context, cudaStream_t handle) {
+  device::StreamPtr stream = context.stream(handle);
+  context.graphs.refuse_if_captured(stream->id());
+  return stream;
+}
 
 }  // namespace
 
@@ -28,9 +35,9 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
   return call_device([&](Context& context) {
     require(stream != nullptr);
     require_flags(flags, cudaStreamNonBlocking);
-    *stream = context.streams.add(context.device.scheduler().create_stream(
+    *stream = context.streams.add(context.scheduler().create_stream(
         flags == 0 ? device::StreamKind::Blocking : device::StreamKind::NonBlocking,
-        std::clamp(priority, kGreatestPriority, kLeastPriority)));
+        std::clamp(priority, kGreatestPriority, kLeastPriority), context.device().number()));
   });
 }
 
@@ -68,10 +75,8 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
 
 #if CUDART_VERSION >= 12080
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-  return call_device([&](Context& context) {
-    context.stream(stream);
-    out(device) = 0;
-  });
+  return call_device(
+      [&](Context& context) { out(device) = static_cast<int>(context.stream(stream)->device()); });
 }
 #endif
 
@@ -110,22 +115,17 @@ cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
   });
 }
 
-// Libraries ask before they wait. No capture can have begun.
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return call_device([&](Context& context) {
-    context.stream(stream);
-    out(status) = cudaStreamCaptureStatusNone;
-  });
-}
-
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call_device(
-      [&](Context& context) { context.device.synchronize(*context.stream(stream)); });
+  return call_device([&](Context& context) {
+    const device::StreamPtr queue = uncaptured(context, stream);
+    context.device(queue->device()).synchronize(*queue);
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return call_device([&](Context& context) {
-    return context.device.is_done(*context.stream(stream)) ? cudaSuccess : cudaErrorNotReady;
+    const device::StreamPtr queue = uncaptured(context, stream);
+    return context.device(queue->device()).is_done(*queue) ? cudaSuccess : cudaErrorNotReady;
   });
 }
 
@@ -133,18 +133,14 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags) {
   return call_device([&](Context& context) {
     require(callback != nullptr && flags == 0);
-    context.call_back(stream,
-                      [=](device::Breakdown fault) { callback(stream, error_of(fault), data); });
+    context.scheduler().submit(uncaptured(context, stream), host_call([=](device::Breakdown fault) {
+                                 callback(stream, error_of(fault), data);
+                               }));
   });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return call_device([&](Context& context) {
-    require(function != nullptr);
-    context.call_back(stream, [=](device::Breakdown fault) {
-      if (!fault) {
-        function(data);
-      }
-    });
+    enqueue(context, stream, node_of(context, cudaHostNodeParams{function, data}));
   });
 }

@@ -1,6 +1,7 @@
 // Every form of cudaMemcpy and cudaMemset on linear memory.
 #include "sim/runtime/call.h"
 #include "sim/runtime/mistakes.h"
+#include "sim/runtime/nodes.h"
 #include "sim/runtime/registry.h"
 
 using namespace warpsim;
@@ -20,37 +21,8 @@ struct Queue {
 constexpr Queue kAtOnce{nullptr, Blocking::Yes};
 constexpr Queue in(cudaStream_t stream) { return {stream, Blocking::No}; }
 
-constexpr Side kCopySource{"cudaMemcpy", "source"};
-constexpr Side kCopyDestination{"cudaMemcpy", "destination"};
-constexpr Side kFillDestination{"cudaMemset", "destination"};
-
-device::Region region_at(const Context& context, Side side, Place place, Extent extent,
-                         bool for_device) {
-  const auto region = device::locate(context.device.memory(), place, extent);
-  if (!region) {
-    const uint64_t last_row =
-        (extent.rows - 1) * place.row_pitch + (extent.slices - 1) * place.slice_pitch;
-    refuse_range(context.device.memory(), side, place.address, last_row + extent.row_bytes);
-  }
-  if (for_device && region->pageable()) {
-    refuse_host_side(side);
-  }
-  return *region;
-}
-
-/// The pointers decide the direction. `kind` only demands that CUDA knows each side that it says
-/// is on the device.
 void copy(Context& context, Place to, Place from, Extent extent, cudaMemcpyKind kind, Queue queue) {
-  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
-  const device::StreamPtr stream = context.stream(queue.stream);
-  if (extent.empty()) {
-    return;
-  }
-  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
-  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-  device::Copy command{region_at(context, kCopyDestination, to, extent, to_device),
-                       region_at(context, kCopySource, from, extent, from_device), extent};
-  context.device.copy(stream, std::move(command), queue.blocking);
+  enqueue(context, queue.stream, plan_copy(context, to, from, extent, kind), queue.blocking);
 }
 
 cudaError_t copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
@@ -63,56 +35,36 @@ cudaError_t copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pit
   });
 }
 
-Place place_in(const cudaPitchedPtr& box, cudaPos at, cudaExtent extent, cudaError_t misfit) {
-  const bool one_row = extent.height <= 1 && extent.depth <= 1;
-  require(one_row || extent.width <= box.pitch, misfit);
-  require(extent.depth <= 1 || extent.height <= box.ysize, misfit);
-  require(box.ptr != nullptr);
-  const size_t slice_pitch = box.pitch * box.ysize;
-  return {address_of(box.ptr) + at.x + at.y * box.pitch + at.z * slice_pitch, box.pitch,
-          slice_pitch};
-}
-
-template <class Parameters>
-void copy_box(Context& context, const Parameters& p, cudaMemcpyKind kind, Queue queue) {
-  if (p.srcArray != nullptr || p.dstArray != nullptr) {
-    refuse_unsupported("CUDA arrays (cudaMemcpy3D)");
-  }
-  const Extent extent{p.extent.width, p.extent.height, p.extent.depth};
-  if (!extent.empty()) {
-    copy(context, place_in(p.dstPtr, p.dstPos, p.extent, cudaErrorInvalidPitchValue),
-         place_in(p.srcPtr, p.srcPos, p.extent, cudaErrorInvalidPitchValue), extent, kind, queue);
-  }
-}
-
 cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, Queue queue) {
   return call_device([&](Context& context) {
-    require(parameters != nullptr);
-    copy_box(context, *parameters, parameters->kind, queue);
+    enqueue(context, queue.stream, plan_copy(context, out(parameters)), queue.blocking);
   });
 }
 
 cudaError_t copy_3d(const cudaMemcpy3DPeerParms* parameters, Queue queue) {
   return call_device([&](Context& context) {
     require(parameters != nullptr);
-    require_device(parameters->srcDevice);
-    require_device(parameters->dstDevice);
-    copy_box(context, *parameters, cudaMemcpyDeviceToDevice, queue);
+    require_device(context, parameters->srcDevice);
+    require_device(context, parameters->dstDevice);
+    const cudaMemcpy3DPeerParms& p = *parameters;
+    const cudaMemcpy3DParms plain{p.srcArray, p.srcPos, p.srcPtr, p.dstArray,
+                                  p.dstPos,   p.dstPtr, p.extent, cudaMemcpyDeviceToDevice};
+    enqueue(context, queue.stream, plan_copy(context, plain), queue.blocking);
   });
 }
 
 cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t bytes,
                       Queue queue) {
   return call_device([&](Context& context) {
-    require_device(to_device);
-    require_device(from_device);
+    require_device(context, to_device);
+    require_device(context, from_device);
     copy(context, {address_of(to)}, {address_of(from)}, {bytes}, cudaMemcpyDeviceToDevice, queue);
   });
 }
 
 Place place_in_symbol(Context& context, Side side, const void* symbol, size_t offset,
                       size_t bytes) {
-  const memory::Allocation variable = Registry::instance().variable(context.device, symbol);
+  const memory::Allocation variable = Registry::instance().variable(context.device(), symbol);
   if (!variable.holds(variable.address + offset, bytes)) {
     refuse_overrun(side, variable, offset, bytes);
   }
@@ -143,13 +95,8 @@ cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t 
 
 cudaError_t fill(cudaPitchedPtr box, int value, cudaExtent size, Queue queue) {
   return call_device([&](Context& context) {
-    const device::StreamPtr stream = context.stream(queue.stream);
-    const Extent extent{size.width, size.height, size.depth};
-    if (!extent.empty()) {
-      const device::Region to = region_at(
-          context, kFillDestination, place_in(box, {}, size, cudaErrorInvalidValue), extent, true);
-      context.device.fill(stream, {to, extent, static_cast<uint8_t>(value)}, queue.blocking);
-    }
+    enqueue(context, queue.stream, plan_fill(context, box, size, static_cast<uint8_t>(value)),
+            queue.blocking);
   });
 }
 

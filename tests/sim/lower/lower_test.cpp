@@ -53,10 +53,10 @@ TEST_CASE("What is not built keeps its name and its guard") {
       {"frobnicate.b32 %r0, [%d0, {%r1}];", "the instruction frobnicate.b32"},
       {"add.strange.s32 %r0, %r1, %r2;", "the instruction add.strange.s32"},
       {"popc.b16 %r0, %h0;", "the instruction popc.b16"},
-      {"barrier.cluster.arrive;", "the instruction barrier.cluster.arrive"},
+      {"wgmma.fence.sync.aligned;", "the instruction wgmma.fence.sync.aligned"},
       {"st.const.u32 [%d0], %r0;", "the instruction st.const.u32"},
       {"mov.u32 %r0, %pm3;", "the special register %pm3"},
-      {"vadd4.u32.u32.u32 %r0, %r1.b0123, %r2, %r3;", "the selector .b0123"},
+      {"add.u32 %r0, %r1.b0123, %r2;", "the selector .b0123"},
       {"ld.global.u32 %d0, [far];", "the variable far, which its own file does not define"},
   };
   for (const auto& [text, name] : cases) {

@@ -37,6 +37,8 @@ Words extend(const Words& stems, const Words& words) {
   return longer;
 }
 
+bool is_scalar_video(Opcode opcode) { return opcode >= Opcode::VAdd && opcode <= Opcode::VSet; }
+
 /// The choices for one word of a row's modifiers.
 std::string choices(Opcode opcode, const std::string& modifier) {
   if (modifier == "rounding") {
@@ -53,6 +55,9 @@ std::string choices(Opcode opcode, const std::string& modifier) {
     }
     if (opcode == Opcode::Set) {
       return "- xor";
+    }
+    if (is_scalar_video(opcode)) {
+      return "- add min max";
     }
     return opcode == Opcode::Setp ? "- and or xor" : "- add";
   }
@@ -121,6 +126,9 @@ bool has_optional_result(const Form& form, const std::vector<Type>& named) {
 }
 
 bool has_optional_source(const Form& form, const std::vector<Type>& named) {
+  if (is_scalar_video(form.opcode)) {
+    return form.has("add") || form.has("min") || form.has("max");
+  }
   switch (form.opcode) {
     case Opcode::Setp:
     case Opcode::Set:

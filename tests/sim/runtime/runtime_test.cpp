@@ -171,5 +171,5 @@ TEST_CASE("a host that reads device memory is told where, before its own handler
 TEST_CASE("outside a run, a call that is not built is named on standard error") {
   const Captured captured = run_captured(scene("unsupported", std::nullopt));
   CHECK(captured.output == "cudaErrorNotSupported\ncudaErrorNotSupported\n");
-  CHECK_THAT(captured.errors, has_text("cudaGraphCreate"));
+  CHECK_THAT(captured.errors, has_text("cudaIpcCloseMemHandle"));
 }

@@ -180,8 +180,7 @@ void own_handler() {
 }
 
 void unsupported() {
-  cudaGraph_t graph;
-  show(cudaGraphCreate(&graph, 0));
+  show(cudaIpcCloseMemHandle(nullptr));
   show(cudaGetLastError());
 }
 

@@ -1,0 +1,242 @@
+// A device's part in a kernel launch: checking it, running it with its observers, and recording it.
+#include <algorithm>
+#include <utility>
+
+#include "shared/bits.h"
+#include "shared/gpu/clusters.h"
+#include "shared/position.h"
+#include "sim/device/device.h"
+#include "sim/device/sampling.h"
+#include "sim/observe/counters.h"
+#include "sim/observe/follower.h"
+
+namespace warpsim::device {
+namespace {
+
+/// Adds to the counted metrics those that need no execution.
+LaunchRecord record_of(const KernelLaunch& launch, const Turn& turn, const Metrics& counted) {
+  const Kernel& kernel = *launch.kernel;
+  LaunchRecord record{.kernel = kernel.name(),
+                      .mangled_name = kernel.mangled_name(),
+                      .shape = launch.shape,
+                      .device = turn.device,
+                      .stream = turn.stream,
+                      .metrics = counted};
+  record.metrics.set(Metric::Warps, static_cast<double>(launch.shape.grid.volume()) *
+                                        launch.shape.warps_per_block());
+  record.metrics.set(Metric::StaticSharedBytes,
+                     static_cast<double>(kernel.resources().static_shared_bytes));
+  if (kernel.knows_registers()) {
+    record.metrics.set(Metric::RegistersPerThread,
+                       std::max(kernel.resources().registers_per_thread,
+                                kernel.architecture().min_registers_per_thread));
+    record.metrics.set(Metric::TheoreticalOccupancyPct, launch.occupancy.percent);
+    record.residency = {launch.occupancy.blocks_per_sm, launch.occupancy.limited_by};
+  }
+  return record;
+}
+
+/// Null unless a trace is wanted of a warp that this launch has.
+std::unique_ptr<observe::Follower> follower_for(const KernelLaunch& launch,
+                                                const std::optional<TraceSettings>& wanted) {
+  if (!wanted || !launch.order || wanted->warp >= launch.shape.warps_per_block()) {
+    return nullptr;
+  }
+  const std::optional<uint64_t> block = index_in(launch.shape.grid, wanted->block);
+  if (!block) {
+    return nullptr;
+  }
+  return std::make_unique<observe::Follower>(launch.kernel->executable().program(),
+                                             WarpPlace{*block, wanted->warp}, wanted->instructions,
+                                             wanted->values);
+}
+
+/// Blocks that wait may be waiting for one that was left out, which is no fault of the program's.
+void blame_sampling(std::vector<Diagnostic>& diagnostics) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.kind == DiagnosticKind::Deadlock) {
+      diagnostic.kind = DiagnosticKind::Usage;
+      diagnostic.cause =
+          "The sampled blocks are stuck, perhaps waiting for blocks that were left out.";
+      diagnostic.remedy = "Run this kernel without --sample-blocks.";
+    }
+  }
+}
+
+std::optional<gpu::IllegalLaunch> check(const gpu::Gpu& gpu, const KernelLaunch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  std::optional<gpu::IllegalLaunch> illegal = gpu::check_launch(gpu, launch.shape, kernel.demand());
+  if (!illegal && launch.cluster) {
+    illegal =
+        gpu::check_cluster(gpu, launch.shape.grid, *launch.cluster, kernel.allows_large_clusters());
+  }
+  if (!illegal && launch.cooperative) {
+    illegal = gpu::check_cooperative(gpu, launch.shape.grid, launch.occupancy.blocks_per_sm);
+  }
+  return illegal;
+}
+
+/// The words in which a cooperative launch's grid barrier counts.
+class Workspace {
+ public:
+  Workspace(memory::GlobalMemory& memory, const KernelLaunch& launch, uint32_t device)
+      : memory_(memory) {
+    constexpr uint64_t kBytes = 64;
+    if (launch.cooperative) {
+      address_ = memory.allocate(kBytes, memory::MemoryKind::Device, "the grid's barrier", device)
+                     .value()
+                     .address;
+    }
+  }
+  Workspace(const Workspace&) = delete;
+  ~Workspace() {
+    if (address_ != 0) {
+      memory_.free(address_);
+    }
+  }
+
+  uint64_t address() const { return address_; }
+
+ private:
+  memory::GlobalMemory& memory_;
+  uint64_t address_ = 0;
+};
+
+}  // namespace
+
+std::optional<gpu::LaunchLimit> Device::prepare(KernelLaunch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  if (kernel.declaration().required_cluster) {
+    launch.cluster = kernel.declaration().required_cluster;
+  }
+  if (const uint64_t threads = launch.shape.block.volume(); threads > 0) {
+    launch.occupancy = kernel.occupancy(threads, launch.shape.dynamic_shared_bytes);
+  }
+  std::optional<gpu::IllegalLaunch> illegal = check(gpu_, launch);
+  if (!illegal) {
+    return std::nullopt;
+  }
+  illegal->diagnostic.kernel = kernel.name();
+  recorder_.add(illegal->diagnostic);
+  return illegal->limit;
+}
+
+void Device::admit(KernelLaunch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  launch.stack_bytes = stack_bytes_;
+  launch.grid_id = ++launches_;
+  launch.order = recorder_.admit(kernel.name(), kernel.mangled_name());
+  launch.keeps_traces = launch.order && settings_.profile == ProfileLevel::Full &&
+                        trace_quota_.admit(kernel.mangled_name(), launch.shape);
+  const uint64_t sample =
+      round_up(settings_.sample_blocks, launch.cluster.value_or(Dim3{}).volume());
+  launch.sampled_blocks = launch.order && sample < launch.shape.grid.volume() ? sample : 0;
+}
+
+exec::Machine Device::machine_for(const KernelLaunch& launch) const {
+  return {.sm_count = gpu_.sm_count,
+          .warps_per_sm = gpu_.architecture.max_warps_per_sm(),
+          .blocks_per_sm = std::max(launch.occupancy.blocks_per_sm, 1U),
+          .clock_khz = gpu_.clock_khz(),
+          .stack_bytes = launch.stack_bytes,
+          .heap_bytes = heap_bytes_,
+          .device = number_,
+          .peers = peers_};
+}
+
+Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
+  turn.may_wait = launch.kernel->executable().may_poll();
+  const Kernel& kernel = *launch.kernel;
+  const isa::Program& program = kernel.executable().program();
+  const Workspace workspace(memory_, launch, number_);
+  const bool calls_out = std::ranges::any_of(program.functions, &isa::Function::external);
+  const std::unique_ptr<NestedWork> nested =
+      calls_out ? hooks_.nested_work(*this, launch) : nullptr;
+  exec::Launch request{.executable = kernel.executable(),
+                       .shape = launch.shape,
+                       .parameters = launch.parameters,
+                       .memory = memory_,
+                       .machine = machine_for(launch),
+                       .grid_id = launch.grid_id,
+                       .start_cycle = cycles_in(gpu_, turn.start_ns),
+                       .sampled_blocks = launch.sampled_blocks,
+                       .cluster = launch.cluster,
+                       .workspace = workspace.address(),
+                       .runtime = nested.get()};
+  std::optional<observe::Counters> counters;
+  if (launch.order && settings_.profile != ProfileLevel::Off) {
+    request.observers.push_back(&counters.emplace(program));
+  }
+  std::optional<observe::Tracer> tracer;
+  if (launch.keeps_traces) {
+    request.observers.push_back(&tracer.emplace(program));
+  }
+  const std::unique_ptr<observe::Follower> follower = follower_for(launch, settings_.trace);
+  if (follower) {
+    request.observers.push_back(follower.get());
+  }
+  Recorder::Watch progress =
+      recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.blocks_done);
+  exec::Outcome outcome = exec::run(request, turn.control, pool_);
+  progress.reset();
+
+  const bool finished = outcome.ending == exec::Ending::Completed;
+  KernelCounts counts = counters ? counters->counts() : KernelCounts{};
+  if (launch.sampled_blocks != 0 && finished) {
+    scale_up(counts, launch.sampled_blocks, launch.shape.grid.volume());
+  } else if (launch.sampled_blocks != 0 && turn.may_wait) {
+    blame_sampling(outcome.diagnostics);
+  }
+  LaunchRecord record = record_of(launch, turn, counters ? metrics_of(counts) : Metrics{});
+  record.finished = finished;
+  record.sampled_blocks = finished ? launch.sampled_blocks : 0;
+  if (counters) {
+    record.caveats = kernel.caveat_finder().caveats_of(counts);
+    recorder_.add(*launch.order, record, kernel.code(), counts,
+                  tracer ? tracer->traces() : std::vector<WarpTrace>{});
+  } else if (launch.order) {
+    recorder_.add(*launch.order, record);
+  }
+  if (follower) {
+    recorder_.add(follower->trace(outcome.ending == exec::Ending::Deadlock));
+  }
+
+  Cost cost = cost_of(gpu_, launch.shape, record.metrics, program.code.size());
+  if (outcome.latest_cycle > request.start_cycle) {
+    const uint64_t clocked_ns =
+        duration_ns_of(gpu_, outcome.latest_cycle - request.start_cycle + 1);
+    cost.total_ns = std::max(cost.total_ns, clocked_ns);
+  }
+  conclude(kernel, std::move(outcome));
+  if (nested) {
+    std::vector<Command> queued = nested->take_commands();
+    next.insert(next.begin(), std::move_iterator(queued.begin()), std::move_iterator(queued.end()));
+  }
+  return cost;
+}
+
+void Device::conclude(const Kernel& kernel, exec::Outcome outcome) {
+  for (Diagnostic& diagnostic : outcome.diagnostics) {
+    diagnostic.kernel = kernel.name();
+    if (finishing_ && diagnostic.kind == DiagnosticKind::Deadlock) {
+      // A program may end while a kernel waits for it, and nothing hangs then.
+      diagnostic.kind = DiagnosticKind::Note;
+      diagnostic.cause = "The program ended while this kernel was stuck. " + diagnostic.cause;
+    }
+    recorder_.add(diagnostic);
+  }
+  if (!outcome.output.empty() || !outcome.error_output.empty()) {
+    const std::lock_guard lock(mutex_);
+    output_ += outcome.output;
+    error_output_ += outcome.error_output;
+  }
+  if (outcome.ending == exec::Ending::Deadlock && !finishing_) {
+    flush_output();
+    hooks_.on_deadlock();
+  }
+  if (outcome.ending != exec::Ending::Completed) {
+    break_down(outcome.ending);
+  }
+}
+
+}  // namespace warpsim::device

@@ -1,0 +1,65 @@
+#include "sim/exec/cluster.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/exec/address_spaces.h"
+
+namespace warpsim::exec {
+
+Cluster::Cluster(const Launch& launch)
+    : shared_(launch.cluster_blocks() * shared_stride_of(launch)) {
+  blocks_.reserve(launch.cluster_blocks());
+  for (uint32_t rank = 0; rank < launch.cluster_blocks(); ++rank) {
+    BlockState& state = blocks_.emplace_back(launch).state();
+    state.rank = rank;
+    state.shared = {&shared_[rank * shared_stride_of(launch)], shared_.data()};
+  }
+}
+
+void Cluster::start(const Launch& launch, uint64_t index) {
+  // A GPU leaves what the last block wrote. Here that would depend on which worker runs the block.
+  std::fill(shared_.begin(), shared_.end(), std::byte{0});
+  const Dim3& grid = launch.shape.grid;
+  if (blocks_.size() == 1) {
+    return blocks_.front().start(launch, index);
+  }
+  const Dim3 size = launch.cluster_size();
+  const Dim3 cluster = Dim3{grid.x / size.x, grid.y / size.y, grid.z / size.z}.position_of(index);
+  for (Block& block : blocks_) {
+    const Dim3 inside = size.position_of(block.state().rank);
+    const uint64_t row =
+        uint64_t{cluster.z * size.z + inside.z} * grid.y + cluster.y * size.y + inside.y;
+    block.start(launch, row * grid.x + cluster.x * size.x + inside.x);
+  }
+}
+
+Block::Status Cluster::run(Context& context) {
+  // The statuses stand in the order of how much hope they leave.
+  auto status = Block::Status::Finished;
+  for (Block& block : blocks_) {
+    status = std::max(status, block.run(context));
+  }
+  return status != Block::Status::Finished && open_barrier(context) ? Block::Status::Working
+                                                                    : status;
+}
+
+bool Cluster::open_barrier(Context& context) {
+  for (const Block& block : blocks_) {
+    for (const Warp& warp : block.warps()) {
+      if (!warp.arrived_for_cluster.covers(warp.live)) {
+        return false;
+      }
+    }
+  }
+  context.raise(&events::WarpObserver::on_cluster_barrier);
+  for (Block& block : blocks_) {
+    for (Warp& warp : block.warps()) {
+      warp.arrived_for_cluster = {};
+      warp.release(warp.at_cluster_barrier);
+    }
+  }
+  return true;
+}
+
+}  // namespace warpsim::exec

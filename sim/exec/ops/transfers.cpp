@@ -1,0 +1,216 @@
+// Asynchronous copies, and the mbarriers that track them. A copy is done as it is issued, which a
+// program that waits as it must cannot tell. Observers hear of the waits.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "shared/bits.h"
+#include "sim/exec/context.h"
+#include "sim/exec/ops/handlers.h"
+#include "sim/exec/ops/mbarrier.h"
+#include "sim/exec/ops/raw_access.h"
+
+namespace warpsim::exec {
+namespace {
+
+using events::AccessKind;
+using events::WarpObserver;
+using isa::Opcode;
+using isa::Space;
+
+constexpr uint32_t kBulkAlignment = 16;
+
+/// A source that may be left out.
+uint64_t source_or(const Context& context, const Step& step, size_t index, unsigned lane,
+                   uint64_t absent) {
+  const std::vector<isa::Operand>& sources = step.instruction->sources;
+  return index < sources.size() ? context.registers.lane(sources[index], lane) : absent;
+}
+
+/// Lets `change` alter the mbarrier that source number `index` points to, and gives what it was.
+template <class Change>
+Mbarrier update(Context& context, const Step& step, size_t index, unsigned lane, Change change) {
+  const Space space = index == 0 ? step.instruction->space : Space::Shared;
+  const Located place = locate_span(
+      context, step.pc, lane, AccessKind::Atomic,
+      {space, address_in(context, step, index, lane), sizeof(Mbarrier), sizeof(Mbarrier)});
+  Mbarrier before{};
+  if (place.host == nullptr) {
+    return before;
+  }
+  std::memcpy(&before, place.host, sizeof before);
+  Mbarrier after = before;
+  change(after);
+  const bool completes = after.settle();
+  std::memcpy(place.host, &after, sizeof after);
+  context.block->signalled |= completes;
+  context.progressed |= completes;
+  context.raise(&WarpObserver::on_mbarrier,
+                events::MbarrierUse{step.pc, lane, place.address, completes});
+  return before;
+}
+
+void initialize(Context& context, const Step& step, LaneMask lanes) {
+  for (const unsigned lane : lanes) {
+    const uint64_t count = source_or(context, step, 1, lane, 1);
+    update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier = {count, count, 0, 0}; });
+  }
+}
+
+template <int kSign>
+void count_bytes(Context& context, const Step& step, LaneMask lanes) {
+  for (const unsigned lane : lanes) {
+    const auto bytes = static_cast<int64_t>(source_or(context, step, 1, lane, 0));
+    update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier.bytes += kSign * bytes; });
+  }
+}
+
+/// The result, which a later wait is given, is the state before the arrival.
+void arrive(Context& context, const Step& step, LaneMask lanes) {
+  const bool expects = step.instruction->has(isa::Flag::ExpectBytes);
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
+    const uint64_t operand = source_or(context, step, 1, lane, 1);
+    const uint64_t count = expects ? 1 : operand;
+    return std::bit_cast<uint64_t>(update(context, step, 0, lane, [&](Mbarrier& barrier) {
+      barrier.bytes += expects ? static_cast<int64_t>(operand) : 0;
+      barrier.expected -= step.instruction->opcode == Opcode::MbarrierDrop ? count : 0;
+      barrier.pending -= count;
+    }));
+  });
+}
+
+/// The thread's copies are done, so they arrive at once. Without .noinc, they also add themselves.
+void arrive_after_copies(Context& context, const Step& step, LaneMask lanes) {
+  const uint64_t count = step.instruction->has(isa::Flag::NoIncrement) ? 1 : 0;
+  for (const unsigned lane : lanes) {
+    update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier.pending -= count; });
+  }
+}
+
+void test_phase(Context& context, const Step& step, LaneMask lanes) {
+  const bool by_parity = step.instruction->opcode == Opcode::MbarrierTestParity;
+  uint64_t digest = step.pc;
+  uint64_t last_address = 0;
+  Located place;
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
+    const uint64_t address = address_in(context, step, 0, lane);
+    if (place.host == nullptr || address != last_address) {
+      place = locate_span(context, step.pc, lane, AccessKind::Load,
+                          {step.instruction->space, address, sizeof(Mbarrier), sizeof(Mbarrier)});
+      last_address = address;
+    }
+    uint64_t bits = 0;
+    if (place.host != nullptr) {
+      std::memcpy(&bits, place.host, sizeof bits);
+    }
+    digest = (digest ^ bits ^ address) * kGoldenRatio;
+    const uint64_t awaited = source_or(context, step, 1, lane, 0);
+    const bool is_over = std::bit_cast<Mbarrier>(bits).parity !=
+                         (by_parity ? awaited & 1 : std::bit_cast<Mbarrier>(awaited).parity);
+    if (is_over) {
+      context.raise(&WarpObserver::on_mbarrier, events::MbarrierUse{step.pc, lane, place.address});
+    }
+    return is_over ? 1U : 0U;
+  });
+  context.progressed |= context.warp->poll_watch.record_read(digest);
+}
+
+void pending_count(Context& context, const Step& step, LaneMask lanes) {
+  context.registers.set_lanes(step.result, lanes, [&](unsigned lane) -> uint64_t {
+    return std::bit_cast<Mbarrier>(source_or(context, step, 0, lane, 0)).pending;
+  });
+}
+
+/// The last source is how many of the bytes to read, or a predicate that says to read none.
+void copy_pieces(Context& context, const Step& step, LaneMask lanes) {
+  const auto bytes = static_cast<uint32_t>(source_or(context, step, 2, lanes.first(), 0));
+  if (bytes != 4 && bytes != 8 && bytes != 16) {
+    throw unsupported_fault(context, step.pc, lanes.first(),
+                            "cp.async of other than 4, 8 or 16 bytes");
+  }
+  const bool has_predicate = step.instruction->sources.back().storage == isa::Storage::Predicate;
+  Lanes<uint64_t> to{};
+  Lanes<uint64_t> from{};
+  RawValues values{};
+  LaneMask whole;
+  for (const unsigned lane : lanes) {
+    to[lane] = address_in(context, step, 0, lane);
+    from[lane] = address_in(context, step, 1, lane);
+    const uint64_t last = source_or(context, step, 3, lane, bytes);
+    const uint64_t read = has_predicate ? (1 - last) * bytes : last;
+    if (read >= bytes) {
+      whole |= LaneMask::only(lane);
+    } else if (read > 0) {
+      const Located part = locate_span(context, step.pc, lane, AccessKind::Load,
+                                       {Space::Global, from[lane], read, bytes});
+      std::copy_n(part.host, part.host != nullptr ? read : 0, values[lane].data());
+      context.raise(&WarpObserver::on_span, events::SpanAccess{step.pc, lane, AccessKind::Load,
+                                                               part.space, part.address, read});
+    }
+  }
+  move_raw(context, step, {AccessKind::Load, Space::Global, from, whole, bytes, 0}, values);
+  move_raw(context, step, {AccessKind::Store, Space::Shared, to, lanes, bytes, 1}, values);
+}
+
+template <Space kTo, Space kFrom>
+void copy_bulk(Context& context, const Step& step, LaneMask lanes) {
+  for (const unsigned lane : lanes) {
+    const uint64_t bytes = source_or(context, step, 2, lane, 0);
+    const auto side = [&](AccessKind kind, Space space, size_t index) {
+      const Located place =
+          locate_span(context, step.pc, lane, kind,
+                      {space, address_in(context, step, index, lane), bytes, kBulkAlignment});
+      context.raise(&WarpObserver::on_span,
+                    events::SpanAccess{step.pc, lane, kind, space, place.address, bytes});
+      return place.host;
+    };
+    if (bytes != 0) {
+      const std::byte* from = side(AccessKind::Load, kFrom, 1);
+      std::byte* to = side(AccessKind::Store, kTo, 0);
+      if (from != nullptr && to != nullptr) {
+        std::memmove(to, from, bytes);
+      }
+    }
+    if constexpr (kTo == Space::Shared) {
+      update(context, step, 3, lane,
+             [&](Mbarrier& barrier) { barrier.bytes -= static_cast<int64_t>(bytes); });
+    }
+  }
+}
+
+/// Commits and waits.
+void announce_group(Context& context, const Step& step, LaneMask lanes) {
+  context.raise(&WarpObserver::on_copy_group, step.pc, lanes,
+                static_cast<uint32_t>(source_or(context, step, 0, lanes.first(), 0)));
+}
+
+}  // namespace
+
+Handler transfer_handler(const isa::Instruction& instruction) {
+  // clang-format off
+  switch (instruction.opcode) {
+    case Opcode::AsyncCopy:          return copy_pieces;
+    case Opcode::AsyncArrive:        return arrive_after_copies;
+    case Opcode::BulkLoad:           return copy_bulk<Space::Shared, Space::Global>;
+    case Opcode::BulkToBlock:        return copy_bulk<Space::Shared, Space::Shared>;
+    case Opcode::BulkStore:          return copy_bulk<Space::Global, Space::Shared>;
+    case Opcode::AsyncCommit:
+    case Opcode::AsyncWait:
+    case Opcode::AsyncWaitAll:
+    case Opcode::BulkCommit:
+    case Opcode::BulkWait:           return announce_group;
+    case Opcode::MbarrierInit:
+    case Opcode::MbarrierInvalidate: return initialize;
+    case Opcode::MbarrierExpect:     return count_bytes<1>;
+    case Opcode::MbarrierComplete:   return count_bytes<-1>;
+    case Opcode::MbarrierArrive:
+    case Opcode::MbarrierDrop:       return arrive;
+    case Opcode::MbarrierTest:
+    case Opcode::MbarrierTestParity: return test_phase;
+    case Opcode::MbarrierPending:    return pending_count;
+    default:                         return nullptr;
+  }
+  // clang-format on
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,64 @@
+// warpsim-nvcc NVCC WORDS...: where a Makefile or a CMake project calls nvcc during a run, the
+// auditor starts this instead. It calls that nvcc with the flags that a simulation needs.
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <exception>
+
+#include "shared/diagnostic.h"
+#include "shared/process.h"
+#include "shared/run/folder.h"
+#include "shared/run/recorder.h"
+#include "tools/compile/build.h"
+#include "tools/compile/old_code.h"
+
+namespace warpsim::compile {
+namespace {
+
+constexpr int kFailure = 125;
+constexpr int kSignalBase = 128;
+
+int run_nvcc(const std::string& nvcc, const std::vector<std::string>& words) {
+  const RunSettings settings = settings_of_this_process();
+  std::vector<std::string> sources = words;
+  std::erase_if(sources, [](const std::string& word) { return !is_source_file(word); });
+  Adaptation adaptation = adapt(read_build_flags(words), settings.architecture, {.nvcc = nvcc});
+  adaptation.changes.push_back(note_renamed_calls(sources));
+  if (!sources.empty()) {
+    adaptation.changes.push_back(fmt::format(
+        "warpsim gave nvcc what a simulation needs: the shared runtime, line information, PTX, "
+        "--extended-lambda, and sm_{} where the build named no architecture or the native one.",
+        settings.architecture));
+  }
+
+  std::vector<std::string> command = words_of(adaptation.flags);
+  command.insert(command.begin(), nvcc);
+  const Captured result = run_captured(
+      {.words = command, .environment = {{kAppendedFlagsVariable, settings.appended_nvcc_flags}}});
+  std::fwrite(result.output.data(), 1, result.output.size(), stdout);
+  std::fwrite(result.errors.data(), 1, result.errors.size(), stderr);
+  if (!result.exit.succeeded()) {
+    adaptation.changes.push_back(remedy_for(result.output + result.errors));
+  }
+  Recorder recorder(settings);
+  for (const std::string& change : adaptation.changes) {
+    if (!change.empty()) {
+      recorder.add(Diagnostic{.cause = change});
+    }
+  }
+  return result.exit.signal != 0 ? kSignalBase + result.exit.signal : result.exit.code;
+}
+
+}  // namespace
+}  // namespace warpsim::compile
+
+int main(int argc, char** argv) {
+  try {
+    setenv(warpsim::run_folder::kAdaptedVariable, "1", 1);
+    return argc < 2 ? warpsim::compile::kFailure
+                    : warpsim::compile::run_nvcc(argv[1], {argv + 2, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpsim: %s\n", error.what());
+    return warpsim::compile::kFailure;
+  }
+}
