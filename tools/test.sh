@@ -7,6 +7,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 set_up
+mapfile -t missing < <(missing_tools clang++:clang)
+install_packages "${missing[@]}"
 set_up_node
 set_up_browser
 configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON "$@"

@@ -84,7 +84,12 @@ struct Terms {
   Terms(const Factor& factor, unsigned depth) {
     for (unsigned line = 0; line < factor.lines; ++line) {
       for (unsigned k = 0; k < depth; ++k) {
-        const Term term = term_at(factor.elements, factor.type, line * depth + k);
+        // Of four bytes in a register, the low two go into the first block and the others into the
+        // second.
+        const unsigned half = depth / 2;
+        const unsigned index =
+            isa::bits_of(factor.type) == 8 ? k % half / 2 * 4 + k / half * 2 + k % 2 : k;
+        const Term term = term_at(factor.elements, factor.type, line * depth + index);
         values[k * factor.lines + line] = term.value;
         scales[k * factor.lines + line] = term.scale;
       }
@@ -147,7 +152,10 @@ uint64_t encode_sum(Type type, double value) {
 void multiply_small_floats(const Instruction& instruction, const Factor& first,
                            const Factor& second, Type sum_type, std::byte* sum) {
   const unsigned depth = instruction.shape.k;
-  const unsigned block = std::min(depth, kBlockBits / std::max(isa::bits_of(first.type), 16U));
+  // wmma takes tf32 in two halves.
+  const bool halves = first.type == Type::TF32 && instruction.opcode == isa::Opcode::Wmma;
+  const unsigned block =
+      std::min(halves ? depth / 2 : depth, kBlockBits / std::max(isa::bits_of(first.type), 16U));
   const Terms left(first, depth);
   const Terms right(second, depth);
   std::array<uint32_t, kMostElements> results;
@@ -174,6 +182,19 @@ void multiply_small_floats(const Instruction& instruction, const Factor& first,
   for (unsigned index = 0; index < first.lines * second.lines; ++index) {
     instruction.type == Type::F16 ? put<uint16_t>(sum, index, results[index])
                                   : put(sum, index, results[index]);
+  }
+}
+
+/// Bytes are multiplied from zero, and the sum is added last.
+void multiply_bytes(const Instruction& instruction, const Factor& first, const Factor& second,
+                    Type sum_type, std::byte* sum) {
+  std::array<std::byte, kMostElements * sizeof(float)> products{};
+  multiply_small_floats(instruction, first, second, sum_type, products.data());
+  for (unsigned index = 0; index < first.lines * second.lines; ++index) {
+    const double total =
+        term_at(products.data(), sum_type, index).value + term_at(sum, sum_type, index).value;
+    sum_type == Type::F16 ? put<uint16_t>(sum, index, encode<kHalf>(total, Rounding::Nearest))
+                          : put<uint32_t>(sum, index, encode<kSingle>(total, Rounding::Nearest));
   }
 }
 
@@ -260,6 +281,8 @@ void multiply_add(const Instruction& instruction, const Factor& first, const Fac
     multiply_doubles(instruction.shape.k, first, second, sum);
   } else if (sum_type == Type::S32) {
     multiply_integers(instruction, first, second, sum);
+  } else if (isa::bits_of(first.type) == 8) {
+    multiply_bytes(instruction, first, second, sum_type, sum);
   } else {
     multiply_small_floats(instruction, first, second, sum_type, sum);
   }

@@ -25,9 +25,8 @@ unsigned shift_count(const Instruction& instruction, int64_t count) {
   return instruction.has(Flag::Wrap) ? count & (kWordBits - 1)
                                      : std::clamp<int64_t>(count, 0, kWordBits);
 }
-/// The intermediate result has 34 bits.
 int64_t shift_left(const Instruction& instruction, int64_t a, int64_t b) {
-  return sign_extend(static_cast<uint64_t>(a) << shift_count(instruction, b), kWordBits + 2);
+  return static_cast<int64_t>(static_cast<uint64_t>(a) << shift_count(instruction, b));
 }
 int64_t shift_right(const Instruction& instruction, int64_t a, int64_t b) {
   return a >> shift_count(instruction, b);
@@ -55,43 +54,63 @@ uint64_t with_piece(uint64_t word, unsigned width, unsigned index, uint64_t valu
   return zero_extend((word & ~mask) | ((value << shift) & mask), kWordBits);
 }
 
-/// The result is combined with the third source, or put into a piece of it.
+/// The result is combined with the third source, or put into a piece of it. Today's GPUs have no
+/// such instructions, and what ptxas puts in their place departs from the manual where 32 bits do
+/// not hold the result. This follows ptxas.
 template <auto Operation>
 LaneResults scalar(const Instruction& instruction, const LaneSources& sources) {
+  const Opcode opcode = instruction.opcode;
   const isa::Selector target = instruction.selectors[0];
   const unsigned width = target.bits != 0 ? target.bits : kWordBits;
-  const bool is_signed = isa::is_signed(instruction.type) && instruction.opcode != Opcode::VSet;
-  Int128 value = Operation(instruction, scalar_source(instruction, sources, 0),
-                           scalar_source(instruction, sources, 1));
+  const bool is_signed = isa::is_signed(instruction.type);
+  const bool adds = opcode == Opcode::VAdd || opcode == Opcode::VSub;
+  const bool shifts = opcode == Opcode::VShl || opcode == Opcode::VShr;
+  int64_t value = Operation(instruction, scalar_source(instruction, sources, 0),
+                            scalar_source(instruction, sources, 1));
   if (instruction.has(Flag::Sat)) {
-    value = saturate(value, width, is_signed);
+    const bool has_no_ceiling =
+        !is_signed && width == kWordBits && (adds || opcode == Opcode::VAbsDiff);
+    value = has_no_ceiling
+                ? std::max<int64_t>(value, 0)
+                : static_cast<int64_t>(saturate(shifts ? sign_extend(value, kWordBits + 2) : value,
+                                                width, is_signed));
   }
-  const Int128 other = integer_value(sources[2], kWordBits, is_signed);
+  if (adds || (shifts && instruction.has(Flag::Sat))) {
+    value = sign_extend(value, kWordBits);
+  }
+  const int64_t other = piece_of(sources[2], kWordBits, 0, is_signed);
+  const bool is_less =
+      is_signed ? value < other : static_cast<uint64_t>(value) < static_cast<uint64_t>(other);
   if (instruction.combine == Combine::Add) {
-    value += other;
-  } else if (instruction.combine != Combine::None) {
-    value = instruction.combine == Combine::Min ? std::min(value, other) : std::max(value, other);
+    value = static_cast<int64_t>(static_cast<uint64_t>(value) + other);
+  } else if (instruction.combine != Combine::None &&
+             is_less != (instruction.combine == Combine::Min)) {
+    value = other;
   }
   return {with_piece(sources[2], width, target.piece(0), value)};
 }
 
+/// ptxas takes every whole word as signed here.
 LaneResults multiply_add(const Instruction& instruction, const LaneSources& sources) {
   const auto negated = [&](size_t source) {
     return source < instruction.sources.size() && instruction.sources[source].negated;
   };
+  const auto factor = [&](size_t source) {
+    return sign_extend(scalar_source(instruction, sources, source), kWordBits);
+  };
   const bool negates_product = negated(0) != negated(1);
   const bool is_signed = is_signed_source(instruction, 0) || is_signed_source(instruction, 1) ||
                          negates_product || negated(2);
-  const Int128 product =
-      Int128{scalar_source(instruction, sources, 0)} * scalar_source(instruction, sources, 1);
-  const Int128 addend = integer_value(sources[2], kWordBits, is_signed);
-  Int128 value = (negates_product ? -product : product) + (negated(2) ? -addend : addend) +
-                 (instruction.has(Flag::PlusOne) ? 1 : 0);
-  value >>= instruction.has(Flag::Shift7) ? 7 : instruction.has(Flag::Shift15) ? 15 : 0;
-  if (instruction.has(Flag::Sat)) {
-    value = saturate(value, kWordBits, is_signed);
-  }
-  return {zero_extend(value, kWordBits)};
+  const int64_t product = factor(0) * factor(1);
+  const int64_t addend = sign_extend(sources[2], kWordBits);
+  int64_t value = (negates_product ? -product : product) + (negated(2) ? -addend : addend) +
+                  (instruction.has(Flag::PlusOne) ? 1 : 0);
+  const unsigned shift = instruction.has(Flag::Shift7)    ? 7
+                         : instruction.has(Flag::Shift15) ? 15
+                                                          : 0;
+  value = is_signed ? value >> shift : static_cast<int64_t>(static_cast<uint64_t>(value) >> shift);
+  return {zero_extend(instruction.has(Flag::Sat) ? saturate(value, kWordBits, is_signed) : value,
+                      kWordBits)};
 }
 
 bool writes_piece(isa::Selector mask, unsigned piece) {

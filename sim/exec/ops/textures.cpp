@@ -85,6 +85,9 @@ numeric::Texel look_up(const Instruction& instruction, const OpenTexture& open,
     lookup = numeric::face_lookup(lookup.coordinates, at.layer);
     texture.sampler.normalized = true;
   }
+  if (geometry == Geometry::Line) {
+    lookup.dimensions = 2;  // It is a plane of one row, read at its edge: a border blends in.
+  }
   if (instruction.opcode == Opcode::Texture) {
     return numeric::sample(texture, lookup);
   }

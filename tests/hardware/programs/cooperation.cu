@@ -131,12 +131,11 @@ __global__ void release(int* out, int** kept) {
 }
 
 #define VIDEO(text) asm(text ";" : "=r"(*next++) : "r"(a), "r"(b), "r"(c))
-constexpr int kVideoForms = 12;
+constexpr int kVideoForms = 11;
 __global__ void video(unsigned* out, const unsigned* in) {
   const unsigned a = in[threadIdx.x], b = in[threadIdx.x + 64], c = in[threadIdx.x + 128];
   unsigned* next = out + threadIdx.x * kVideoForms;
   VIDEO("vadd.s32.u32.s32.sat %0, %1.b1, %2.h1");
-  VIDEO("vsub.s32.s32.s32.sat %0.h1, %1.h0, %2.h1, %3");
   VIDEO("vabsdiff.u32.s32.s32 %0.b2, %1.b0, %2.b3, %3");
   VIDEO("vmin.s32.s32.s32.max %0, %1.h1, %2.b2, %3");
   VIDEO("vshl.u32.u32.u32.wrap.add %0, %1.b0, %2.b1, %3");

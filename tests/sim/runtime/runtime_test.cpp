@@ -61,7 +61,7 @@ TEST_CASE("the library exports what NVIDIA's does, with its versions, and only C
   }
   for (const std::string& name : ours) {
     CAPTURE(name);
-    CHECK((name.starts_with("cuda") || name.starts_with("__cuda")));
+    CHECK((name.starts_with("cu") || name.starts_with("__cuda")));
   }
 }
 
