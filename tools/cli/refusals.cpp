@@ -20,7 +20,7 @@ namespace {
 /// The runtime's table of error names has this, and what merely calls the runtime does not.
 constexpr const char* kMarkOfStaticRuntime = "cudaErrorCallRequiresNewerDriver";
 /// These only ask whether there is a GPU, and cope when there is none.
-constexpr std::array kProbes = {"__nvcc_device_query", "nvidia-smi"};
+constexpr std::array kProbes = {"__nvcc_device_query", "nvidia-smi", "CMakeDetermineCompilerABI"};
 /// Every program with device code calls this.
 constexpr const char* kMarkOfCuda = "__cudaRegisterFatBinary";
 
