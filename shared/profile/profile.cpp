@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -25,7 +26,20 @@ std::optional<std::string> read_source(const std::string& path) {
 /// A place in a kernel identifies a bug, though its cause quotes another address each time.
 bool is_repeat(const Diagnostic& first, const Diagnostic& second) {
   const bool in_kernel = first.location.known() && first.thread && second.thread;
-  return first.kind == second.kind && first.location == second.location &&
+  const auto line_of = [](const SourceLocation& place) {
+    return std::pair(place.file, place.line);
+  };
+  const auto other_of = [](const Diagnostic& one) {
+    return one.related.empty() ? one.location : one.related.front().location;
+  };
+  if (first.kind == DiagnosticKind::Race && second.kind == first.kind && in_kernel) {
+    // A race is between two lines, whichever came first.
+    const SourceLocation a = other_of(first);
+    const SourceLocation b = other_of(second);
+    return first.kernel == second.kernel && std::minmax({line_of(first.location), line_of(a)}) ==
+                                                std::minmax({line_of(second.location), line_of(b)});
+  }
+  return first.kind == second.kind && line_of(first.location) == line_of(second.location) &&
          first.kernel == second.kernel && (in_kernel || first.cause == second.cause);
 }
 

@@ -33,6 +33,8 @@ void save_settings(const RunSettings& settings) {
   json["jobs"] = settings.jobs;
   json["profile"] = settings.profile;
   json["caches"] = settings.caches;
+  json["checks"] = settings.checks;
+  json["lists_leaks"] = settings.lists_leaks;
   json["kernel"] = settings.selection.kernel;
   json["launch_skip"] = settings.selection.skip;
   if (settings.selection.count) {
@@ -64,6 +66,8 @@ RunSettings load_settings(const std::string& folder) {
     json.at("jobs").get_to(settings.jobs);
     json.at("profile").get_to(settings.profile);
     json.at("caches").get_to(settings.caches);
+    json.at("checks").get_to(settings.checks);
+    json.at("lists_leaks").get_to(settings.lists_leaks);
     json.at("kernel").get_to(settings.selection.kernel);
     json.at("launch_skip").get_to(settings.selection.skip);
     if (json.contains("launch_count")) {

@@ -56,6 +56,9 @@ struct RunSettings {
   uint32_t jobs = 0;
   ProfileLevel profile = ProfileLevel::Full;
   CacheState caches = CacheState::Warm;
+  /// Whether to look for races, unset reads and misused synchronization, and for leaks too.
+  bool checks = false;
+  bool lists_leaks = false;
   LaunchSelection selection;
   /// A chosen launch with more blocks runs only so many, and ends its process; 0 to run all.
   uint64_t sample_blocks = 0;

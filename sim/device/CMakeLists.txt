@@ -13,5 +13,5 @@ warpsim_part(device
     transfer.cpp
   PUBLIC
     warpsim::shared warpsim::binary warpsim::gpu warpsim::profile warpsim::run
-    warpsim::exec warpsim::memory warpsim::observe warpsim::ptx
+    warpsim::check warpsim::exec warpsim::memory warpsim::observe warpsim::ptx
   PRIVATE warpsim::lower Threads::Threads)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "shared/position.h"
+#include "sim/check/checker.h"
 
 namespace warpsim::device {
 namespace {
@@ -26,6 +27,7 @@ Device::Device(const Surroundings& around, uint32_t number)
       memory_(around.memory),
       heap_(around.heap),
       scheduler_(around.scheduler),
+      checker_(around.checker),
       number_(number) {}
 
 bool Device::set_peer(uint32_t peer, bool allowed) {
@@ -201,6 +203,7 @@ Cost Device::run(const Marker& /*marker*/, Turn& /*turn*/, Queue& /*next*/) { re
 
 Cost Device::run(const Copy& copy, Turn& turn, Queue& /*next*/) {
   copy.run();
+  check_transfer("a copy", copy.to, copy.from, copy.extent, turn);
   const CopyDirection direction = copy.direction();
   recorder_.add(
       CopyRecord{.direction = direction,
@@ -211,8 +214,9 @@ Cost Device::run(const Copy& copy, Turn& turn, Queue& /*next*/) {
   return cost_of(gpu_, copy);
 }
 
-Cost Device::run(const Fill& fill, Turn& /*turn*/, Queue& /*next*/) {
+Cost Device::run(const Fill& fill, Turn& turn, Queue& /*next*/) {
   fill.run();
+  check_transfer("a cudaMemset", fill.to, {}, fill.extent, turn);
   return cost_of(gpu_, fill);
 }
 
@@ -238,6 +242,24 @@ Cost Device::run(const Conditional& conditional, Turn& /*turn*/, Queue& next) {
     next.insert(next.begin(), bodies[chosen].begin(), bodies[chosen].end());
   }
   return {};
+}
+
+void Device::check_transfer(std::string name, const Region& to, const Region& from, Extent extent,
+                            const Turn& turn) {
+  if (checker_ == nullptr) {
+    return;
+  }
+  std::vector<check::Row> rows;
+  for (uint64_t slice = 0; slice < extent.slices; ++slice) {
+    for (uint64_t row = 0; row < extent.rows; ++row) {
+      rows.push_back({to.address_of(row, slice), from.address_of(row, slice), extent.row_bytes});
+    }
+  }
+  const std::lock_guard lock(checker_->mutex());
+  for (const Diagnostic& finding :
+       checker_->transfer(std::move(name), *turn.order, turn.settled, rows)) {
+    recorder_.add(finding);
+  }
 }
 
 void Device::break_down(exec::Ending ending) {

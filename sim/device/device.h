@@ -24,6 +24,10 @@
 #include "sim/memory/global_memory.h"
 #include "sim/observe/tracer.h"
 
+namespace warpsim::check {
+class Checker;
+}
+
 namespace warpsim::device {
 
 /// Whether the program asked to wait for a copy or a fill. What it gets also depends on the memory.
@@ -61,6 +65,8 @@ struct Surroundings {
   memory::GlobalMemory& memory;
   Heap& heap;
   Scheduler& scheduler;
+  /// Null unless the run is to be checked.
+  check::Checker* checker;
 };
 
 class Device {
@@ -122,6 +128,8 @@ class Device {
   Cost run(const Release& release, Turn& turn, Queue& next);
   Cost run(const Conditional& conditional, Turn& turn, Queue& next);
   exec::Machine machine_for(const KernelLaunch& launch) const;
+  void check_transfer(std::string name, const Region& to, const Region& from, Extent extent,
+                      const Turn& turn);
   void conclude(const Kernel& kernel, exec::Outcome outcome);
   void stop_after_sample();
   void break_down(exec::Ending ending);
@@ -136,6 +144,7 @@ class Device {
   memory::GlobalMemory& memory_;
   Heap& heap_;
   Scheduler& scheduler_;
+  check::Checker* const checker_;
   const uint32_t number_;
   observe::TraceQuota trace_quota_;
   std::atomic<uint32_t> stack_bytes_ = kDefaultStackBytes;

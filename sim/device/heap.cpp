@@ -24,7 +24,8 @@ std::optional<uint64_t> Heap::allocate_labelled(uint64_t bytes, std::string labe
 }
 
 std::optional<uint64_t> Heap::add(Block block, std::string label) {
-  const auto allocation = memory_.allocate(block.bytes, block.kind, std::move(label), block.device);
+  const auto allocation = memory_.allocate(block.bytes, block.kind, std::move(label), block.device,
+                                           block.kind == memory::MemoryKind::Device);
   if (!allocation) {
     return std::nullopt;
   }
@@ -76,6 +77,18 @@ void Heap::clear(uint32_t device) {
   for (const uint64_t address : addresses) {
     free(address);
   }
+}
+
+std::vector<memory::Allocation> Heap::allocations() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<memory::Allocation> all;
+  for (const auto& [address, block] : blocks_) {
+    if (const auto allocation = memory_.find(address);
+        allocation && block.kind != memory::MemoryKind::Registered) {
+      all.push_back(*allocation);
+    }
+  }
+  return all;
 }
 
 uint32_t Heap::flags_of(const memory::Allocation& allocation) const {

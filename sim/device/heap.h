@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "shared/diagnostic.h"
 #include "sim/memory/global_memory.h"
@@ -47,6 +48,8 @@ class Heap {
   /// Frees all that was made on one GPU.
   void clear(uint32_t device);
 
+  /// Those that the program has to free.
+  std::vector<memory::Allocation> allocations() const;
   uint32_t flags_of(const memory::Allocation& allocation) const;
 
   /// Advice is held for whole pages, as on a GPU.

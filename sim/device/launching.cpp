@@ -5,6 +5,7 @@
 #include "shared/bits.h"
 #include "shared/gpu/clusters.h"
 #include "shared/position.h"
+#include "sim/check/launch_checker.h"
 #include "sim/device/device.h"
 #include "sim/device/sampling.h"
 #include "sim/observe/counters.h"
@@ -175,10 +176,19 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
   if (follower) {
     request.observers.push_back(follower.get());
   }
+  std::optional<check::LaunchChecker> checker;
+  if (checker_ != nullptr) {
+    request.observers.push_back(&checker.emplace(
+        *checker_, check::Work{turn.order->id, kernel.name(), kernel.code(), launch.shape},
+        turn.order->after, turn.settled, program, request.cluster_size()));
+  }
   Recorder::Watch progress =
       recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.blocks_done);
   exec::Outcome outcome = exec::run(request, turn.control, pool_);
   progress.reset();
+  if (checker && launch.order) {
+    std::ranges::move(checker->take_findings(), std::back_inserter(outcome.diagnostics));
+  }
 
   const bool finished = outcome.ending == exec::Ending::Completed;
   KernelCounts counts = counters ? counters->counts() : KernelCounts{};

@@ -10,6 +10,7 @@ struct Completion {
   bool done = false;
   bool awaited = false;
   uint64_t end_ns = 0;
+  events::CommandOrder order;
 };
 
 namespace {
@@ -22,6 +23,8 @@ constexpr size_t kQueueDepth = 4096;
 constexpr auto kTimeSlice = 200ms;
 /// A second kernel that waits may still have blocks that work. It is given this long.
 constexpr auto kPatience = 3s;
+/// A host may also wait by looking at memory, which cannot be seen. So nothing is held back longer.
+constexpr auto kLongestHold = 2s;
 
 bool is_done(const Ticket& ticket) { return !ticket || ticket->done; }
 bool all_done(const std::vector<Ticket>& tickets) {
@@ -30,7 +33,8 @@ bool all_done(const std::vector<Ticket>& tickets) {
 
 }  // namespace
 
-Scheduler::Scheduler(Executor executor, uint32_t devices) : executor_(std::move(executor)) {
+Scheduler::Scheduler(Executor executor, uint32_t devices, bool strict)
+    : executor_(std::move(executor)), strict_(strict) {
   for (uint32_t device = 0; device < devices; ++device) {
     devices_.push_back({std::make_shared<Stream>(0, device, StreamKind::Legacy, 0)});
   }
@@ -76,13 +80,49 @@ Ticket Scheduler::submit(const StreamPtr& stream, Command command, const Ticket&
   if (after) {
     entry.after.push_back(after);
   }
-  entry.ticket = stream->last_ = std::make_shared<Completion>();
+  entry.ticket = std::make_shared<Completion>();
+  if (strict_) {
+    order(*stream, entry);
+  }
+  stream->last_ = entry.ticket;
   if (stream->queue_.empty()) {
     busy_.push_back(stream);
   }
   stream->queue_.push_back(std::move(entry));
   call_runner();
   return stream->last_;
+}
+
+void Scheduler::order(Stream& stream, Stream::Entry& entry) {
+  DeviceState& device = devices_[stream.device_];
+  events::CommandOrder& order = entry.ticket->order;
+  order = {{{stream.device_, stream.id_}, entry.number}, seen_by_host_};
+  entry.seen_by_host = seen_by_host_;
+  order.after.add(order.id);
+  for (const Ticket& earlier : entry.after) {
+    order.after.add(earlier->order.after);
+  }
+  if (stream.last_) {
+    order.after.add(stream.last_->order.after);
+  }
+  if (stream.kind_ == StreamKind::Legacy) {
+    order.after.add(device.blocking);
+  }
+  if (stream.kind_ != StreamKind::NonBlocking) {
+    device.blocking.add(order.after);
+  }
+  device.all.add(order.after);
+  if (busy_.empty()) {
+    held_since_ = Clock::now();
+  }
+}
+
+void Scheduler::release(const events::CommandSet& commands) {
+  if (strict_) {
+    released_.add(commands);
+    held_since_ = Clock::now();
+    call_runner();
+  }
 }
 
 /// What has to end for the stream to count as idle.
@@ -103,6 +143,7 @@ std::vector<Ticket> Scheduler::outstanding(const Stream& stream) const {
 
 void Scheduler::block_on(Lock& lock, const Ticket& ticket) {
   if (!ticket->done) {
+    release(ticket->order.after);
     ticket->awaited = true;
     const auto place = awaited_.insert(awaited_.end(), ticket);
     ++changes_;
@@ -115,6 +156,7 @@ void Scheduler::wait_for_each(Lock& lock, const std::vector<Ticket>& tickets) {
   for (const Ticket& ticket : tickets) {
     block_on(lock, ticket);
     host_ns_ = std::max(host_ns_, ticket->end_ns);
+    seen_by_host_.add(ticket->order.after);
   }
 }
 
@@ -127,12 +169,18 @@ void Scheduler::wait(const Ticket& ticket) {
 
 void Scheduler::wait(const Stream& stream) {
   Lock lock(mutex_);
+  const events::CommandSet blocking = devices_[stream.device_].blocking;
   wait_for_each(lock, outstanding(stream));
+  if (stream.kind_ == StreamKind::Legacy) {
+    seen_by_host_.add(blocking);
+  }
 }
 
 void Scheduler::wait_for_all(std::optional<uint32_t> device) {
   Lock lock(mutex_);
   std::vector<Ticket> tickets;
+  events::CommandSet awaited(!device || devices_.size() == 1 ? submitted_ : 0);
+  awaited.add(devices_[device.value_or(0)].all);
   tickets.reserve(busy_.size());
   for (const StreamPtr& stream : busy_) {
     if (device.value_or(stream->device_) == stream->device_) {
@@ -140,6 +188,7 @@ void Scheduler::wait_for_all(std::optional<uint32_t> device) {
     }
   }
   wait_for_each(lock, tickets);
+  seen_by_host_.add(awaited);
   for (const DeviceState& state : devices_) {
     if (device.value_or(state.legacy->device_) == state.legacy->device_) {
       host_ns_ = std::max(host_ns_, state.latest_ns);
@@ -153,6 +202,9 @@ bool Scheduler::poll(const Stream& stream) {
   Lock lock(mutex_);
   const std::vector<Ticket> tickets = outstanding(stream);
   if (!all_done(tickets)) {
+    for (const Ticket& ticket : tickets) {
+      release(ticket->order.after);
+    }
     return false;
   }
   wait_for_each(lock, tickets);
@@ -162,8 +214,10 @@ bool Scheduler::poll(const Stream& stream) {
 std::optional<uint64_t> Scheduler::end_ns(const Ticket& ticket) {
   const Lock lock(mutex_);
   if (!ticket->done) {
+    release(ticket->order.after);
     return std::nullopt;
   }
+  seen_by_host_.add(ticket->order.after);
   host_ns_ = std::max(host_ns_, ticket->end_ns);
   return ticket->end_ns;
 }
@@ -184,11 +238,18 @@ void Scheduler::cancel_running(uint32_t device) {
   }
 }
 
+/// What the host had seen end when the oldest command that is still queued was submitted.
+events::CommandSet Scheduler::settled() const {
+  const auto number = [](const StreamPtr& stream) { return stream->queue_.front().number; };
+  return (*std::ranges::min_element(busy_, {}, number))->queue_.front().seen_by_host;
+}
+
 StreamPtr Scheduler::oldest_runnable() const {
   const StreamPtr* oldest = nullptr;
   for (const StreamPtr& stream : busy_) {
     const Stream::Entry& front = stream->queue_.front();
-    if (!stream->running_ && all_done(front.after) &&
+    const bool is_held = strict_ && !released_.has(front.ticket->order.id);
+    if (!stream->running_ && !is_held && all_done(front.after) &&
         (oldest == nullptr || front.number < (*oldest)->queue_.front().number)) {
       oldest = &stream;
     }
@@ -240,6 +301,10 @@ void Scheduler::run_front(Lock& lock, const StreamPtr& stream) {
   running->started = Clock::now();
   running->turn.stream = stream->id_;
   running->turn.device = stream->device_;
+  if (strict_) {
+    running->turn.order = &entry.ticket->order;
+    running->turn.settled = settled();
+  }
   running->turn.start_ns = start_ns;
   running->turn.may_wait = std::holds_alternative<HostCall>(entry.command);
   running->turn.control.others_can_act = [this, running] { return others_can_act(*running); };
@@ -285,6 +350,9 @@ void Scheduler::watch() {
       running.yields =
           running.yields || (running.turn.may_wait && now - running.started >= kTimeSlice);
     }
+    if (!busy_.empty() && awaited_.empty() && now - held_since_ >= kLongestHold) {
+      release(events::CommandSet(submitted_));
+    }
     call_runner();
   }
 }
@@ -293,6 +361,7 @@ bool Scheduler::others_can_act(Running& asker) {
   const Lock lock(mutex_);
   asker.yields = true;
   asker.asked = Clock::now();
+  release(events::CommandSet(submitted_));
   call_runner();
   if (asker.changes_seen != changes_) {
     // The kernel may have looked at memory just before the change, so it has to look once more.

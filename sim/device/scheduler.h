@@ -20,6 +20,7 @@
 
 #include "sim/device/command.h"
 #include "sim/device/timing.h"
+#include "sim/events/order.h"
 
 namespace warpsim::device {
 
@@ -52,6 +53,7 @@ class Stream {
     uint64_t number = 0;
     uint64_t earliest_ns = 0;
     std::vector<Ticket> after;
+    events::CommandSet seen_by_host;
     std::vector<std::shared_ptr<const void>> kept;
     Ticket ticket;
   };
@@ -75,6 +77,10 @@ struct Turn {
   uint32_t device = 0;
   uint64_t start_ns = 0;
   exec::LaunchControl control;
+  /// Only from a strict scheduler: what the command comes after, and what all that are still to run
+  /// do.
+  const events::CommandOrder* order = nullptr;
+  events::CommandSet settled;
   /// Set by a command that might wait for another stream. Only such a one is overtaken when it
   /// runs for long, so that the order of all others does not depend on the speed of the host.
   std::atomic<bool> may_wait = false;
@@ -85,7 +91,9 @@ using Executor = std::function<Cost(const Command&, Turn&)>;
 
 class Scheduler {
  public:
-  explicit Scheduler(Executor executor, uint32_t devices = 1);
+  /// A strict one works out what orders the commands. And it holds each back until the host waits
+  /// for it or asks about it, so that a host which does neither finds no results.
+  explicit Scheduler(Executor executor, uint32_t devices = 1, bool strict = false);
   /// Waits for all first.
   ~Scheduler();
 
@@ -131,12 +139,18 @@ class Scheduler {
     uint64_t blocking_ns = 0;
     uint64_t latest_ns = 0;
     std::array<uint64_t, kEngineCount> engine_free_ns{};
+    /// All that was given to its blocking streams, and to any.
+    events::CommandSet blocking;
+    events::CommandSet all;
   };
 
+  void order(Stream& stream, Stream::Entry& entry);
+  void release(const events::CommandSet& commands);
   std::vector<Ticket> outstanding(const Stream& stream) const;
   void block_on(Lock& lock, const Ticket& ticket);
   void wait_for_each(Lock& lock, const std::vector<Ticket>& tickets);
 
+  events::CommandSet settled() const;
   StreamPtr oldest_runnable() const;
   StreamPtr next_to_start() const;
   void call_runner();
@@ -148,6 +162,7 @@ class Scheduler {
   bool is_hopeless(const Running& asker) const;
 
   const Executor executor_;
+  const bool strict_;
   std::vector<DeviceState> devices_;
 
   std::mutex mutex_;
@@ -167,6 +182,11 @@ class Scheduler {
 
   /// The latest moment that the host has seen pass.
   uint64_t host_ns_ = 0;
+  /// Where it is strict: what the host has seen end, what may run, and since when that has not
+  /// grown.
+  events::CommandSet seen_by_host_;
+  events::CommandSet released_;
+  Clock::time_point held_since_;
 
   std::vector<std::thread> runners_;
   size_t idle_runners_ = 0;

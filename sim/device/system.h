@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 
+#include "sim/check/checker.h"
 #include "sim/device/device.h"
 
 namespace warpsim::device {
@@ -18,12 +19,14 @@ class System {
         hooks_(std::move(hooks)),
         memory_(gpu.memory_bytes, settings_.gpu_count),
         heap_(memory_),
+        checker_(settings_.checks ? std::make_unique<check::Checker>(memory_) : nullptr),
         scheduler_([this](const Command& command,
                           Turn& turn) { return devices_[turn.device].execute(command, turn); },
-                   settings_.gpu_count) {
+                   settings_.gpu_count, settings_.checks) {
     for (uint32_t number = 0; number < settings_.gpu_count; ++number) {
-      devices_.emplace_back(
-          Surroundings{gpu, settings_, pool, recorder, hooks_, memory_, heap_, scheduler_}, number);
+      devices_.emplace_back(Surroundings{gpu, settings_, pool, recorder, hooks_, memory_, heap_,
+                                         scheduler_, checker_.get()},
+                            number);
     }
   }
 
@@ -37,6 +40,7 @@ class System {
   const HostHooks hooks_;
   memory::GlobalMemory memory_;
   Heap heap_;
+  std::unique_ptr<check::Checker> checker_;
   std::deque<Device> devices_;
   /// Last, so that its threads stop before the rest goes.
   Scheduler scheduler_;

@@ -43,6 +43,10 @@ struct Region {
   bool on_device() const {
     return kind == memory::MemoryKind::Device || kind == memory::MemoryKind::Managed;
   }
+  /// 0 in the program's ordinary memory.
+  uint64_t address_of(uint64_t index, uint64_t slice) const {
+    return kind ? address + index * row_pitch + slice * slice_pitch : 0;
+  }
   std::byte* row(uint64_t index, uint64_t slice) const {
     return host + index * row_pitch + slice * slice_pitch;
   }

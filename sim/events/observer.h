@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "shared/warp.h"
 #include "sim/isa/program.h"
@@ -86,10 +87,45 @@ struct MbarrierUse {
   bool completes_phase = false;
 };
 
+/// Lanes of a warp have met in a shuffle, a vote or __syncwarp.
+struct Meeting {
+  isa::Pc pc;
+  LaneMask lanes;
+  /// Each one's member mask.
+  const Lanes<uint32_t>& masks;
+  LaneMask live;
+  /// Whether other lanes still wait for a meeting of theirs.
+  bool others_wait;
+};
+
+struct Waiter {
+  uint32_t warp;
+  isa::Pc pc;
+  LaneMask lanes;
+};
+
+struct BarrierOpening {
+  uint32_t number;
+  std::span<const Waiter> waiters;
+  /// Whether these are all of the block's live threads.
+  bool is_whole;
+};
+
+/// The kinds of event that cost time to raise. An observer is spared those that it does not ask
+/// for.
+struct Interests {
+  /// on_instructions, on_guard, on_select and on_scatter.
+  bool instructions = true;
+  /// From on_span to on_cluster_barrier.
+  bool synchronization = false;
+};
+
 /// Sees the warps that one worker runs. Only that worker's thread calls it.
 class WarpObserver {
  public:
   virtual ~WarpObserver() = default;
+
+  virtual Interests interests() const { return {}; }
 
   /// The events that follow are this warp's.
   virtual void on_warp(WarpId /*warp*/) {}
@@ -110,8 +146,18 @@ class WarpObserver {
   virtual void on_mbarrier(const MbarrierUse& /*use*/) {}
   /// `lanes` closed a group of asynchronous copies, or waited for all but `pending` groups.
   virtual void on_copy_group(isa::Pc /*pc*/, LaneMask /*lanes*/, uint32_t /*pending*/) {}
-  /// All threads of the running warp's cluster have arrived at its barrier.
-  virtual void on_cluster_barrier() {}
+  virtual void on_fence(isa::Pc /*pc*/, LaneMask /*lanes*/) {}
+  /// Lanes have come to a meeting before others that their mask names.
+  virtual void on_waiting_for_lanes() {}
+  virtual void on_meeting(const Meeting& /*meeting*/) {}
+  /// `lanes` count as arrived at a barrier of their block, and go on without waiting.
+  virtual void on_barrier_arrival(uint32_t /*number*/, LaneMask /*lanes*/) {}
+  virtual void on_barrier(const BarrierOpening& /*opening*/) {}
+  virtual void on_cluster_arrival(isa::Pc /*pc*/, LaneMask /*lanes*/) {}
+  /// Lanes have come to wait for their cluster's barrier, which may have opened already.
+  virtual void on_cluster_wait(bool /*is_open*/) {}
+  /// All threads have arrived in the cluster that has this block first.
+  virtual void on_cluster_barrier(uint64_t /*first_block*/) {}
   /// The instruction at `pc` went wrong for `lane`. If the launch survives that, the instruction's
   /// request follows; if not, the rest of the stretch never runs.
   virtual void on_fault(isa::Pc /*pc*/, unsigned /*lane*/) {}

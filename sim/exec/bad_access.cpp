@@ -237,7 +237,7 @@ void report_stray_access(Context& context, const BadAccess& access) {
                     neighbour->freed ? " and was already freed" : "", as_index(access, *neighbour)),
         neighbour->remedy);
   };
-  context.raise(&events::WarpObserver::on_fault, access.pc, access.lane);
+  context.observers.raise(&events::WarpObserver::on_fault, access.pc, access.lane);
   if (!neighbour->survivable) {
     throw Fault(Ending::IllegalAddress, describe());
   }

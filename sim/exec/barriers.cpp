@@ -33,6 +33,19 @@ void each_reducing(const Context& context, std::span<Warp> warps, LaneMask waiti
   }
 }
 
+void announce(const Context& context, std::span<Warp> warps, LaneMask waiting, uint32_t number,
+              bool is_whole) {
+  std::vector<events::Waiter> waiters;
+  waiters.reserve(waiting.count());
+  for (const unsigned warp : waiting) {
+    for (const Path& path : warps[warp].at_barrier) {
+      waiters.push_back({warp, path.pc, path.lanes});
+    }
+  }
+  context.sync_observers.raise(&events::WarpObserver::on_barrier,
+                               events::BarrierOpening{number, waiters, is_whole});
+}
+
 /// Gives each thread the count, the AND or the OR of all their predicates.
 void reduce(const Context& context, std::span<Warp> warps, LaneMask waiting) {
   uint32_t threads = 0;
@@ -91,6 +104,7 @@ void Barriers::arrive(Context& context, std::span<Warp> warps) {
   barrier.reduces |= context.instruction_at(first).opcode == Opcode::BarrierReduce;
   barrier.expected_warps = expected_warps(context, first);
   if (context.instruction_at(first).opcode == Opcode::BarrierArrive) {
+    context.sync_observers.raise(&events::WarpObserver::on_barrier_arrival, number, warp.live);
     warp.release(warp.at_barrier);
   } else {
     barrier.waiting_warps |= 1U << warp.index;
@@ -105,6 +119,10 @@ void Barriers::open_if_complete(Barrier& barrier, const Context& context,
     return;
   }
   const LaneMask waiting(barrier.waiting_warps);
+  if (!context.sync_observers.empty() && waiting.any()) {
+    announce(context, warps, waiting, &barrier - barriers_.data(),
+             barrier.waiting_warps == live_warps_);
+  }
   if (barrier.reduces) {
     reduce(context, warps, waiting);
   }

@@ -52,7 +52,8 @@ bool Cluster::open_barrier(Context& context) {
       }
     }
   }
-  context.raise(&events::WarpObserver::on_cluster_barrier);
+  context.sync_observers.raise(&events::WarpObserver::on_cluster_barrier,
+                               blocks_.front().state().index);
   for (Block& block : blocks_) {
     for (Warp& warp : block.warps()) {
       warp.arrived_for_cluster = {};

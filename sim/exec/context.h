@@ -42,13 +42,33 @@ struct OpenTexture {
   std::byte* texels;
 };
 
+class Observers {
+ public:
+  void add(events::WarpObserver& observer) { all_.push_back(&observer); }
+  bool empty() const { return all_.empty(); }
+
+  /// Calls `event` on each.
+  template <class Event, class... Arguments>
+  void raise(Event event, const Arguments&... arguments) const {
+    for (events::WarpObserver* observer : all_) {
+      (observer->*event)(arguments...);
+    }
+  }
+
+ private:
+  std::vector<events::WarpObserver*> all_;
+};
+
 /// One for each worker.
 struct Context {
   const Launch& launch;
   const Code& code;
   /// By the warp's number.
   const std::vector<ThreadIndices>& thread_indices;
-  std::vector<events::WarpObserver*> observers;
+  /// All, and those with each of the Interests.
+  Observers observers;
+  Observers instruction_observers;
+  Observers sync_observers;
   AccessSites sites;
   mutable RecentRegions allocations;
   SurvivedFaults survived;
@@ -82,21 +102,13 @@ struct Context {
     registers = registers_of(entered);
   }
 
-  /// Calls `event` on every observer.
-  template <class Event, class... Arguments>
-  void raise(Event event, const Arguments&... arguments) const {
-    for (events::WarpObserver* observer : observers) {
-      (observer->*event)(arguments...);
-    }
-  }
-
   /// Those of `lanes` for which the guard of the instruction at `pc` holds.
   LaneMask apply_guard(isa::Pc pc, isa::Operand guard, LaneMask lanes) const {
     if (!guard.present()) {
       return lanes;
     }
     const LaneMask on = lanes & registers.predicate(guard);
-    raise(&events::WarpObserver::on_guard, pc, lanes, on);
+    instruction_observers.raise(&events::WarpObserver::on_guard, pc, lanes, on);
     return on;
   }
 };

@@ -30,7 +30,7 @@ Diagnostic diagnose(const Context& context, isa::Pc pc, unsigned lane, Diagnosti
 
 Fault fatal_fault(Ending ending, const Context& context, isa::Pc pc, unsigned lane,
                   DiagnosticKind kind, std::string cause, std::string remedy) {
-  context.raise(&events::WarpObserver::on_fault, pc, lane);
+  context.observers.raise(&events::WarpObserver::on_fault, pc, lane);
   return {ending, diagnose(context, pc, lane, kind, std::move(cause), std::move(remedy))};
 }
 

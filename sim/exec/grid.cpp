@@ -56,7 +56,14 @@ Context Grid::add_worker() {
                   .wide_access = wide_access_};
   const std::lock_guard lock(mutex_);
   for (events::LaunchObserver* observer : launch_.observers) {
-    context.observers.push_back(&observer->add_worker());
+    events::WarpObserver& added = observer->add_worker();
+    context.observers.add(added);
+    if (added.interests().instructions) {
+      context.instruction_observers.add(added);
+    }
+    if (added.interests().synchronization) {
+      context.sync_observers.add(added);
+    }
   }
   return context;
 }

@@ -48,7 +48,8 @@ class Turn {
     const Pc stop = warp_.ready.next_stop(*path.frame);
     do {
       const Stretch& stretch = stretches[path.pc];
-      context_.raise(&WarpObserver::on_instructions, path.pc, stretch.end, lanes);
+      context_.instruction_observers.raise(&WarpObserver::on_instructions, path.pc, stretch.end,
+                                           lanes);
       warp_.cycle += (stretch.end - path.pc) * kCyclesPerInstruction;
       const Step* const last = steps + stretch.steps_end;
       for (const Step* step = steps + path.pc; step != last; ++step) {
@@ -130,6 +131,7 @@ class Turn {
   /// For the lanes that no longer count as arrived, the barrier has opened already.
   void wait_for_cluster(const Path& path) {
     const LaneMask early = path.lanes & warp_.arrived_for_cluster;
+    context_.sync_observers.raise(&WarpObserver::on_cluster_wait, early.empty());
     if (early.any()) {
       warp_.at_cluster_barrier.push_back({path.pc, early, path.frame});
     }
@@ -141,7 +143,7 @@ class Turn {
   void exit(const Path& path) {
     warp_.live -= path.lanes;
     if (warp_.live.empty()) {
-      context_.raise(&WarpObserver::on_warp_end);
+      context_.observers.raise(&WarpObserver::on_warp_end);
     }
     context_.progressed = true;
     if (!warp_.at_collective.empty()) {
@@ -161,7 +163,7 @@ class Turn {
         }
       }
       if (left == path.lanes && alike != left) {
-        context_.raise(&WarpObserver::on_scatter, path.pc, path.lanes);
+        context_.instruction_observers.raise(&WarpObserver::on_scatter, path.pc, path.lanes);
       }
       go(value, alike);
       left -= alike;
@@ -250,7 +252,8 @@ class Turn {
 }  // namespace
 
 void run_turn(Context& context) {
-  context.raise(&WarpObserver::on_warp, events::WarpId{context.block->index, context.warp->index});
+  context.observers.raise(&WarpObserver::on_warp,
+                          events::WarpId{context.block->index, context.warp->index});
   Turn(context).run();
 }
 

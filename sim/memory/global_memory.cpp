@@ -122,6 +122,7 @@ struct GlobalMemory::State {
   std::vector<uint64_t> free_device_bytes;
   std::vector<std::optional<DeviceHeap>> heaps;
   TextureTable textures;
+  uint64_t last_serial = 0;
   /// The live and the resting ones, by address.
   std::map<uint64_t, Allocation> allocations;
   std::deque<uint64_t> resting;
@@ -133,13 +134,18 @@ GlobalMemory::GlobalMemory(uint64_t device_bytes, uint32_t devices)
 GlobalMemory::~GlobalMemory() = default;
 
 std::optional<Allocation> GlobalMemory::allocate(uint64_t bytes, MemoryKind kind, std::string label,
-                                                 uint32_t device) {
+                                                 uint32_t device, bool starts_unset) {
   const std::unique_lock lock(state_->mutex);
   Arena& arena = state_->arena_for(kind);
   if (bytes > arena.bytes() || device_bytes_of(bytes, kind) > state_->free_device_bytes[device]) {
     return std::nullopt;
   }
-  Allocation allocation{.bytes = bytes, .kind = kind, .label = std::move(label), .device = device};
+  Allocation allocation{.bytes = bytes,
+                        .kind = kind,
+                        .label = std::move(label),
+                        .device = device,
+                        .serial = ++state_->last_serial,
+                        .starts_unset = starts_unset};
   const std::optional<Slot> slot = state_->take_slot(arena, slot_of(allocation).bytes);
   if (!slot) {
     return std::nullopt;
@@ -162,7 +168,8 @@ bool GlobalMemory::lend(std::byte* host, uint64_t bytes, std::string label) {
     return false;
   }
   state_->allocations.emplace(
-      address, Allocation{address, bytes, host, MemoryKind::Registered, std::move(label)});
+      address, Allocation{address, bytes, host, MemoryKind::Registered, std::move(label), false, 0,
+                          false, ++state_->last_serial});
   return true;
 }
 

@@ -33,6 +33,10 @@ struct Allocation {
   uint32_t device = 0;
   /// Made by a kernel's malloc, so it can come and go during a launch.
   bool from_heap = false;
+  /// Tells it from others that had its address.
+  uint64_t serial = 0;
+  /// On a GPU its bytes would be undefined at first, and the host cannot set them unseen.
+  bool starts_unset = false;
 
   /// Whether the `count` bytes from `first` all lie inside.
   bool holds(uint64_t first, uint64_t count) const {
@@ -50,7 +54,7 @@ class GlobalMemory {
 
   /// Zeroed memory, or nothing if there is no room.
   std::optional<Allocation> allocate(uint64_t bytes, MemoryKind kind, std::string label,
-                                     uint32_t device = 0);
+                                     uint32_t device = 0, bool starts_unset = false);
   /// Lends the program's own memory to the device. False if a live allocation overlaps it.
   bool lend(std::byte* host, uint64_t bytes, std::string label);
   /// False unless a live allocation starts at `address`.

@@ -15,6 +15,7 @@ add_library(warpsim_cudart SHARED
   nodes.cpp
   plans.cpp
   registry.cpp
+  unseen_errors.cpp
   unsupported.cpp
   api/devices.cpp
   api/driver.cpp

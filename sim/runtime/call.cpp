@@ -3,6 +3,7 @@
 #include <new>
 #include <string>
 
+#include "sim/runtime/unseen_errors.h"
 #include "sim/runtime/unsupported.h"
 
 namespace warpsim::runtime {
@@ -44,6 +45,9 @@ cudaError_t translate_exception() {
   try {
     throw;
   } catch (const Refusal& refusal) {
+    if (!refusal.explained) {
+      note_returned(refusal.error);
+    }
     return refusal.error;
   } catch (const Error& error) {
     report(error.diagnostic());
@@ -101,7 +105,9 @@ cudaError_t error_of(device::Breakdown fault) {
 
 void require_no_fault(Context& context) {
   const device::Breakdown fault = context.device().fault();
-  require(!fault, error_of(fault));
+  if (fault) {
+    throw Refusal{error_of(fault), true};
+  }
 }
 
 cudaError_t& last_error() {

@@ -11,9 +11,11 @@
 
 #include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
+#include "shared/text.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/device_side.h"
 #include "sim/runtime/host_access.h"
+#include "sim/runtime/unseen_errors.h"
 
 namespace warpsim::runtime {
 namespace {
@@ -23,6 +25,7 @@ constexpr int kDeadlockStatus = 124;
 std::mutex starting;
 std::atomic<Context*> started = nullptr;
 std::atomic<bool> forked = false;
+std::atomic<bool> failed = false;
 
 thread_local bool in_host_function = false;
 thread_local bool default_is_per_thread = false;
@@ -55,20 +58,54 @@ unsigned usable_cores() {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
+/// The checker's shadow memory has no locks.
+unsigned jobs_for(const RunSettings& settings) {
+  if (settings.checks) {
+    return 1;
+  }
+  return settings.jobs == 0 ? usable_cores() : settings.jobs;
+}
+
 void print(std::string_view output, std::string_view error_output) {
   std::fwrite(output.data(), 1, output.size(), stdout);
   std::fflush(stdout);
   std::fwrite(error_output.data(), 1, error_output.size(), stderr);
 }
 
-/// Runs at exit, and once more after the program's last static destructor.
-__attribute__((destructor)) void finish() {
+void finish() {
   Context* context = started;
   if (context == nullptr || forked) {
     return;
   }
   if (!in_host_function) {
     context->finish();
+  }
+  recorder().flush();
+}
+
+/// A program that fails has probably seen its errors.
+void finish_with(int status, void* /*nothing*/) {
+  failed = status != 0;
+  finish();
+}
+
+/// Runs after the program's last static destructor.
+__attribute__((destructor)) void finish_for_good() {
+  finish();
+  Context* context = started;
+  if (context == nullptr || forked || !settings().checks) {
+    return;
+  }
+  for (const Diagnostic& finding : failed ? std::vector<Diagnostic>() : unseen_errors()) {
+    report(finding);
+  }
+  for (const memory::Allocation& leak : context->heap().allocations()) {
+    if (settings().lists_leaks) {
+      report(
+          {.kind = DiagnosticKind::Leak,
+           .cause = "The program never freed " + leak.label + " of " + byte_size(leak.bytes) + ".",
+           .remedy = "Allocations are numbered in the order in which it makes them."});
+    }
   }
   recorder().flush();
 }
@@ -100,7 +137,7 @@ const gpu::Gpu& gpu_of(const RunSettings& settings) {
 }  // namespace
 
 Context::Context(const RunSettings& settings, Recorder& recorder)
-    : pool_(settings.jobs == 0 ? usable_cores() : settings.jobs),
+    : pool_(jobs_for(settings)),
       system_(gpu_of(settings), settings, pool_, recorder,
               {.print = print,
                .on_deadlock = [] { end_process(kDeadlockStatus); },
@@ -117,7 +154,7 @@ Context& Context::current() {
     if (started == nullptr) {
       auto* context = new Context(settings(), recorder());
       explain_host_accesses(context->memory());
-      std::atexit(runtime::finish);
+      on_exit(finish_with, nullptr);
       started = context;
     }
   }

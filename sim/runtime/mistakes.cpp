@@ -17,7 +17,7 @@ namespace {
   report({.kind = kind,
           .cause = fmt::format("{} did nothing and returned an error: {}.", call, reason),
           .remedy = std::move(remedy)});
-  throw Refusal{error};
+  throw Refusal{error, kind != DiagnosticKind::Note};
 }
 
 std::optional<memory::Allocation> freed_at(const memory::GlobalMemory& memory, uint64_t address) {

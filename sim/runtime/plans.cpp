@@ -142,7 +142,7 @@ device::KernelLaunch plan_launch(Context& context, const LaunchCall& call) {
                               .cluster = call.cluster,
                               .cooperative = call.cooperative};
   if (const auto limit = context.device().prepare(launch)) {
-    throw Refusal{error_for(*limit)};
+    throw Refusal{error_for(*limit), true};
   }
   return launch;
 }

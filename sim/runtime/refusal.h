@@ -8,6 +8,8 @@ namespace warpsim::runtime {
 /// Thrown to end a call with one of CUDA's errors. An Error ends it too, and is also recorded.
 struct Refusal {
   cudaError_t error;
+  /// Whether a diagnostic tells of it already.
+  bool explained = false;
 };
 
 inline void require(bool holds, cudaError_t error = cudaErrorInvalidValue) {

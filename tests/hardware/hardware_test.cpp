@@ -151,11 +151,17 @@ constexpr auto kVarying = std::to_array<Varying>({
     {"release", "global_"},
     {"grid_rotate", "global_"},
     {"rounds", "global_"},
+    {"DeviceScanKernel", "global_"},  // These poll for the blocks before them.
+    {"DeviceSelectSweepKernel", "global_"},
+    {"DeviceRadixSortOnesweepKernel", "global_"},
+    {"randoms", "global_atomic_sectors"},
 });
 
 bool is_held(const std::string& kernel, const MetricInfo& metric) {
   for (const Varying& varying : kVarying) {
-    if (kernel == varying.kernel && metric.name.starts_with(varying.metrics)) {
+    if ((kernel == varying.kernel ||
+         kernel.find("::" + std::string(varying.kernel) + "<") != std::string::npos) &&
+        metric.name.starts_with(varying.metrics)) {
       return false;
     }
   }

@@ -14,5 +14,6 @@ warpsim_part(analysis
     pairing.cpp
     selects.cpp
     trace_rows.cpp
+    waivers.cpp
   PUBLIC warpsim::profile
   PRIVATE warpsim::gpu warpsim::import)

@@ -1,6 +1,7 @@
 warpsim_part(cli
   SOURCES
     budgets.cpp
+    check_command.cpp
     commands.cpp
     compare_command.cpp
     compare_options.cpp

@@ -22,6 +22,8 @@ struct CommandInfo {
 
 constexpr std::array kCommands = {
     CommandInfo{"run", "simulate a CUDA program, and explain what its warps did", run_command},
+    CommandInfo{"check", "find memory errors, races, unset reads and misused barriers",
+                check_command},
     CommandInfo{"measure", "run it on a real GPU, and read the counters", measure_command},
     CommandInfo{"compare", "show simulated beside measured, or before beside after",
                 compare_command},

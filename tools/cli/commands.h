@@ -7,6 +7,7 @@
 namespace warpsim::cli {
 
 int run_command(Words words);
+int check_command(Words words);
 int measure_command(Words words);
 int compare_command(Words words);
 int trace_command(Words words);

@@ -19,7 +19,7 @@ Outcome ended_well(Outcome outcome, const std::string& what) {
   const Profile& profile = outcome.profile;
   for (const std::vector<Diagnostic>* diagnostics : {&profile.failures, &profile.findings}) {
     for (const Diagnostic& diagnostic : *diagnostics) {
-      if (diagnostic.kind != DiagnosticKind::Note) {
+      if (!diagnostic.is_note()) {
         throw Error(diagnostic);
       }
     }
@@ -43,8 +43,10 @@ learn::Results LessonRunner::run_all() const {
   learn::Results results{.lesson = lesson_, .gpu_name = gpu_.name};
   for (const learn::Run& run : lesson_.runs) {
     launch::blaming({.origin = run.origin}, [&] {
+      Outcome outcome = simulate(words_of(run), nowhere_.number());
+      const bool shows_bugs = lesson_.checks && outcome.profile.failures.empty();
       results.profiles[run.name] =
-          ended_well(simulate(words_of(run), nowhere_.number()), "run " + run.name).profile;
+          (shows_bugs ? outcome : ended_well(outcome, "run " + run.name)).profile;
     });
   }
   return results;
@@ -100,6 +102,7 @@ Outcome LessonRunner::simulate(const std::vector<std::string>& words, int output
     throw Error(DiagnosticKind::BadInput, "A run must name a launch file or a source.");
   }
   options.settings.keep_buffers = true;
+  options.settings.checks = lesson_.checks;
   options.streams.output = output;
   return run_on(simulator(gpu_), prepare(target, architecture_to_compile(gpu_)), options);
 }

@@ -31,9 +31,8 @@ std::vector<BufferComparison> wrong_results(const Profile& attempt, const Profil
 }
 
 Grade grade_of(const Profile& attempt, const Profile& reference) {
-  const auto is_fault = [](const Diagnostic& found) { return found.kind != DiagnosticKind::Note; };
   if (attempt.launches.empty() || !attempt.failures.empty() ||
-      std::ranges::any_of(attempt.findings, is_fault)) {
+      !std::ranges::all_of(attempt.findings, &Diagnostic::is_note)) {
     return Grade::Faulty;
   }
   if (!wrong_results(attempt, reference).empty()) {

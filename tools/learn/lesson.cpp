@@ -125,6 +125,7 @@ class Reader {
     static constexpr auto kDirectives = std::to_array<Directive>({
         {"@topic", "TEXT", 1, &Reader::read_topic},
         {"@order", "N", 1, &Reader::read_order},
+        {"@check", "", 0, &Reader::read_check},
         {"@run", "NAME WORDS", 2, &Reader::read_run},
         {"@let", "NAME = EXPRESSION", 1, &Reader::read_let},
         {"@claim", "CONDITION", 1, &Reader::read_claim},
@@ -161,6 +162,8 @@ class Reader {
 
   void read_topic(std::string_view text) { lesson_.topic = text; }
   void read_report(std::string_view text) { add(Report, text); }
+
+  void read_check(std::string_view /*text*/) { lesson_.checks = true; }
 
   void read_order(std::string_view text) {
     const std::optional<uint32_t> order = read_number<uint32_t>(text);

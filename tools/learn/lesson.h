@@ -75,6 +75,8 @@ struct Lesson {
   std::string title;
   std::string topic;
   uint32_t order = UINT32_MAX;
+  /// Its runs and its exercise are under `warpsim check`, and a run may have findings.
+  bool checks = false;
   std::vector<Run> runs;
   /// The quantities that the lesson defines for all its runs.
   std::map<std::string, Expression, std::less<>> lets;

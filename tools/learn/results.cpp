@@ -20,7 +20,15 @@ struct Fact {
   double (*value)(const Profile&);
 };
 
+template <DiagnosticKind kKind>
+double findings_of(const Profile& run) {
+  return static_cast<double>(std::ranges::count(run.findings, kKind, &Diagnostic::kind));
+}
+
 constexpr auto kFacts = std::to_array<Fact>({
+    {"races", findings_of<DiagnosticKind::Race>},
+    {"out_of_bounds", findings_of<DiagnosticKind::OutOfBounds>},
+    {"unset_reads", findings_of<DiagnosticKind::UnsetRead>},
     {"blocks", [](const Profile& run) -> double { return run.launches[0].shape.grid.volume(); }},
     {"threads_per_block",
      [](const Profile& run) -> double { return run.launches[0].shape.block.volume(); }},

@@ -2,6 +2,7 @@ warpsim_part(report
   SOURCES
     advice_text.cpp
     budget_view.cpp
+    check_view.cpp
     comparison_buffers.cpp
     comparison_export.cpp
     comparison_parts.cpp
@@ -20,6 +21,7 @@ warpsim_part(report
     occupancy_view.cpp
     page.cpp
     run_report.cpp
+    sarif.cpp
     sweep_csv.cpp
     sweep_view.cpp
     sweep_words.cpp

@@ -58,6 +58,14 @@ void put_text(Page& page, size_t indent, Span place, Span label, std::string_vie
   }
 }
 
+void put_source(Page& page, const Profile& profile, const SourceLocation& location) {
+  if (const std::string source = source_line(profile, location); !source.empty()) {
+    page.line(kQuoteIndent, {{source}});
+  }
+}
+
+}  // namespace
+
 std::string circumstances_of(const Diagnostic& diagnostic) {
   std::string text;
   if (!diagnostic.kernel.empty()) {
@@ -77,14 +85,6 @@ std::string circumstances_of(const Diagnostic& diagnostic) {
   }
   return text;
 }
-
-void put_source(Page& page, const Profile& profile, const SourceLocation& location) {
-  if (const std::string source = source_line(profile, location); !source.empty()) {
-    page.line(kQuoteIndent, {{source}});
-  }
-}
-
-}  // namespace
 
 std::string source_line(const Profile& profile, const SourceLocation& location) {
   const auto found = profile.sources.find(location.file);

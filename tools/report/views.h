@@ -44,6 +44,8 @@ void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile)
 /// One row for each kernel.
 void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels);
 
+/// The kernel, the thread and the count, as a sentence; empty if there are none.
+std::string circumstances_of(const Diagnostic& diagnostic);
 /// Shows the source line too, where `profile` has it.
 void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile);
 

@@ -187,8 +187,23 @@ void answer(const Meeting& meeting, const Context& context, const Path& path) {
   }
 }
 
+void announce(const Context& context, std::span<const Path> paths) {
+  LaneMask lanes;
+  Lanes<uint32_t> masks{};
+  for (const Path& path : paths) {
+    lanes |= path.lanes;
+    copy_lanes(masks_of(context, path), path.lanes, masks);
+  }
+  context.sync_observers.raise(&events::WarpObserver::on_meeting,
+                               events::Meeting{paths.front().pc, lanes, masks, context.warp->live,
+                                               !context.warp->at_collective.empty()});
+}
+
 /// Carries out the instruction for all of `paths` together, and lets them go on.
 void meet(Context& context, std::span<const Path> paths) {
+  if (!context.sync_observers.empty()) {
+    announce(context, paths);
+  }
   if (context.instruction_at(paths.front()).opcode != Opcode::WarpSync) {
     Meeting meeting;
     for (const Path& path : paths) {
@@ -245,6 +260,7 @@ void arrive_at_collective(Context& context, const Path& path) {
   if (path.lanes.covers(LaneMask(named) & context.warp->live)) {
     return meet(context, {&path, 1});
   }
+  context.sync_observers.raise(&events::WarpObserver::on_waiting_for_lanes);
   context.warp->at_collective.push_back(path);
   complete_collectives(context);
 }

@@ -73,9 +73,9 @@ void announce_by_space(Context& context, const Access& access, AccessKind kind,
       AccessSite part;
       context.sites.learn(part, addresses.data(), lanes, access.bytes);
       const uint64_t base = addresses[lanes.first()] - part.pattern.offsets[lanes.first()];
-      context.raise(&events::WarpObserver::on_request,
-                    events::Request{access.step.pc, kind, space, access.bytes, base, part.pattern,
-                                    &contents});
+      context.observers.raise(&events::WarpObserver::on_request,
+                              events::Request{access.step.pc, kind, space, access.bytes, base,
+                                              part.pattern, &contents});
     }
   }
 }

@@ -39,9 +39,10 @@ inline void announce(const Context& context, const Access& access, events::Acces
                      const events::RequestContents& contents) {
   const Region& region = access.site.region;
   if (region.space != isa::Space::KernelParameter && region.space != isa::Space::CallParameter) {
-    context.raise(&events::WarpObserver::on_request,
-                  events::Request{access.step.pc, kind, region.space, access.bytes,
-                                  access.base - region.window, access.site.pattern, &contents});
+    context.observers.raise(
+        &events::WarpObserver::on_request,
+        events::Request{access.step.pc, kind, region.space, access.bytes,
+                        access.base - region.window, access.site.pattern, &contents});
   }
 }
 

@@ -202,8 +202,9 @@ void block_of(Context& context, const Step& step, LaneMask lanes) {
   });
 }
 
-void arrive_for_cluster(Context& context, const Step& /*step*/, LaneMask lanes) {
+void arrive_for_cluster(Context& context, const Step& step, LaneMask lanes) {
   context.warp->arrived_for_cluster |= lanes;
+  context.sync_observers.raise(&events::WarpObserver::on_cluster_arrival, step.pc, lanes);
 }
 
 void no_policy(Context& context, const Step& step, LaneMask lanes) {
@@ -217,7 +218,8 @@ void sleep(Context& context, const Step& step, LaneMask lanes) {
 }
 
 /// Other blocks run on other host threads, so the host's own ordering has to hold too.
-void fence(Context& /*context*/, const Step& /*step*/, LaneMask /*lanes*/) {
+void fence(Context& context, const Step& step, LaneMask lanes) {
+  context.sync_observers.raise(&events::WarpObserver::on_fence, step.pc, lanes);
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -45,8 +45,9 @@ class Caller final : public PrintfArguments, public DeviceCall {
         locate_span(context_, path_.pc, lane_, kKind, {isa::Space::Generic, address, bytes, bytes});
     if (place.host != nullptr) {
       std::memcpy(place.host, &value, bytes);
-      context_.raise(&events::WarpObserver::on_span,
-                     events::SpanAccess{path_.pc, lane_, kKind, place.space, place.address, bytes});
+      context_.sync_observers.raise(
+          &events::WarpObserver::on_span,
+          events::SpanAccess{path_.pc, lane_, kKind, place.space, place.address, bytes});
     }
   }
 

@@ -142,9 +142,10 @@ std::byte* place_on_surface(Context& context, const Step& step, unsigned lane,
   }
   const uint64_t offset =
       position[2] * image.slice_pitch() + position[1] * image.row_pitch + position[0];
-  context.raise(&events::WarpObserver::on_span,
-                events::SpanAccess{step.pc, lane, kind, isa::Space::Global, image.address + offset,
-                                   static_cast<uint64_t>(bytes)});
+  context.sync_observers.raise(
+      &events::WarpObserver::on_span,
+      events::SpanAccess{step.pc, lane, kind, isa::Space::Global, image.address + offset,
+                         static_cast<uint64_t>(bytes)});
   return open.texels + offset;
 }
 

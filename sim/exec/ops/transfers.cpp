@@ -45,8 +45,8 @@ Mbarrier update(Context& context, const Step& step, size_t index, unsigned lane,
   std::memcpy(place.host, &after, sizeof after);
   context.block->signalled |= completes;
   context.progressed |= completes;
-  context.raise(&WarpObserver::on_mbarrier,
-                events::MbarrierUse{step.pc, lane, place.address, completes});
+  context.sync_observers.raise(&WarpObserver::on_mbarrier,
+                               events::MbarrierUse{step.pc, lane, place.address, completes});
   return before;
 }
 
@@ -108,7 +108,8 @@ void test_phase(Context& context, const Step& step, LaneMask lanes) {
     const bool is_over = std::bit_cast<Mbarrier>(bits).parity !=
                          (by_parity ? awaited & 1 : std::bit_cast<Mbarrier>(awaited).parity);
     if (is_over) {
-      context.raise(&WarpObserver::on_mbarrier, events::MbarrierUse{step.pc, lane, place.address});
+      context.sync_observers.raise(&WarpObserver::on_mbarrier,
+                                   events::MbarrierUse{step.pc, lane, place.address});
     }
     return is_over ? 1U : 0U;
   });
@@ -144,8 +145,9 @@ void copy_pieces(Context& context, const Step& step, LaneMask lanes) {
       const Located part = locate_span(context, step.pc, lane, AccessKind::Load,
                                        {Space::Global, from[lane], read, bytes});
       std::copy_n(part.host, part.host != nullptr ? read : 0, values[lane].data());
-      context.raise(&WarpObserver::on_span, events::SpanAccess{step.pc, lane, AccessKind::Load,
-                                                               part.space, part.address, read});
+      context.sync_observers.raise(
+          &WarpObserver::on_span,
+          events::SpanAccess{step.pc, lane, AccessKind::Load, part.space, part.address, read});
     }
   }
   move_raw(context, step, {AccessKind::Load, Space::Global, from, whole, bytes, 0}, values);
@@ -160,8 +162,9 @@ void copy_bulk(Context& context, const Step& step, LaneMask lanes) {
       const Located place =
           locate_span(context, step.pc, lane, kind,
                       {space, address_in(context, step, index, lane), bytes, kBulkAlignment});
-      context.raise(&WarpObserver::on_span,
-                    events::SpanAccess{step.pc, lane, kind, space, place.address, bytes});
+      context.sync_observers.raise(
+          &WarpObserver::on_span,
+          events::SpanAccess{step.pc, lane, kind, space, place.address, bytes});
       return place.host;
     };
     if (bytes != 0) {
@@ -180,8 +183,9 @@ void copy_bulk(Context& context, const Step& step, LaneMask lanes) {
 
 /// Commits and waits.
 void announce_group(Context& context, const Step& step, LaneMask lanes) {
-  context.raise(&WarpObserver::on_copy_group, step.pc, lanes,
-                static_cast<uint32_t>(source_or(context, step, 0, lanes.first(), 0)));
+  context.sync_observers.raise(
+      &WarpObserver::on_copy_group, step.pc, lanes,
+      static_cast<uint32_t>(source_or(context, step, 0, lanes.first(), 0)));
 }
 
 }  // namespace

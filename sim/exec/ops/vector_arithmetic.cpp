@@ -90,7 +90,7 @@ void select(Context& context, const Step& step, LaneMask lanes) {
   }
   write_lanes(d, values.data(), lanes, context.registers.write<T>(step.result));
   if (const LaneMask on = lanes & first; !context.observers.empty() && on.any() && on != lanes) {
-    context.raise(&events::WarpObserver::on_select, step.pc, lanes, on);
+    context.instruction_observers.raise(&events::WarpObserver::on_select, step.pc, lanes, on);
   }
 }
 

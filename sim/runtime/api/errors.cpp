@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/unseen_errors.h"
 
 using namespace warpsim::runtime;
 
@@ -20,6 +21,7 @@ constexpr auto kErrorTexts = std::to_array<ErrorText>({
 });
 
 ErrorText text_of(cudaError_t error) {
+  note_seen(error);
   constexpr const char* kUnknown = "unrecognized error code";
   const auto* found = std::find_if(kErrorTexts.begin(), kErrorTexts.end(),
                                    [&](const ErrorText& text) { return text.code == error; });
@@ -28,7 +30,13 @@ ErrorText text_of(cudaError_t error) {
 
 }  // namespace
 
-cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return last_error(); }
+cudaError_t cudaGetLastError() {
+  note_seen(last_error());
+  return std::exchange(last_error(), cudaSuccess);
+}
+cudaError_t cudaPeekAtLastError() {
+  note_seen(last_error());
+  return last_error();
+}
 const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return text_of(error).description; }

@@ -29,13 +29,13 @@ std::set<std::string> lessons_advised_by(const Profile& profile) {
   return lessons;
 }
 
-TEST_CASE("The list has the twelve lessons in their order") {
+TEST_CASE("The list has the lessons in their order") {
   const Result list = invoke({"learn"});
   CHECK(list.status == 0);
   size_t at = 0;
   for (const std::string name :
        {"indexing", "divergence", "loops", "coalescing", "layout", "matrices", "banks", "stencil",
-        "reduction", "atomics", "memories", "occupancy"}) {
+        "races", "reduction", "atomics", "memories", "occupancy"}) {
     CAPTURE(name, list.output);
     at = list.output.find("\n  " + name + " ", at);
     REQUIRE(at != std::string::npos);
@@ -44,7 +44,7 @@ TEST_CASE("The list has the twelve lessons in their order") {
 
 TEST_CASE("Each lesson's claims hold, its starter fails and its solution passes") {
   // The report finds no fault with repeated loads, and takes a spread-out tree for divergence.
-  const std::set<std::string> unadvised = {"stencil", "reduction"};
+  const std::set<std::string> unadvised = {"stencil", "races", "reduction"};
   for (const learn::Lesson& lesson : learn::built_in_lessons()) {
     DYNAMIC_SECTION(lesson.name) {
       const Result result = invoke({"learn", lesson.name, "--verify", "--json", "-"});

@@ -1,0 +1,187 @@
+#include "sim/check/findings.h"
+
+#include <fmt/core.h>
+
+#include "shared/text.h"
+
+namespace warpsim::check {
+namespace {
+
+const char* verb_of(const Stamp& stamp) {
+  if (stamp.writes == 0) {
+    return "reads";
+  }
+  return stamp.is_strong() ? "updates" : "writes";
+}
+
+std::string thread_text(const Party& party) {
+  const ThreadId id = party.thread();
+  return fmt::format("thread {} of block {}", position_text(id.thread), position_text(id.block));
+}
+
+std::string stream_text(const Work& work) {
+  const uint64_t id = work.id.stream.second;
+  return id == 0 ? "the default stream" : fmt::format("stream {}", id);
+}
+
+std::string capitalized(std::string text) {
+  text[0] = static_cast<char>(std::toupper(text[0]));
+  return text;
+}
+
+void place(Diagnostic& diagnostic, const Party& party) {
+  if (party.work.code) {
+    diagnostic.location = party.location();
+    diagnostic.kernel = party.work.name;
+    diagnostic.thread = party.thread();
+  }
+}
+
+const char* remedy_inside_launch(const Party& now, const Party& earlier) {
+  if (earlier.stamp.time == kInFlight) {
+    return "Wait for the copy first: with __pipeline_wait_prior, or on its barrier.";
+  }
+  if (now.stamp.is_strong() && earlier.stamp.is_strong()) {
+    return "The scope of these atomics is too narrow for the two threads. Use one without _block.";
+  }
+  if (now.stamp.actor != earlier.stamp.actor) {
+    return "__syncthreads() does not order blocks. Use an atomic such as atomicAdd, give each "
+           "thread a place of its own, or split the kernel in two. A flag needs __threadfence() "
+           "before it is set, and after it is seen.";
+  }
+  if (now.stamp.warp() != earlier.stamp.warp()) {
+    return "Put __syncthreads() between the two. If several threads update one value, use an "
+           "atomic such as atomicAdd.";
+  }
+  return "The lanes of a warp need not run in step. Put __syncwarp() or __syncthreads() between "
+         "the two. If several threads update one value, use an atomic such as atomicAdd.";
+}
+
+std::string agent_of(const Party& party) {
+  return party.work.code ? "kernel " + party.work.name : party.work.name;
+}
+
+}  // namespace
+
+SourceLocation Party::location() const {
+  return work.code && stamp.pc < work.code->instructions.size() ? work.code->location_of(stamp.pc)
+                                                                : SourceLocation{};
+}
+
+ThreadId Party::thread() const {
+  return {work.shape.grid.position_of(stamp.actor - work.first_actor),
+          work.shape.block.position_of(stamp.thread)};
+}
+
+Diagnostic* Findings::count(const Key& key) {
+  const auto [entry, is_new] =
+      found_.try_emplace(key, Diagnostic{.kind = std::get<0>(key), .count = 0});
+  ++entry->second.count;
+  return is_new ? &entry->second : nullptr;
+}
+
+void Findings::describe_race(Diagnostic& race, const Party& now, const Party& earlier,
+                             const Spot& spot) {
+  const std::string bytes = fmt::format("byte {} of {}", with_separators(spot.offset), spot.label);
+  if (&now.work != &earlier.work) {
+    race.cause =
+        fmt::format("{} in {} {} {}, which {} in {} {}, and neither waits for the other.",
+                    capitalized(agent_of(now)), stream_text(now.work), verb_of(now.stamp), bytes,
+                    agent_of(earlier), stream_text(earlier.work), verb_of(earlier.stamp));
+    race.remedy =
+        "Record an event after the one and give it to cudaStreamWaitEvent before the other, or put "
+        "both in one stream.";
+    place(race, now.work.code ? now : earlier);
+    if (now.work.code && earlier.work.code) {
+      race.related.push_back(
+          {earlier.location(),
+           fmt::format("Here {} {} it.", thread_text(earlier), verb_of(earlier.stamp))});
+    }
+    return;
+  }
+  const bool in_flight = earlier.stamp.time == kInFlight;
+  race.cause = fmt::format("A race: this {} {}, which {}, and nothing orders the two.",
+                           verb_of(now.stamp), bytes,
+                           in_flight ? "an asynchronous copy writes"
+                                     : std::string("another thread ") + verb_of(earlier.stamp));
+  race.remedy = remedy_inside_launch(now, earlier);
+  place(race, now);
+  race.related.push_back(
+      {earlier.location(),
+       fmt::format("Here {} {}.", thread_text(earlier),
+                   in_flight ? "starts the copy" : verb_of(earlier.stamp) + std::string(" it"))});
+}
+
+void Findings::describe_unset_read(Diagnostic& read, const Party& reader, bool is_shared,
+                                   const Spot& spot) {
+  read.cause = fmt::format("This {} byte {} of {}, which nothing has set.", verb_of(reader.stamp),
+                           with_separators(spot.offset), spot.label);
+  read.remedy = is_shared ? "Shared memory starts with whatever an earlier block left. Write every "
+                            "element that is read, and then call __syncthreads()."
+                          : "New device memory holds whatever was there. Copy to it or use "
+                            "cudaMemset first, and check that the size is in bytes.";
+  place(read, reader);
+}
+
+void Findings::add_visit_to_ended_block(const Party& guest) {
+  if (Diagnostic* first = count({DiagnosticKind::Race, guest.stamp.pc, Stamp::kLastPc})) {
+    first->cause = fmt::format(
+        "A race: this {} the shared memory of another block, which may have ended by then.",
+        verb_of(guest.stamp));
+    first->remedy = "Let every block call cluster.sync() before it ends.";
+    place(*first, guest);
+  }
+}
+
+void Findings::add_split_barrier(const Party& one, const Party& other) {
+  const auto [low, high] = std::minmax<isa::Pc>({one.stamp.pc, other.stamp.pc});
+  if (Diagnostic* first = count({DiagnosticKind::Sync, low, high})) {
+    first->cause =
+        "The threads of a block wait at different calls of __syncthreads(). A GPU may hang, or let "
+        "them go on together.";
+    first->remedy = "All threads must reach the same one. Move it out of the branch.";
+    place(*first, one);
+    first->related.push_back({other.location(), fmt::format("Here {} waits.", thread_text(other))});
+  }
+}
+
+void Findings::add_lane_outside_mask(const Party& lane, LaneMask mask) {
+  if (Diagnostic* first = count({DiagnosticKind::Sync, lane.stamp.pc, lane.stamp.pc})) {
+    first->cause = fmt::format("Lane {} makes this _sync call, but is not in its mask {:#010x}.",
+                               lane.stamp.lane(), mask.bits());
+    first->remedy =
+        "The mask must name every lane that makes the call: 0xffffffff for a whole warp.";
+    place(*first, lane);
+  }
+}
+
+void Findings::add_missing_lane(const Party& waiter, unsigned missing_lane) {
+  if (Diagnostic* first = count({DiagnosticKind::Sync, waiter.stamp.pc, waiter.stamp.pc})) {
+    first->cause = fmt::format(
+        "The mask of this _sync call names lane {}, which goes on with other work and never makes "
+        "the call.",
+        missing_lane);
+    first->remedy =
+        "Move the call out of the branch, or get the mask from __ballot_sync before the branch.";
+    place(*first, waiter);
+  }
+}
+
+std::vector<Diagnostic> Findings::take() {
+  const auto races_at = [&](isa::Pc pc) {
+    return std::ranges::any_of(found_, [&](const auto& entry) {
+      const auto [kind, one, other] = entry.first;
+      return kind == DiagnosticKind::Race && (one == pc || other == pc);
+    });
+  };
+  std::vector<Diagnostic> diagnostics;
+  for (auto& [key, diagnostic] : found_) {
+    if (diagnostic.kind != DiagnosticKind::UnsetRead || !races_at(std::get<1>(key))) {
+      diagnostics.push_back(std::move(diagnostic));
+    }
+  }
+  found_.clear();
+  return diagnostics;
+}
+
+}  // namespace warpsim::check

@@ -1,0 +1,85 @@
+// Puts what the checker saw into words, once for each bug however often it happens.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "shared/diagnostic.h"
+#include "shared/profile/detail.h"
+#include "sim/check/stamp.h"
+#include "sim/events/order.h"
+
+namespace warpsim::check {
+
+/// A command, as far as a later finding may have to name it.
+struct Work {
+  events::CommandId id;
+  /// A kernel's name, or "a copy".
+  std::string name;
+  /// These are a launch's.
+  std::shared_ptr<const KernelCode> code;
+  LaunchShape shape;
+  Actor first_actor = 0;
+
+  bool has(Actor actor) const { return code && actor - first_actor < shape.grid.volume(); }
+};
+
+/// One of the two accesses of a race. Of a copy's, only `stamp.writes` counts.
+struct Party {
+  const Work& work;
+  Stamp stamp;
+
+  SourceLocation location() const;
+  ThreadId thread() const;
+};
+
+/// A byte by the name of its allocation or array.
+struct Spot {
+  std::string label;
+  uint64_t offset = 0;
+};
+
+class Findings {
+ public:
+  /// `spot` gives a Spot, and is called for a bug's first time only.
+  template <class Where>
+  void add_race(const Party& now, const Party& earlier, Where spot) {
+    const auto [low, high] = std::minmax<isa::Pc>({now.stamp.pc, earlier.stamp.pc});
+    if (Diagnostic* first = count({DiagnosticKind::Race, low, high})) {
+      describe_race(*first, now, earlier, spot());
+    }
+  }
+
+  template <class Where>
+  void add_unset_read(const Party& reader, bool is_shared, Where spot) {
+    if (Diagnostic* first = count({DiagnosticKind::UnsetRead, reader.stamp.pc, 0})) {
+      describe_unset_read(*first, reader, is_shared, spot());
+    }
+  }
+
+  void add_visit_to_ended_block(const Party& guest);
+  void add_split_barrier(const Party& one, const Party& other);
+  void add_lane_outside_mask(const Party& lane, LaneMask mask);
+  void add_missing_lane(const Party& waiter, unsigned missing_lane);
+
+  /// A read that loses a race is not also an unset one.
+  std::vector<Diagnostic> take();
+
+ private:
+  using Key = std::tuple<DiagnosticKind, isa::Pc, isa::Pc>;
+
+  /// Null unless this is the first time.
+  Diagnostic* count(const Key& key);
+  static void describe_race(Diagnostic& race, const Party& now, const Party& earlier,
+                            const Spot& spot);
+  static void describe_unset_read(Diagnostic& read, const Party& reader, bool is_shared,
+                                  const Spot& spot);
+
+  std::map<Key, Diagnostic> found_;
+};
+
+}  // namespace warpsim::check

@@ -1,0 +1,215 @@
+#include "sim/check/ordering.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpsim::check {
+namespace {
+
+/// Logs are cut, and searches given up, in a way that orders more and never less. So these limits
+/// can hide a race, but not invent one.
+constexpr size_t kMostEntries = 8;
+constexpr size_t kMostPointsSearched = 1 << 12;
+
+/// Keeps at most kMostEntries that are `alike`. The oldest goes, and the next takes its position.
+template <class Entry, class Alike>
+void append(std::vector<Entry>& entries, Entry entry, Alike alike) {
+  entries.push_back(std::move(entry));
+  if (std::cmp_greater(std::ranges::count_if(entries, alike), kMostEntries)) {
+    const auto oldest = std::ranges::find_if(entries, alike);
+    std::find_if(oldest + 1, entries.end(), alike)->position = oldest->position;
+    entries.erase(oldest);
+  }
+}
+
+}  // namespace
+
+void Knowledge::add(Mark mark) {
+  const auto known = std::ranges::find(marks_, mark.point, &Mark::point);
+  if (known == marks_.end()) {
+    marks_.push_back(mark);
+  } else {
+    known->position = std::max(known->position, mark.position);
+  }
+}
+
+void Knowledge::add(const Knowledge& other) {
+  for (const Mark mark : other.marks_) {
+    add(mark);
+  }
+}
+
+void SyncPoint::release(const FencePtr& fence) {
+  std::vector<Entry<FencePtr>>& entries = fences_[fence->actor];
+  if (std::ranges::count(entries, fence, &Entry<FencePtr>::value) != 0) {
+    return;
+  }
+  append(entries, {++position_, fence}, [&](const Entry<FencePtr>& entry) {
+    return entry.value->warp == fence->warp && entry.value->is_wide == fence->is_wide;
+  });
+  for (const Knowledge::Mark& mark : fence->knowledge.marks()) {
+    if (mark.point == this) {
+      continue;
+    }
+    std::vector<Entry<uint32_t>>& links = links_[mark.point];
+    if (links.empty() || links.back().value < mark.position) {
+      append(links, {position_, mark.position}, [](const Entry<uint32_t>&) { return true; });
+    }
+  }
+}
+
+bool SyncPoint::covers(const Stamp& access, uint32_t position, Actor asker) const {
+  const auto found = fences_.find(access.actor);
+  return found != fences_.end() &&
+         std::ranges::any_of(found->second, [&](const Entry<FencePtr>& entry) {
+           return entry.position <= position && (entry.value->is_wide || asker == access.actor) &&
+                  entry.value->covers(access);
+         });
+}
+
+void SyncPoint::follow_links(uint32_t position, std::vector<Knowledge::Mark>& open) const {
+  for (const auto& [point, entries] : links_) {
+    uint32_t known = 0;
+    for (const Entry<uint32_t>& entry : entries) {
+      known = entry.position <= position ? entry.value : known;
+    }
+    if (known != 0) {
+      open.push_back({point, known});
+    }
+  }
+}
+
+void BlockOrder::start(Actor actor, uint32_t warps) {
+  actor_ = actor;
+  time_ = barrier_time_ = 0;
+  warps_.assign(warps, {});
+  knowledge_.clear();
+  fences_.clear();
+}
+
+Time BlockOrder::tick() { return time_ = std::min(time_ + 1, kLatest); }
+
+bool BlockOrder::orders(const Stamp& earlier, uint32_t warp, unsigned lane) const {
+  if (earlier.time >= kLatest) {
+    return earlier.time != kInFlight;
+  }
+  if (earlier.actor == actor_) {
+    const WarpOrder& own = warps_[warp];
+    if (earlier.time < barrier_time_ ||
+        (earlier.warp() == warp &&
+         (earlier.lane() == lane || earlier.time < own.sync_time ||
+          (!own.lane_clocks.empty() && earlier.time < own.lane_clocks[lane][earlier.lane()])))) {
+      return true;
+    }
+  }
+  return knows(earlier, warp);
+}
+
+bool BlockOrder::knows(const Stamp& earlier, uint32_t warp) const {
+  const std::vector<Knowledge::Mark>& own = warps_[warp].knowledge.marks();
+  const auto covers = [&](const Knowledge::Mark& mark) {
+    return mark.point->covers(earlier, mark.position, actor_);
+  };
+  if (std::ranges::any_of(own, covers) || std::ranges::any_of(knowledge_.marks(), covers)) {
+    return true;
+  }
+  std::vector<Knowledge::Mark> open = own;
+  open.insert(open.end(), knowledge_.marks().begin(), knowledge_.marks().end());
+  std::unordered_map<const SyncPoint*, uint32_t> searched;
+  for (size_t next = 0; next < open.size(); ++next) {
+    const Knowledge::Mark mark = open[next];
+    if (uint32_t& position = searched[mark.point]; position < mark.position) {
+      position = mark.position;
+      if (next > kMostPointsSearched || covers(mark)) {
+        return true;
+      }
+      mark.point->follow_links(mark.position, open);
+    }
+  }
+  return false;
+}
+
+void BlockOrder::pass_barrier() {
+  barrier_time_ = tick();
+  fences_.clear();
+  for (WarpOrder& warp : warps_) {
+    for (Knowledge* own : {&warp.knowledge, &warp.observed}) {
+      knowledge_.add(*own);
+      own->clear();
+    }
+    warp.lane_clocks.clear();
+    if (warp.near_fence) {
+      fences_.push_back(warp.near_fence);
+    }
+    if (warp.wide_fence && warp.wide_fence != warp.near_fence) {
+      fences_.push_back(warp.wide_fence);
+    }
+  }
+}
+
+void BlockOrder::sync_warp(uint32_t warp, LaneMask lanes, bool whole) {
+  WarpOrder& own = warps_[warp];
+  const Time now = tick();
+  own.knowledge.add(own.observed);
+  if (whole) {
+    own.sync_time = now;
+    own.lane_clocks.clear();
+    return;
+  }
+  own.lane_clocks.resize(kWarpSize);
+  Lanes<Time> merged{};
+  for (const unsigned lane : lanes) {
+    std::ranges::transform(merged, own.lane_clocks[lane], merged.begin(),
+                           [](Time a, Time b) { return std::max(a, b); });
+    merged[lane] = now;
+  }
+  for (const unsigned lane : lanes) {
+    own.lane_clocks[lane] = merged;
+  }
+}
+
+FencePtr BlockOrder::make_fence(uint32_t warp, LaneMask lanes, bool is_wide,
+                                const FencePtr& earlier) {
+  const WarpOrder& own = warps_[warp];
+  const Time now = tick();
+  auto made = std::make_shared<Fence>(Fence{actor_, warp, is_wide, barrier_time_, {}, knowledge_});
+  made->knowledge.add(own.knowledge);
+  for (unsigned other = 0; other < kWarpSize; ++other) {
+    Time& time = made->lane_times[other];
+    time =
+        lanes.has(other) ? now : std::max(own.sync_time, earlier ? earlier->lane_times[other] : 0);
+    for (const unsigned lane : own.lane_clocks.empty() ? LaneMask() : lanes) {
+      time = std::max(time, own.lane_clocks[lane][other]);
+    }
+  }
+  return made;
+}
+
+void BlockOrder::fence(uint32_t warp, LaneMask lanes, bool is_wide) {
+  WarpOrder& own = warps_[warp];
+  own.knowledge.add(own.observed);
+  own.observed.clear();
+  own.near_fence = make_fence(warp, lanes, is_wide, own.near_fence);
+  if (is_wide) {
+    own.wide_fence = own.near_fence;
+  }
+}
+
+void BlockOrder::release(uint32_t warp, SyncPoint& point) const {
+  for (const FencePtr& fence : fences_) {
+    point.release(fence);
+  }
+  for (const FencePtr* fence : {&warps_[warp].wide_fence, &warps_[warp].near_fence}) {
+    if (*fence) {
+      point.release(*fence);
+    }
+  }
+}
+
+void BlockOrder::arrive(uint32_t warp, LaneMask lanes, SyncPoint& point) {
+  WarpOrder& own = warps_[warp];
+  own.last_arrival = make_fence(warp, lanes, true, own.last_arrival);
+  point.release(own.last_arrival);
+}
+
+}  // namespace warpsim::check

@@ -1,0 +1,197 @@
+// `warpsim check` finds each planted bug and each barrier that is taken away, and nothing else.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <sstream>
+
+#include "shared/files.h"
+#include "shared/profile/read.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+
+namespace warpsim::test {
+namespace {
+
+const std::string kCases = WARPSIM_SOURCE_DIR "/tests/sim/check/cases.cu";
+const std::string kPrograms = WARPSIM_SOURCE_DIR "/tests/hardware/programs/";
+
+Result check(Words words, const Environment& environment = {}) {
+  const TemporaryFolder folder;
+  words.insert(words.begin(), {"check", "--json", folder.file("profile.json")});
+  Result result = invoke(words, environment);
+  if (const std::optional<std::string> json = try_read_file(folder.file("profile.json"))) {
+    result.profile = read_profile(*json, "profile.json");
+  }
+  return result;
+}
+
+void check_clean(const Result& result) {
+  INFO(result.errors);
+  CHECK(result.status == 0);
+  CHECK(result.profile.findings.empty());
+}
+
+struct Mark {
+  std::string name;
+  std::string kind;
+  uint32_t line;
+};
+
+std::vector<Mark> marks_in(const std::string& source, const std::regex& pattern) {
+  std::vector<Mark> marks;
+  std::istringstream lines(read_file(source));
+  uint32_t number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    for (std::sregex_iterator match(line.begin(), line.end(), pattern), end;
+         match != end && !line.starts_with("//"); ++match) {
+      marks.push_back({(*match)[1], (*match)[2], number});
+    }
+  }
+  return marks;
+}
+
+bool blames(const Diagnostic& finding, uint32_t line) {
+  return finding.location.line == line ||
+         std::ranges::any_of(finding.related, [&](const Diagnostic::Related& other) {
+           return other.location.line == line;
+         });
+}
+
+TEST_CASE("each bug is found at its line, and its twin is not") {
+  const std::string level = GENERATE("-O3", "-G");
+  const std::vector<Mark> bugs = marks_in(kCases, std::regex("BUG (\\w+) ([a-z-]+)"));
+  REQUIRE(bugs.size() > 20);
+  for (const Mark& bug : bugs) {
+    const Result result = check({kCases, level, "--", bug.name});
+    INFO(bug.name << " at " << level << "\n" << result.errors);
+    CHECK(result.status == 1);
+    CHECK(std::ranges::any_of(result.profile.findings, [&](const Diagnostic& finding) {
+      return name_of(finding.kind) == bug.kind && blames(finding, bug.line);
+    }));
+    check_clean(check({kCases, level, "--", bug.name, "mended"}));
+  }
+}
+
+TEST_CASE("the standard idioms have no finding") {
+  const std::string level = GENERATE("-O3", "-G");
+  const std::vector<Mark> idioms = marks_in(kCases, std::regex("IDIOM (\\w+)"));
+  REQUIRE(idioms.size() == 5);
+  for (const Mark& idiom : idioms) {
+    CAPTURE(idiom.name, level);
+    const Result result = check({kCases, level, "--", idiom.name});
+    check_clean(result);
+    CHECK(result.profile.launches.size() == 1);
+  }
+}
+
+TEST_CASE("the reference programs and the lessons' kernels have no finding") {
+  for (const char* name : {"banks", "classics", "coalescing", "divergence", "features", "graphs",
+                           "libraries", "tensor", "warps"}) {
+    CAPTURE(name);
+    check_clean(check({kPrograms + name + ".cu"}));
+  }
+  check_clean(check({"--ignore", "illegal-launch", kPrograms + "cooperation.cu"}));
+  const std::vector<std::string> lessons =
+      files_in(WARPSIM_SOURCE_DIR "/shared/kernels/lessons", "");
+  REQUIRE(lessons.size() > 10);
+  for (const std::string& lesson : lessons) {
+    if (try_read_file(lesson + "/better.launch")) {
+      CAPTURE(lesson);
+      check_clean(check({lesson + "/better.launch"}));
+    }
+  }
+}
+
+/// Makes each barrier and wait depend on a number that the program reads as it starts.
+struct Removable {
+  std::string text = "#include <cstdlib>\n__device__ int removed;\n";
+  std::vector<std::string> statements;
+
+  void add(const std::string& source) {
+    const std::regex waits(
+        R"((__syncthreads|__syncwarp|[\w:()]+\.sync|__pipeline_wait_prior|\w+\.arrive_and_wait)\(\d?\);)");
+    std::istringstream lines(read_file(kPrograms + source));
+    for (std::string line; std::getline(lines, line);) {
+      std::smatch match;
+      if (line.find("\"classics.h\"") != std::string::npos) {
+        add("classics.h");
+      } else if (line.starts_with("int main()")) {
+        text +=
+            line +
+            " int number = atoi(getenv(\"REMOVED\")); cudaMemcpyToSymbol(removed, &number, 4);\n";
+      } else if (std::regex_search(line, match, waits)) {
+        statements.push_back(source + ": " + line);
+        text +=
+            match.format("$`if (removed != " + std::to_string(statements.size()) + ") { $& }$'\n");
+      } else if (line != "#pragma once") {
+        text += line + "\n";
+      }
+    }
+  }
+};
+
+TEST_CASE("taking away any barrier or wait of the reference kernels is found") {
+  const std::string name = GENERATE("classics.cu", "features.cu");
+  Removable program;
+  program.add(name);
+  REQUIRE(program.statements.size() >= 7);
+  const Words words = {source_file(name, program.text), "-I" + kPrograms};
+  check_clean(check(words, {{"REMOVED", "0"}}));
+  for (size_t number = 1; number <= program.statements.size(); ++number) {
+    const Result result = check(words, {{"REMOVED", std::to_string(number)}});
+    INFO(number << " " << program.statements[number - 1] << "\n" << result.errors);
+    CHECK(std::ranges::count(result.profile.findings, DiagnosticKind::Race, &Diagnostic::kind) > 0);
+  }
+}
+
+TEST_CASE("a host that reads before it waits gets the old value, and one that polls the new") {
+  CHECK(check({kCases, "-O3", "--", "read_too_early"}).output == "0\n");
+  CHECK(check({kCases, "-O3", "--", "read_too_early", "mended"}).output == "1\n");
+}
+
+TEST_CASE("an ignored error and a second free are findings, and a leak is one on request") {
+  CHECK_THAT(check({kCases, "-O3", "--", "ignored"}).diagnostic(DiagnosticKind::IgnoredError).cause,
+             has_text("cudaErrorInvalidDevice"));
+  check_clean(check({kCases, "-O3", "--", "ignored", "mended"}));
+  const Result twice = check({kCases, "-O3", "--", "freed_twice"});
+  REQUIRE(twice.profile.findings.size() == 1);
+  CHECK(twice.profile.findings[0].kind == DiagnosticKind::UseAfterFree);
+  check_clean(check({kCases, "-O3", "--", "leak"}));
+  CHECK_THAT(check({"--leaks", kCases, "-O3", "--", "leak"}).diagnostic(DiagnosticKind::Leak).cause,
+             has_text("allocation 4 (cudaMalloc) of 16 KiB"));
+}
+
+TEST_CASE("findings are chosen by kind, and waived by line") {
+  const std::string line = std::to_string(line_with(read_file(kCases), "BUG reused_tile"));
+  const auto status_with = [](const std::string& option, const std::string& value) {
+    return check({option, value, kCases, "-O3", "--", "reused_tile"}).status;
+  };
+  CHECK(status_with("--only", "sync,race") == 1);
+  CHECK(status_with("--only", "sync") == 0);
+  CHECK(status_with("--ignore", "race") == 0);
+  CHECK(status_with("--ignore", "cases.cu:" + line) == 0);
+  CHECK(status_with("--ignore", "ases.cu:" + line) == 1);
+  CHECK(status_with("--ignore", "races") == 125);
+
+  const auto status_under = [](const std::string& comment) {
+    const std::string source = source_file(
+        "waived.cu", "__global__ void k(int* v) { *v += threadIdx.x; }  // " + comment + "\n");
+    return check({source, "--grid", "1", "--block", "32", "--arg", "v=int[1]:1"}).status;
+  };
+  CHECK(status_under("warpsim-ignore race, since any value will do") == 0);
+  CHECK(status_under("warpsim-ignore sync") == 1);
+}
+
+TEST_CASE("SARIF has a race with both its lines") {
+  const Result result = check({"--sarif", "-", kCases, "-O3", "--", "half_a_warp"});
+  const nlohmann::json results = nlohmann::json::parse(result.output)["runs"][0]["results"];
+  REQUIRE(results.size() == 1);
+  const uint32_t read = line_with(read_file(kCases), "BUG half_a_warp");
+  CHECK(results[0]["ruleId"] == "race");
+  CHECK(results[0]["locations"][0]["physicalLocation"]["region"]["startLine"] == read);
+  CHECK(results[0]["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == read - 2);
+}
+
+}  // namespace
+}  // namespace warpsim::test

@@ -1,0 +1,132 @@
+// warpsim check: simulates a target, and finds the bugs that a GPU hides.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <sstream>
+
+#include "shared/read_number.h"
+#include "shared/text.h"
+#include "tools/analysis/waivers.h"
+#include "tools/cli/budgets.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/gpu_choice.h"
+#include "tools/cli/output_files.h"
+#include "tools/cli/simulate.h"
+#include "tools/report/check_views.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Simulates a CUDA program, and finds memory errors, races, unset reads and misused barriers.
+
+Usage: warpsim check [OPTIONS] TARGET
+
+  warpsim check stencil.cu                       TARGET is as for `warpsim run`
+  warpsim check --only race ./app                one kind of finding
+  warpsim check --ignore app.cu:40 app.cu        or write // warpsim-ignore on that line
+  warpsim check --sarif findings.sarif ctest     for code review
+
+The exit status is as for `warpsim run`, and 1 if there is a finding.
+)";
+
+std::vector<std::string> kind_names() {
+  std::vector<std::string> names;
+  for (auto kind = DiagnosticKind::OutOfBounds; !is_failure(kind);
+       kind = static_cast<DiagnosticKind>(static_cast<int>(kind) + 1)) {
+    names.emplace_back(name_of(kind));
+  }
+  return names;
+}
+
+/// `lines` is null for an option that takes kinds only.
+void read_list(const std::string& text, std::set<DiagnosticKind>& kinds,
+               std::vector<SourceLocation>* lines) {
+  const std::vector<std::string> names = kind_names();
+  std::istringstream items(text + ",");
+  for (std::string item; std::getline(items, item, ',');) {
+    const size_t colon = item.rfind(':');
+    const auto line =
+        colon == std::string::npos ? std::nullopt : read_number<uint32_t>(item.substr(colon + 1));
+    if (lines != nullptr && line) {
+      lines->push_back(
+          {std::filesystem::path(item.substr(0, colon)).lexically_normal().relative_path(), *line});
+    } else if (std::ranges::count(names, item) != 0) {
+      kinds.insert(*diagnostic_kind_named(item));
+    } else {
+      const std::string near = did_you_mean(item, names);
+      throw Error(DiagnosticKind::Usage,
+                  fmt::format("There is no kind of finding called '{}'.", item),
+                  near.empty() ? fmt::format("The kinds are {}.", listed(names, "and")) : near);
+    }
+  }
+}
+
+void save_sarif(Profile& profile, const std::string& path) {
+  try {
+    write_output(
+        path, report::findings_as_sarif(profile, std::filesystem::current_path(), WARPSIM_VERSION));
+  } catch (const Error& error) {
+    profile.add(error.diagnostic());
+  }
+}
+
+}  // namespace
+
+int check_command(Words words) {
+  OptionSet set(kIntroduction);
+  RunOptions options;
+  OutputOptions output;
+  Budgets budgets;
+  Target target;
+  analysis::FindingFilter filter;
+  std::string sarif;
+  set.add({"only", "KINDS", "report only these: " + listed(kind_names(), "or"),
+           [&](const std::string& text) { read_list(text, filter.only, nullptr); }, true});
+  set.add({"ignore", "KINDS|FILE:LINE", "do not report these",
+           [&](const std::string& text) { read_list(text, filter.ignored, &filter.waived_lines); },
+           true});
+  set.add_switch("leaks", "also list the memory that the program never freed",
+                 options.settings.lists_leaks);
+  set.add({"sarif", "FILE", "write the findings there for code review; - is standard output",
+           [&](const std::string& path) { sarif = path; }});
+  options.settings.profile = ProfileLevel::Off;
+  add_simulation_options(set, options);
+  set.find("profile")->help = "how much to count besides: off (default), counters or full";
+  set.find("jobs")->help = "taken, but a check runs on one thread";
+  set.remove("sample-blocks");
+  add_launch_options(set, options);
+  add_budget_option(set, budgets);
+  add_output_options(set, output);
+  if (!set.parse(words, add_target(set, target))) {
+    return 0;
+  }
+  check_outputs({{"json", output.json}, {"html", output.html}, {"sarif", sarif}});
+  options.output_is_taken = output.takes_standard_output() || sarif == "-";
+  options.settings.checks = true;
+  options.settings.lists_leaks |= filter.only.contains(DiagnosticKind::Leak);
+  if (!output.html.empty() || !budgets.empty()) {
+    options.settings.profile = ProfileLevel::Full;
+  }
+
+  const gpu::Gpu& gpu = gpu_named(options.settings.gpu);
+  Outcome outcome = run_on(simulator(gpu), prepare(target, architecture_to_compile(gpu)), options);
+  Profile& profile = outcome.profile;
+  const size_t left_out = analysis::filter_findings(profile, filter);
+  profile.budgets = analysis::judge(budgets, profile);
+  if (!sarif.empty()) {
+    save_sarif(profile, sarif);
+  }
+  save_profile(profile, output);
+  std::fputs(report::render_findings(profile, left_out, report::Style::of(STDERR_FILENO)).c_str(),
+             stderr);
+  const int status = exit_status(outcome);
+  return status == 0 && !std::ranges::all_of(profile.findings, &Diagnostic::is_note)
+             ? kStatusFinding
+             : status;
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "shared/text.h"
+#include "tools/report/check_views.h"
+#include "tools/report/views.h"
+
+namespace warpsim::report {
+
+std::string render_findings(const Profile& profile, size_t left_out, const Style& style) {
+  Page page(style);
+  put_budgets(page, profile);
+  put_diagnostics(page, profile.findings, profile);
+  put_diagnostics(page, profile.failures, profile);
+
+  std::map<DiagnosticKind, size_t> by_kind;
+  size_t total = 0;
+  for (const Diagnostic& finding : profile.findings) {
+    if (!finding.is_note()) {
+      ++by_kind[finding.kind];
+      ++total;
+    }
+  }
+  std::vector<std::string> parts;
+  parts.reserve(by_kind.size());
+  for (const auto& [kind, count] : by_kind) {
+    parts.push_back(fmt::format("{} {}", count, name_of(kind)));
+  }
+  const size_t launches = profile.launches.size();
+  std::string text =
+      fmt::format("{} in {} {}{}.", total == 0 ? "no finding" : counted(total, "finding"),
+                  with_separators(launches), launches == 1 ? "launch" : "launches",
+                  total == 0 ? "" : ": " + listed(parts, "and"));
+  if (left_out != 0) {
+    text += fmt::format(" {} left out.", counted(left_out, "other"));
+  }
+  if (!profile.failures.empty()) {
+    text += " The check is incomplete.";
+  }
+  page.gap();
+  page.prose(0, 2, {{"warpsim check: ", Ink::Bold}, {text}});
+  return page.text();
+}
+
+}  // namespace warpsim::report
