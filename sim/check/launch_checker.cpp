@@ -246,6 +246,7 @@ class LaunchChecker::Worker final : public events::WarpObserver {
     Mbarrier& barrier = cluster_->mbarriers[with_rank(use.address)];
     SyncPoint& point = point_in(barrier.point);
     const Opcode opcode = program_.code[use.pc].opcode;
+    check_readiness(use, opcode == Opcode::MbarrierInit);
     if (opcode == Opcode::MbarrierTest || opcode == Opcode::MbarrierTestParity) {
       return pass(barrier, use.lane);
     }
@@ -517,6 +518,16 @@ class LaunchChecker::Worker final : public events::WarpObserver {
         stamp.thread = warp_ * kWarpSize + lane;
         stamp.time = block_->order.time();
       }
+    }
+  }
+
+  /// Initializing an mbarrier is a plain write, which must come before every use.
+  void check_readiness(const events::MbarrierUse& use, bool initializes) {
+    Stamp stamp = stamp_of(use.pc, initializes, false);
+    stamp.reach = static_cast<uint32_t>(Reach::Nobody);
+    if (const auto place = place_of(Space::Shared, use.address, sizeof(uint64_t), stamp)) {
+      access(*place, initializes ? AccessKind::Store : AccessKind::Load, use.lane, use.address,
+             sizeof(uint64_t), [](uint64_t) { return 0U; });
     }
   }
 

@@ -134,6 +134,9 @@ class LessonWriter {
   }
 
   void put_report(const Profile& profile) {
+    if (results_.lesson.checks) {
+      return put_diagnostics(page_, profile.findings, profile);
+    }
     for (const AdvisedKernel& kernel : advised_kernels(profile)) {
       page_.gap();
       put_kernel(page_, kernel, profile);

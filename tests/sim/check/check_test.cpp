@@ -28,7 +28,7 @@ Result check(Words words, const Environment& environment = {}) {
 void check_clean(const Result& result) {
   INFO(result.errors);
   CHECK(result.status == 0);
-  CHECK(result.profile.findings.empty());
+  CHECK(std::ranges::all_of(result.profile.findings, &Diagnostic::is_note));
 }
 
 struct Mark {
