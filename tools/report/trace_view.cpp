@@ -97,7 +97,7 @@ class RowWriter {
 
   std::string ruler() const {
     Page page(style_);
-    const std::string_view file = by_instruction_ ? "PTX" : file_name(code_.files[kernel_file_]);
+    const std::string file = by_instruction_ ? "PTX" : file_name(code_.files[kernel_file_]);
     page.line(0, {{fmt::format("{:9}{:9}{:9}{:8}{:>{}}  {}", "lane 0", "8", "16", "24    31",
                                "line", kLineColumns, file),
                    Ink::Faint}});

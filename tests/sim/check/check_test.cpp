@@ -121,7 +121,7 @@ struct Removable {
             line +
             " int number = atoi(getenv(\"REMOVED\")); cudaMemcpyToSymbol(removed, &number, 4);\n";
       } else if (std::regex_search(line, match, waits)) {
-        statements.push_back(source + ": " + line);
+        statements.emplace_back(source).append(": ").append(line);
         text +=
             match.format("$`if (removed != " + std::to_string(statements.size()) + ") { $& }$'\n");
       } else if (line != "#pragma once") {
