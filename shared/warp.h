@@ -10,6 +10,7 @@ namespace warpsim {
 inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kSectorBytes = 32;
 inline constexpr unsigned kLineBytes = 128;
+inline constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
 inline constexpr unsigned kBankCount = 32;
 inline constexpr unsigned kBankBytes = 4;
 

@@ -26,11 +26,21 @@ Dim3 extent(int32_t x, int32_t y, int32_t z) {
   return {static_cast<uint32_t>(x), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
 }
 
-/// A timestamp of 0 was not taken.
-void add_duration(LaunchRecord& launch, const CUpti_ActivityKernel9& kernel) {
-  launch.finished = kernel.start != 0 && kernel.end > kernel.start;
-  if (launch.finished) {
-    launch.metrics.set(Metric::DurationNs, static_cast<double>(kernel.end - kernel.start));
+/// Of a kernel's or a copy's record. A timestamp of 0 was not taken.
+template <class Activity>
+std::optional<TimeSpan> time_of(const Activity& activity, uint64_t origin_ns) {
+  if (activity.start == 0 || activity.end <= activity.start) {
+    return std::nullopt;
+  }
+  return TimeSpan{activity.start - std::min(origin_ns, activity.start),
+                  activity.end - activity.start};
+}
+
+void add_time(LaunchRecord& launch, std::optional<TimeSpan> time) {
+  launch.finished = time.has_value();
+  if (time) {
+    launch.start_ns = time->start_ns;
+    launch.metrics.set(Metric::DurationNs, static_cast<double>(time->duration_ns));
   }
 }
 
@@ -53,6 +63,7 @@ CopyDirection direction_of(const CUpti_ActivityMemcpy5& copy) {
 
 Tracer::Tracer(Recorder& recorder) : recorder_(recorder) {
   the_tracer = this;
+  CHECKED(cuptiGetTimestamp, &origin_ns_);
   CHECKED(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
   CHECKED(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMCPY);
   trace_kernels(true);
@@ -163,7 +174,7 @@ void Tracer::read(std::span<uint8_t> buffer) {
 void Tracer::accept(const CUpti_ActivityKernel9& kernel) {
   if (auto entry = expected_.extract(kernel.correlationId)) {
     auto& [order, launch] = entry.mapped();
-    add_duration(launch, kernel);
+    add_time(launch, time_of(kernel, origin_ns_));
     recorder_.add(order, launch);
   } else if (kernel.graphId != 0 && kernel.name != nullptr) {
     LaunchRecord launch{.kernel = readable_kernel_name(kernel.name),
@@ -178,7 +189,7 @@ void Tracer::accept(const CUpti_ActivityKernel9& kernel) {
       add_resources(launch, device->second,
                     {kernel.registersPerThread, static_cast<uint32_t>(kernel.staticSharedMemory)});
     }
-    add_duration(launch, kernel);
+    add_time(launch, time_of(kernel, origin_ns_));
     graph_kernels_.push_back({kernel.start, std::move(launch)});
   }
 }
@@ -189,7 +200,8 @@ void Tracer::accept(const CUpti_ActivityMemcpy5& copy) {
                            .pinned = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED ||
                                      copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED,
                            .device = copy.deviceId,
-                           .stream = copy.streamId});
+                           .stream = copy.streamId,
+                           .time = time_of(copy, origin_ns_)});
 }
 
 }  // namespace warpsim::cuda

@@ -51,6 +51,7 @@ class Tracer {
   void record_graph_kernels();
 
   Recorder& recorder_;
+  uint64_t origin_ns_ = 0;
   std::mutex switch_mutex_;
   bool traces_kernels_ = false;
 

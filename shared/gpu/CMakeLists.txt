@@ -11,5 +11,6 @@ warpsim_part(gpu
   PRIVATE fmt::fmt)
 
 warpsim_embed(warpsim_gpu defaults.inc defaults.gpu)
+warpsim_embed(warpsim_gpu default_rates.inc default_rates.gpu)
 warpsim_embed(warpsim_gpu architectures.inc architectures/*.gpu)
 warpsim_embed(warpsim_gpu cards.inc cards/*.gpu)

@@ -27,6 +27,9 @@ struct EmbeddedFile {
 constexpr EmbeddedFile kDefaults[] = {
 #include "defaults.inc"
 };
+constexpr EmbeddedFile kDefaultRates[] = {
+#include "default_rates.inc"
+};
 constexpr EmbeddedFile kArchitectures[] = {
 #include "architectures.inc"
 };
@@ -39,9 +42,9 @@ constexpr std::string_view kTextKeys[] = {"Name",         "Label",      "Aliases
                                           "SmsPerGpc"};
 /// The numbers that not every architecture has a value for.
 constexpr std::string_view kCardKeys[] = {
-    "Format",          "CheckedOnHardware",    "MultiProcessorCount", "ClockRate",
-    "MemoryClockRate", "GlobalMemoryBusWidth", "MemoryBandwidthMBps", "L2CacheSize",
-    "GlobalMemoryMiB", "LaunchCheckPartitions"};
+    "Format",          "CheckedOnHardware",     "MultiProcessorCount", "ClockRate",
+    "MemoryClockRate", "GlobalMemoryBusWidth",  "MemoryBandwidthMBps", "L2CacheSize",
+    "GlobalMemoryMiB", "LaunchCheckPartitions", "Calibrated"};
 
 /// Far beyond any card, and small enough that their products do not overflow.
 constexpr int32_t kMostSms = 4096;
@@ -143,6 +146,7 @@ Settings inherited_settings(const Setting& architecture) {
     if (file.stem == architecture.value) {
       Settings settings = read_settings(file.text, file.stem);
       settings.merge(read_settings(kDefaults[0].text, kDefaults[0].stem));
+      settings.merge(read_settings(kDefaultRates[0].text, kDefaultRates[0].stem));
       return settings;
     }
   }
@@ -188,6 +192,19 @@ class Description {
   uint32_t number(std::string_view key, int32_t least = 1, int32_t most = kLargestNumber) const {
     return number_in(key, setting(key), least, most);
   }
+
+  double rate(const RateInfo& info) const {
+    const auto& [value, location] = setting(info.key);
+    const std::optional<double> parsed = read_number<double>(value);
+    if (!parsed || !(*parsed >= info.least && *parsed <= info.most)) {
+      fail(location, fmt::format("{} cannot be {}.", info.key, value),
+           fmt::format("Give a number from {} to {}, with a point for decimals.", info.least,
+                       info.most));
+    }
+    return *parsed;
+  }
+
+  bool is_set(std::string_view key) const { return has(key) && number(key, 0, 1) == 1; }
 
   std::optional<uint32_t> number_if_given(std::string_view key) const {
     return has(key) ? std::optional(number(key)) : std::nullopt;
@@ -273,6 +290,8 @@ Architecture architecture_of(const Description& from) {
       .reserved_shared_bytes_per_block = from.number("ReservedSharedMemoryPerBlock", 0),
       .shared_allocation_unit_bytes = from.number("SharedMemoryAllocationUnit"),
       .carve_out_bytes = carve_outs_of(from),
+      .l1_and_shared_bytes =
+          from.number("L1AndSharedKiB", 1, kMostSharedBytes / kKibibyte) * kKibibyte,
       .constant_bytes = from.number("TotalConstantMemory"),
   };
 }
@@ -306,6 +325,19 @@ std::optional<double> memory_bytes_per_second_of(const Description& from) {
   return 2.0 * 1000.0 * *clock_khz * *bus_bits / 8.0;
 }
 
+Rates rates_of(const Description& from) {
+  Rates rates;
+  for (const RateInfo& info : kRates) {
+    rates.*info.field = from.rate(info);
+  }
+  return rates;
+}
+
+bool is_attribute(std::string_view key) {
+  return std::ranges::find(kTextKeys, key) == std::end(kTextKeys) &&
+         std::ranges::find(kRates, key, &RateInfo::key) == kRates.end();
+}
+
 std::string stem_of(const std::string& file) {
   const std::string name = file_name(file);
   return name.substr(0, name.rfind('.'));
@@ -321,8 +353,7 @@ Gpu read_description(std::string_view text, const std::string& file) {
       .label = from.text(from.has("Label") ? "Label" : "Name"),
       .name = from.text("Name"),
       .generation = from.text("Generation"),
-      .checked_on_hardware =
-          from.has("CheckedOnHardware") && from.number("CheckedOnHardware", 0, 1) == 1,
+      .checked_on_hardware = from.is_set("CheckedOnHardware"),
       .description = plain,
       .architecture = architecture_of(from),
       .sm_count = from.number("MultiProcessorCount", 1, kMostSms),
@@ -331,13 +362,15 @@ Gpu read_description(std::string_view text, const std::string& file) {
       .known_memory_bytes_per_second = memory_bytes_per_second_of(from),
       .l2_bytes = from.number("L2CacheSize"),
       .memory_bytes = from.number("GlobalMemoryMiB") * kMebibyte,
+      .rates = rates_of(from),
+      .calibrated = from.is_set("Calibrated"),
   };
   check_limits(from, gpu.architecture);
   for (const Setting& alias : from.list("Aliases")) {
     gpu.aliases.emplace_back(alias.value);
   }
   for (const auto& [key, setting] : from.settings()) {
-    if (std::find(std::begin(kTextKeys), std::end(kTextKeys), key) == std::end(kTextKeys)) {
+    if (is_attribute(key)) {
       gpu.attributes.emplace(key, from.number(key, 0));
     }
   }

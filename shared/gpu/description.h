@@ -1,8 +1,8 @@
 // The text that describes a GPU: lines of "Key = value", and comments from # to a line's end.
 //
 // A description gives Name, Architecture and the card's own figures, as those in cards/ do. The
-// rest comes from that architecture's file in architectures/, and then from defaults.gpu. It may
-// replace any value of theirs. docs/gpus.md lists the keys.
+// rest comes from that architecture's file in architectures/, and then from defaults.gpu and
+// default_rates.gpu. It may replace any value of theirs. docs/gpus.md lists the keys.
 #pragma once
 
 #include <cstdint>

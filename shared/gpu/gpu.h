@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shared/gpu/rates.h"
 #include "shared/launch_shape.h"
 
 namespace warpsim::gpu {
@@ -44,6 +45,8 @@ struct Architecture {
   uint32_t shared_allocation_unit_bytes = 0;
   /// The sizes that an SM's shared memory can be set to, ascending. None where it is fixed.
   std::vector<uint32_t> carve_out_bytes;
+  /// The two together. What shared memory leaves is L1 cache.
+  uint32_t l1_and_shared_bytes = 0;
 
   uint32_t constant_bytes = 0;
 
@@ -76,6 +79,9 @@ struct Gpu {
   std::optional<double> known_memory_bytes_per_second;
   uint32_t l2_bytes = 0;
   uint64_t memory_bytes = 0;
+  Rates rates;
+  /// Whether they were measured on this kind of card. If not, they are scaled from another's.
+  bool calibrated = false;
 
   /// Every number of the description, those above included. CUDA's device attributes go by their
   /// enumerator's name without "cudaDevAttr", such as "MaxThreadsPerBlock".
@@ -94,6 +100,8 @@ struct Gpu {
   double memory_bytes_per_second() const {
     return known_memory_bytes_per_second.value_or(kAssumedMemoryBytesPerSecond);
   }
+  double cycles_per_ns() const { return clock_khz() / 1e6; }
+  double memory_bytes_per_ns() const { return memory_bytes_per_second() / 1e9; }
 };
 
 }  // namespace warpsim::gpu

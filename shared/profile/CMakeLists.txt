@@ -1,6 +1,7 @@
 warpsim_part(profile
   SOURCES
     detail.cpp
+    estimate.cpp
     formula.cpp
     json.cpp
     json_detail.cpp

@@ -14,6 +14,7 @@ constexpr std::array kSources = {"simulated", "measured"};
 constexpr std::array kLimits = {"threads", "blocks", "registers", "shared-memory"};
 constexpr std::array kDirections = {"host-to-device", "device-to-host", "device-to-device",
                                     "host-to-host"};
+constexpr std::array kCauses = {"call", "prefetch", "first-touch"};
 constexpr std::array kReasons = {"polling", "recursion", "shared-atomics", "merged-atomics",
                                  "unrolled-loop"};
 constexpr std::array kVerdicts = {"met", "missed", "no-launch", "absent-metric", "unfinished"};
@@ -42,6 +43,32 @@ void keys(Io& io, Piece<Io, Caveat>& caveat) {
 }
 
 template <class Io>
+void keys(Io& io, Piece<Io, TimeEstimate>& estimate) {
+  for (const LimitInfo& info : kLimitInfos) {
+    io.sparse_key((info.name + std::string("_ns")).c_str(),
+                  estimate.limit_ns[static_cast<size_t>(info.limit)]);
+  }
+  io.key("knee_exponent", estimate.knee_exponent);
+  if constexpr (std::is_same_v<Io, Writer>) {
+    io.key("bound", std::string(name_of(info_of(estimate.verdict()).bound)));
+    io.key("limit", std::string(info_of(estimate.verdict()).name));
+    io.key("runner_up", std::string(info_of(estimate.runner_up()).name));
+  }
+}
+
+void complete(Reader& /*reader*/, TimeEstimate& estimate) {
+  if (estimate.knee_exponent < 1 || std::ranges::min(estimate.limit_ns) < 0) {
+    throw DamagedJson("has a negative time, or an exponent below 1");
+  }
+}
+
+template <class Io>
+void keys(Io& io, Piece<Io, TimeSpan>& time) {
+  io.key("start_ns", time.start_ns);
+  io.key("duration_ns", time.duration_ns);
+}
+
+template <class Io>
 void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
   io.fixed_key("kernel", launch.kernel);
   io.key("mangled_name", launch.mangled_name);
@@ -54,6 +81,8 @@ void keys(Io& io, Piece<Io, LaunchRecord>& launch) {
   io.key("occupancy", launch.residency);
   io.sparse_key("caveats", launch.caveats);
   io.sparse_key("sampled_blocks", launch.sampled_blocks);
+  io.key("estimate", launch.estimate);
+  io.key("start_ns", launch.start_ns);
 }
 
 template <class Io>
@@ -64,6 +93,8 @@ void keys(Io& io, Piece<Io, CopyRecord>& copy) {
   io.key("process", copy.process);
   io.key("device", copy.device);
   io.key("stream", copy.stream);
+  io.key("cause", copy.cause, kCauses);
+  io.key("time", copy.time);
 }
 
 template <class Io>

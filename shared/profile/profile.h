@@ -14,6 +14,7 @@
 #include "shared/gpu/occupancy.h"
 #include "shared/launch_shape.h"
 #include "shared/profile/detail.h"
+#include "shared/profile/estimate.h"
 #include "shared/profile/metrics.h"
 #include "shared/profile/trace.h"
 
@@ -76,11 +77,22 @@ struct LaunchRecord {
   std::vector<Caveat> caveats;  // In rising order.
   /// Where only some blocks ran, their number. The counts are then scaled up to the whole grid.
   uint64_t sampled_blocks = 0;
+  /// What the model makes `duration_ns` of.
+  std::optional<TimeEstimate> estimate;
+  /// On the clock of TimeSpan. Measured launches have it where no counters were read.
+  std::optional<uint64_t> start_ns;
 
   bool operator==(const LaunchRecord&) const = default;
 };
 
 enum class CopyDirection : uint8_t { HostToDevice, DeviceToHost, DeviceToDevice, HostToHost };
+
+enum class CopyCause : uint8_t {
+  Call,
+  // Managed memory moves for these.
+  Prefetch,
+  FirstTouch,  // The time is part of the launch's.
+};
 
 struct CopyRecord {
   CopyDirection direction = CopyDirection::HostToDevice;
@@ -90,6 +102,9 @@ struct CopyRecord {
   uint32_t process = 0;
   uint32_t device = 0;
   uint64_t stream = 0;
+  CopyCause cause = CopyCause::Call;
+  /// Measured, or estimated along with the launches'.
+  std::optional<TimeSpan> time;
 
   bool operator==(const CopyRecord&) const = default;
 };

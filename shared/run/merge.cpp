@@ -106,7 +106,9 @@ class RecordReader {
                                         .metrics = group.last_metrics,
                                         .residency = head.residency,
                                         .caveats = record_file::decode_caveats(head.caveats),
-                                        .sampled_blocks = head.sampled_blocks});
+                                        .sampled_blocks = head.sampled_blocks,
+                                        .estimate = head.estimate,
+                                        .start_ns = head.start_ns});
   }
 
   void accept_counts(std::string_view payload) {

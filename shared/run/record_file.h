@@ -49,6 +49,8 @@ struct Launch {
   uint32_t group = 0;
   uint32_t device = 0;
   std::optional<Residency> residency;
+  std::optional<TimeEstimate> estimate;
+  std::optional<uint64_t> start_ns;
   CaveatSet caveats;
   bool finished = true;
   /// They are those of the group's previous launch.

@@ -65,6 +65,8 @@ void RecordWriter::add(uint64_t order, const LaunchRecord& launch,
                                  .group = group.number,
                                  .device = launch.device,
                                  .residency = launch.residency,
+                                 .estimate = launch.estimate,
+                                 .start_ns = launch.start_ns,
                                  .caveats = record_file::encode_caveats(launch.caveats),
                                  .finished = launch.finished,
                                  .metrics_repeat = metrics == group.last_metrics};

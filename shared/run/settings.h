@@ -76,6 +76,7 @@ struct RunSettings {
   /// What the toolkit can compile for, 90 for sm_90. Empty if that is not known.
   std::vector<uint32_t> toolkit_architectures;
 
+  bool estimates_time() const { return profile == ProfileLevel::Full; }
   bool operator==(const RunSettings&) const = default;
 };
 

@@ -4,6 +4,7 @@ warpsim_part(device
     heap.cpp
     host_threads.cpp
     kernel.cpp
+    launch_estimate.cpp
     launching.cpp
     module.cpp
     ptxas.cpp
@@ -11,7 +12,8 @@ warpsim_part(device
     scheduler.cpp
     timing.cpp
     transfer.cpp
+    transferring.cpp
   PUBLIC
     warpsim::shared warpsim::binary warpsim::gpu warpsim::profile warpsim::run
-    warpsim::check warpsim::exec warpsim::memory warpsim::observe warpsim::ptx
+    warpsim::check warpsim::exec warpsim::memory warpsim::model warpsim::observe warpsim::ptx
   PRIVATE warpsim::lower Threads::Threads)

@@ -57,6 +57,14 @@ struct Release {
   uint64_t address = 0;
 };
 
+/// Moves managed memory ahead of its use. That takes time, and changes no result.
+struct Prefetch {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  /// A Processor.
+  int to = 0;
+};
+
 struct Bodies;
 
 /// Runs other commands, as a word in device memory says.
@@ -72,7 +80,8 @@ struct Conditional {
   std::shared_ptr<const Bodies> bodies;
 };
 
-using Command = std::variant<Marker, KernelLaunch, Copy, Fill, HostCall, Release, Conditional>;
+using Command =
+    std::variant<Marker, KernelLaunch, Copy, Fill, Prefetch, HostCall, Release, Conditional>;
 
 struct Bodies {
   std::vector<std::vector<Command>> commands;

@@ -28,7 +28,9 @@ Device::Device(const Surroundings& around, uint32_t number)
       heap_(around.heap),
       scheduler_(around.scheduler),
       checker_(around.checker),
-      number_(number) {}
+      managed_(around.managed),
+      number_(number),
+      caches_(gpu_, memory_, managed_, number, settings_.caches == CacheState::Warm) {}
 
 bool Device::set_peer(uint32_t peer, bool allowed) {
   const uint32_t bit = 1U << peer;
@@ -200,25 +202,6 @@ Cost Device::execute(const Command& command, Turn& turn) {
 }
 
 Cost Device::run(const Marker& /*marker*/, Turn& /*turn*/, Queue& /*next*/) { return {}; }
-
-Cost Device::run(const Copy& copy, Turn& turn, Queue& /*next*/) {
-  copy.run();
-  check_transfer("a copy", copy.to, copy.from, copy.extent, turn);
-  const CopyDirection direction = copy.direction();
-  recorder_.add(
-      CopyRecord{.direction = direction,
-                 .bytes = copy.extent.bytes(),
-                 .pinned = direction != CopyDirection::DeviceToDevice && !copy.touches_pageable(),
-                 .device = number_,
-                 .stream = turn.stream});
-  return cost_of(gpu_, copy);
-}
-
-Cost Device::run(const Fill& fill, Turn& turn, Queue& /*next*/) {
-  fill.run();
-  check_transfer("a cudaMemset", fill.to, {}, fill.extent, turn);
-  return cost_of(gpu_, fill);
-}
 
 Cost Device::run(const HostCall& call, Turn& /*turn*/, Queue& /*next*/) {
   flush_output();

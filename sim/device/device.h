@@ -22,6 +22,7 @@
 #include "sim/device/scheduler.h"
 #include "sim/exec/worker_pool.h"
 #include "sim/memory/global_memory.h"
+#include "sim/model/traffic.h"
 #include "sim/observe/tracer.h"
 
 namespace warpsim::check {
@@ -67,6 +68,7 @@ struct Surroundings {
   Scheduler& scheduler;
   /// Null unless the run is to be checked.
   check::Checker* checker;
+  model::ManagedPages& managed;
 };
 
 class Device {
@@ -78,6 +80,7 @@ class Device {
   Device(const Surroundings& around, uint32_t number);
 
   const gpu::Gpu& gpu() const { return gpu_; }
+  const RunSettings& settings() const { return settings_; }
   uint32_t number() const { return number_; }
   memory::GlobalMemory& memory() const { return memory_; }
 
@@ -124,12 +127,16 @@ class Device {
   Cost run(const KernelLaunch& launch, Turn& turn, Queue& next);
   Cost run(const Copy& copy, Turn& turn, Queue& next);
   Cost run(const Fill& fill, Turn& turn, Queue& next);
+  Cost run(const Prefetch& prefetch, Turn& turn, Queue& next);
   Cost run(const HostCall& call, Turn& turn, Queue& next);
   Cost run(const Release& release, Turn& turn, Queue& next);
   Cost run(const Conditional& conditional, Turn& turn, Queue& next);
   exec::Machine machine_for(const KernelLaunch& launch) const;
   void check_transfer(std::string name, const Region& to, const Region& from, Extent extent,
                       const Turn& turn);
+  void settle(const Region& written, Extent extent);
+  /// Times a copy, and records it.
+  Cost account(CopyRecord copy, const Turn& turn);
   void conclude(const Kernel& kernel, exec::Outcome outcome);
   void stop_after_sample();
   void break_down(exec::Ending ending);
@@ -145,7 +152,9 @@ class Device {
   Heap& heap_;
   Scheduler& scheduler_;
   check::Checker* const checker_;
+  model::ManagedPages& managed_;
   const uint32_t number_;
+  model::Caches caches_;
   observe::TraceQuota trace_quota_;
   std::atomic<uint32_t> stack_bytes_ = kDefaultStackBytes;
   std::atomic<uint64_t> heap_bytes_ = kDefaultHeapBytes;

@@ -34,6 +34,7 @@ Kernel::Kernel(Module& module, const gpu::Architecture& architecture,
       executable_(std::move(program)),
       code_(std::make_shared<KernelCode>(observe::code_of(executable_.program()))),
       caveat_finder_(executable_.program()),
+      costs_(model::costs_of(executable_.program())),
       knows_registers_(resources.has_value()),
       resources_(resources ? *resources
                            : resources_of(declaration, executable_.program(), architecture)) {}
@@ -85,6 +86,20 @@ gpu::BlockDemand Kernel::block_demand(uint64_t threads, uint64_t dynamic_shared_
 
 gpu::Occupancy Kernel::occupancy(uint64_t threads, uint64_t dynamic_shared_bytes) const {
   return gpu::occupancy_of(architecture_, block_demand(threads, dynamic_shared_bytes));
+}
+
+uint64_t Kernel::l1_bytes(const LaunchShape& shape) const {
+  const gpu::BlockDemand block = block_demand(shape.block.volume(), shape.dynamic_shared_bytes);
+  uint64_t shared_bytes = gpu::carve_out_bytes_for(architecture_, block);
+  if (!block.carve_out_percent) {
+    // The driver takes the smallest carve-out that costs no block.
+    const uint64_t needed = gpu::occupancy_of(architecture_, block).blocks_per_sm *
+                            gpu::shared_bytes_per_block(architecture_, block.shared_bytes);
+    const auto enough = std::ranges::lower_bound(architecture_.carve_out_bytes, needed);
+    shared_bytes = enough == architecture_.carve_out_bytes.end() ? shared_bytes : *enough;
+  }
+  return architecture_.l1_and_shared_bytes -
+         std::min<uint64_t>(shared_bytes, architecture_.l1_and_shared_bytes);
 }
 
 // CUDA's answer leaves out the system's reserve, so it can be too much for that many blocks.

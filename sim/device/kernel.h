@@ -14,6 +14,7 @@
 #include "shared/gpu/occupancy.h"
 #include "shared/profile/detail.h"
 #include "sim/exec/executable.h"
+#include "sim/model/costs.h"
 #include "sim/observe/caveats.h"
 #include "sim/ptx/syntax.h"
 
@@ -40,6 +41,7 @@ class Kernel {
   const exec::Executable& executable() const { return executable_; }
   const std::shared_ptr<const KernelCode>& code() const { return code_; }
   const observe::CaveatFinder& caveat_finder() const { return caveat_finder_; }
+  const model::KernelCosts& costs() const { return costs_; }
   const binary::KernelResources& resources() const { return resources_; }
   bool knows_registers() const { return knows_registers_; }
 
@@ -54,6 +56,8 @@ class Kernel {
 
   gpu::KernelDemand demand() const;
   gpu::Occupancy occupancy(uint64_t threads, uint64_t dynamic_shared_bytes) const;
+  /// What the blocks that fit on an SM leave of its on-chip memory.
+  uint64_t l1_bytes(const LaunchShape& shape) const;
   /// The dynamic shared memory that CUDA offers each of `blocks` blocks on one SM.
   uint64_t dynamic_shared_bytes_for(uint32_t blocks) const;
 
@@ -71,6 +75,7 @@ class Kernel {
   const exec::Executable executable_;
   const std::shared_ptr<const KernelCode> code_;
   const observe::CaveatFinder caveat_finder_;
+  const model::KernelCosts costs_;
   const bool knows_registers_;
   const binary::KernelResources resources_;
   std::atomic<int> max_dynamic_shared_bytes_ = kDefault;

@@ -7,6 +7,7 @@
 #include "shared/position.h"
 #include "sim/check/launch_checker.h"
 #include "sim/device/device.h"
+#include "sim/device/launch_estimate.h"
 #include "sim/device/sampling.h"
 #include "sim/observe/counters.h"
 #include "sim/observe/follower.h"
@@ -22,7 +23,8 @@ LaunchRecord record_of(const KernelLaunch& launch, const Turn& turn, const Metri
                       .shape = launch.shape,
                       .device = turn.device,
                       .stream = turn.stream,
-                      .metrics = counted};
+                      .metrics = counted,
+                      .start_ns = turn.start_ns};
   record.metrics.set(Metric::Warps, static_cast<double>(launch.shape.grid.volume()) *
                                         launch.shape.warps_per_block());
   record.metrics.set(Metric::StaticSharedBytes,
@@ -165,9 +167,12 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
                        .workspace = workspace.address(),
                        .runtime = nested.get()};
   std::optional<observe::Counters> counters;
-  if (launch.order && settings_.profile != ProfileLevel::Off) {
+  // A launch that is not chosen still takes its time, and leaves its data in the caches.
+  if (launch.order ? settings_.profile != ProfileLevel::Off : settings_.estimates_time()) {
     request.observers.push_back(&counters.emplace(program));
   }
+  LaunchEstimate estimate(gpu_, launch, settings_.estimates_time() ? &caches_ : nullptr);
+  estimate.observe(request);
   std::optional<observe::Tracer> tracer;
   if (launch.keeps_traces) {
     request.observers.push_back(&tracer.emplace(program));
@@ -200,7 +205,11 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
   LaunchRecord record = record_of(launch, turn, counters ? metrics_of(counts) : Metrics{});
   record.finished = finished;
   record.sampled_blocks = finished ? launch.sampled_blocks : 0;
-  if (counters) {
+  const Cost cost = estimate.conclude(counts, request, outcome, record);
+  if (estimate.migration()) {
+    recorder_.add(*estimate.migration());
+  }
+  if (counters && launch.order) {
     record.caveats = kernel.caveat_finder().caveats_of(counts);
     recorder_.add(*launch.order, record, kernel.code(), counts,
                   tracer ? tracer->traces() : std::vector<WarpTrace>{});
@@ -211,12 +220,6 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
     recorder_.add(follower->trace(outcome.ending == exec::Ending::Deadlock));
   }
 
-  Cost cost = cost_of(gpu_, launch.shape, record.metrics, program.code.size());
-  if (outcome.latest_cycle > request.start_cycle) {
-    const uint64_t clocked_ns =
-        duration_ns_of(gpu_, outcome.latest_cycle - request.start_cycle + 1);
-    cost.total_ns = std::max(cost.total_ns, clocked_ns);
-  }
   conclude(kernel, std::move(outcome));
   if (nested) {
     std::vector<Command> queued = nested->take_commands();

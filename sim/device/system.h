@@ -25,7 +25,7 @@ class System {
                    settings_.gpu_count, settings_.checks) {
     for (uint32_t number = 0; number < settings_.gpu_count; ++number) {
       devices_.emplace_back(Surroundings{gpu, settings_, pool, recorder, hooks_, memory_, heap_,
-                                         scheduler_, checker_.get()},
+                                         scheduler_, checker_.get(), managed_},
                             number);
     }
   }
@@ -41,6 +41,7 @@ class System {
   memory::GlobalMemory memory_;
   Heap heap_;
   std::unique_ptr<check::Checker> checker_;
+  model::ManagedPages managed_;
   std::deque<Device> devices_;
   /// Last, so that its threads stop before the rest goes.
   Scheduler scheduler_;

@@ -1,11 +1,10 @@
-// The simulated time that work takes: a lower bound from the GPU's peak rates.
+// Commands on the simulated clock: which engine each takes, and for how long.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "shared/gpu/gpu.h"
-#include "shared/profile/metrics.h"
 #include "sim/device/command.h"
 
 namespace warpsim::device {
@@ -21,15 +20,11 @@ struct Cost {
   uint64_t busy_ns = 0;
   /// From the start to the end, so no less than that.
   uint64_t total_ns = 0;
+
+  /// Other streams can use the engine during `latency_ns`.
+  static Cost of(double work_ns, double latency_ns);
 };
 
-Cost cost_of(const gpu::Gpu& gpu, const Copy& copy);
-Cost cost_of(const gpu::Gpu& gpu, const Fill& fill);
-/// Without counters in `metrics`, each warp is taken to run `code_size` instructions.
-Cost cost_of(const gpu::Gpu& gpu, const LaunchShape& shape, const Metrics& metrics,
-             uint64_t code_size);
-
 uint64_t cycles_in(const gpu::Gpu& gpu, uint64_t duration_ns);
-uint64_t duration_ns_of(const gpu::Gpu& gpu, uint64_t cycles);
 
 }  // namespace warpsim::device

@@ -128,10 +128,10 @@ void Barriers::open_if_complete(Barrier& barrier, const Context& context,
   }
   uint64_t cycle = 0;
   for (const unsigned warp : waiting) {
-    cycle = std::max(cycle, warps[warp].cycle);
+    cycle = std::max(cycle, warps[warp].cycle());
   }
   for (const unsigned warp : waiting) {
-    warps[warp].cycle = cycle;
+    warps[warp].idle_cycles += cycle - warps[warp].cycle();
     warps[warp].release(warps[warp].at_barrier);
   }
   barrier = {};

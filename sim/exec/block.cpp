@@ -30,7 +30,8 @@ void Block::start(const Launch& launch, uint64_t index) {
     Warp& warp = warps_[number];
     warp.index = number;
     warp.live = LaneMask::below(threads - number * kWarpSize);
-    warp.cycle = launch.start_cycle + wave * kCyclesPerWave;
+    warp.instructions = 0;
+    warp.idle_cycles = launch.start_cycle + wave * kCyclesPerWave;
     warp.long_turns = 0;
     warp.arrived_for_cluster = {};
     warp.poll_watch.reset();

@@ -90,6 +90,7 @@ struct Context {
   /// Set once a kernel has polled memory that a host thread could write at any time.
   bool polled_host_memory = false;
   uint64_t latest_cycle = 0;
+  uint64_t longest_warp = 0;
 
   const isa::Instruction& instruction_at(const Path& path) const {
     return code.program.code[path.pc];

@@ -94,6 +94,7 @@ void Grid::collect(const Context& context) {
   const std::lock_guard lock(mutex_);
   survived_.add(context.survived);
   latest_cycle_ = std::max(latest_cycle_, context.latest_cycle);
+  longest_warp_ = std::max(longest_warp_, context.longest_warp);
 }
 
 void Grid::fail(uint64_t block, const Fault& fault) {
@@ -113,7 +114,9 @@ void Grid::add_to_deadlock(const Block& block, bool of_all) {
 }
 
 Outcome Grid::outcome() {
-  Outcome outcome{.diagnostics = survived_.diagnostics(), .latest_cycle = latest_cycle_};
+  Outcome outcome{.diagnostics = survived_.diagnostics(),
+                  .latest_cycle = latest_cycle_,
+                  .longest_warp = longest_warp_};
   for (const auto& [block, printed] : printed_) {
     // Whether a block after the faulting one ran at all depends on the workers' pace.
     if (fault_ && block > faulting_block_) {

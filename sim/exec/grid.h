@@ -68,6 +68,7 @@ class Grid {
   std::map<uint64_t, Printed> printed_;
   SurvivedFaults survived_;
   uint64_t latest_cycle_ = 0;
+  uint64_t longest_warp_ = 0;
   std::optional<Fault> fault_;
   uint64_t faulting_block_ = 0;
   std::optional<WaitingPlaces> deadlock_;

@@ -18,8 +18,6 @@ constexpr int32_t kRoundsPerTurn = 1 << 16;
 /// A wait that was not recognized must still end. After so many full turns, the lanes are treated
 /// as if they were polling.
 constexpr uint32_t kTurnsUntilYield = 256;
-/// An instruction's result is ready for the next after about this long.
-constexpr uint64_t kCyclesPerInstruction = 4;
 
 class Turn {
  public:
@@ -50,7 +48,7 @@ class Turn {
       const Stretch& stretch = stretches[path.pc];
       context_.instruction_observers.raise(&WarpObserver::on_instructions, path.pc, stretch.end,
                                            lanes);
-      warp_.cycle += (stretch.end - path.pc) * kCyclesPerInstruction;
+      warp_.instructions += stretch.end - path.pc;
       const Step* const last = steps + stretch.steps_end;
       for (const Step* step = steps + path.pc; step != last; ++step) {
         step->handler(context_, *step, lanes);
@@ -143,6 +141,7 @@ class Turn {
   void exit(const Path& path) {
     warp_.live -= path.lanes;
     if (warp_.live.empty()) {
+      context_.longest_warp = std::max(context_.longest_warp, warp_.instructions);
       context_.observers.raise(&WarpObserver::on_warp_end);
     }
     context_.progressed = true;

@@ -103,6 +103,8 @@ struct Outcome {
   std::string error_output;
   /// The latest clock that a thread read, which later launches must not start before.
   uint64_t latest_cycle = 0;
+  /// The most instructions that one warp ran.
+  uint64_t longest_warp = 0;
 };
 
 /// Runs on the calling thread, and on those of the pool that are free. Several launches may run at

@@ -11,6 +11,9 @@
 namespace warpsim::exec {
 
 struct Warp {
+  /// An instruction's result is ready for the next after about this long.
+  static constexpr uint64_t kCyclesPerInstruction = 4;
+
   /// Its number in the block.
   uint32_t index = 0;
   /// The lanes that have not exited. Each is in exactly one of the five lists of paths.
@@ -25,13 +28,15 @@ struct Warp {
   /// Those that have arrived at the cluster's barrier since it last opened.
   LaneMask arrived_for_cluster;
 
-  /// What its clock reads.
-  uint64_t cycle = 0;
+  /// How many it has run, and what its clock would read without them.
+  uint64_t instructions = 0;
+  uint64_t idle_cycles = 0;
   /// How many of its turns ended because their time was up.
   uint32_t long_turns = 0;
   CallStack calls;
   PollWatch poll_watch;
 
+  uint64_t cycle() const { return idle_cycles + instructions * kCyclesPerInstruction; }
   bool can_run() const { return !ready.empty() || !polling.empty(); }
 
   /// Lets the paths of one of the lists go on after the instruction that they wait in.

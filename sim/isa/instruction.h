@@ -85,6 +85,7 @@ enum class Flag : uint8_t {
   Ftz, NoFtz, Sat, SatFinite, Relu, NaN, XorSign, Abs, Approx, Full, ToInteger,
   Cc, Clamp, Wrap, ShiftAmount, NonCoherent, Uniform, Aligned,
   PlusOne, Shift7, Shift15, Popc, Transpose, Trap, Zero, NoIncrement, ExpectBytes,
+  PastL1,                   // A load that is not to be cached in L1.
   OfCluster,                // The shared memory may be another block's.
   ColumnMajor, ColumnMajorB,  // The first and the second layout that the instruction names.
 };

@@ -126,6 +126,9 @@ bool apply_modifier(const Form& form, std::string_view word, isa::Instruction& i
   if (word == "shared::cluster") {
     instruction.flags.add(isa::Flag::OfCluster);
   }
+  if (word == "cg" || word == "cv" || word == "L1::no_allocate") {
+    instruction.flags.add(isa::Flag::PastL1);
+  }
   return apply_flag(form, word, instruction) ||
          (allows("shape") && read_shape(word, instruction.shape)) ||
          (allows("geometry") && assign(kGeometrySpellings, word, instruction.geometry)) ||

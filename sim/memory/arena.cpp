@@ -12,9 +12,14 @@ namespace {
 
 constexpr uint64_t kSmallestArenaBytes = 16 << 20;
 
-void* reserve(uint64_t bytes) {
-  void* mapping =
-      mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+/// The cache model samples lines by their addresses, so its estimates repeat only if those do. The
+/// host takes another place where these are not free.
+constexpr uint64_t kHiddenAddress = 0x3000'0000'0000;
+constexpr uint64_t kOpenAddress = 0x2000'0000'0000;
+
+void* reserve(uint64_t wanted_address, uint64_t bytes) {
+  void* mapping = mmap(reinterpret_cast<void*>(wanted_address), bytes, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return mapping == MAP_FAILED ? nullptr : mapping;
 }
 
@@ -29,7 +34,8 @@ Arena::Arena(uint64_t bytes, Visibility visibility) {
     }
     bytes_ = round_up(bytes, kGranuleBytes);
     mapping_bytes_ = copies * bytes_ + kGranuleBytes;
-    mapping_ = reserve(mapping_bytes_);
+    mapping_ =
+        reserve(visibility == Visibility::Hidden ? kHiddenAddress : kOpenAddress, mapping_bytes_);
   }
   base_ = round_up(reinterpret_cast<uint64_t>(mapping_), kGranuleBytes);
   storage_ = reinterpret_cast<std::byte*>(base_ + (copies - 1) * bytes_);

@@ -8,7 +8,6 @@
 namespace warpsim::observe {
 namespace {
 
-constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
 constexpr unsigned kLocalWordBytes = 4;
 
 /// Finds, for each lane's key, the first lane that had it. Whether a key is new is as good as

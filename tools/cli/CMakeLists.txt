@@ -1,6 +1,7 @@
 warpsim_part(cli
   SOURCES
     budgets.cpp
+    calibrate_command.cpp
     check_command.cpp
     commands.cpp
     compare_command.cpp
@@ -32,8 +33,8 @@ warpsim_part(cli
     target.cpp
     trace_command.cpp
   PUBLIC warpsim::analysis warpsim::card warpsim::compile warpsim::gpu warpsim::launch warpsim::run
-  PRIVATE warpsim::binary warpsim::ptx warpsim::import warpsim::page warpsim::report Boost::program_options fmt::fmt Threads::Threads
-    ${CMAKE_DL_LIBS})
+  PRIVATE warpsim::binary warpsim::calibrate warpsim::ptx warpsim::import warpsim::page
+    warpsim::report Boost::program_options fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
 set(definitions

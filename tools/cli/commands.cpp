@@ -33,6 +33,8 @@ constexpr std::array kCommands = {
                 occupancy_command},
     CommandInfo{"devices", "list the GPUs that can be simulated, or describe your own",
                 devices_command},
+    CommandInfo{"calibrate", "measure your GPU's rates, for better estimates of time",
+                calibrate_command},
     CommandInfo{"sweep", "show a table over block sizes, arguments, macros or GPUs", sweep_command},
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
                 metrics_command},

@@ -13,6 +13,7 @@ int compare_command(Words words);
 int trace_command(Words words);
 int occupancy_command(Words words);
 int devices_command(Words words);
+int calibrate_command(Words words);
 int sweep_command(Words words);
 int report_command(Words words);
 int metrics_command(Words words);

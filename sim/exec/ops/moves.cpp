@@ -79,13 +79,13 @@ void unpack(Context& context, const Step& step, LaneMask lanes) {
 }
 
 void advance_clock(Context& context, uint64_t cycles) {
-  context.warp->cycle += cycles;
-  context.latest_cycle = std::max(context.latest_cycle, context.warp->cycle);
+  context.warp->idle_cycles += cycles;
+  context.latest_cycle = std::max(context.latest_cycle, context.warp->cycle());
 }
 
 uint64_t read_clock(Context& context) {
   advance_clock(context, kClockReadCycles);
-  return context.warp->cycle;
+  return context.warp->cycle();
 }
 
 uint64_t read_timer_ns(Context& context) {

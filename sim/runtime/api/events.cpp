@@ -77,6 +77,11 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     if (!start_ns || !end_ns) {
       return cudaErrorNotReady;
     }
+    if (!context.device().settings().estimates_time()) {
+      report({.kind = DiagnosticKind::Note,
+              .cause = "The program timed its work with events. Only --profile full estimates "
+                       "caches and time, so what it read is rough."});
+    }
     const double elapsed_ns = static_cast<double>(*end_ns) - static_cast<double>(*start_ns);
     *milliseconds = static_cast<float>(elapsed_ns / 1e6);
     return cudaSuccess;

@@ -1,8 +1,9 @@
-// Hints about managed memory. Host and device share one copy of it here, so nothing has to move.
+// Hints about managed memory. Host and device share one copy of it here, so it moves only in time.
 #include <algorithm>
 #include <span>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/nodes.h"
 
 using namespace warpsim;
 using namespace warpsim::runtime;
@@ -85,7 +86,7 @@ cudaError_t prefetch(const void* pointer, size_t bytes, Processor processor, uns
     require(flags == 0);
     require_managed(context, pointer, bytes);
     require_processor(processor);
-    context.stream(stream);
+    enqueue(context, stream, {.command = device::Prefetch{address_of(pointer), bytes, processor}});
     context.heap().advise(address_of(pointer), bytes,
                           [&](Advice& held) { held.last_prefetch = processor; });
   });

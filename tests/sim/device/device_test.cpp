@@ -164,14 +164,3 @@ TEST_CASE("advice holds for a range only if it does for every page") {
   heap.free(address);
   CHECK(heap.advice_for(address + kPage, kPage).preferred == kNoProcessor);
 }
-
-TEST_CASE("a kernel that streams through memory is bound by its bandwidth") {
-  const gpu::Gpu& gpu = gpu::preset_named("h100");
-  constexpr double kBytes = 1 << 30;
-  Metrics metrics;
-  metrics.set(Metric::WarpInstructions, 1e6);
-  metrics.set(Metric::GlobalLoadSectors, kBytes / kSectorBytes);
-  const Cost cost = cost_of(gpu, {{1 << 16}, {256}}, metrics, 10);
-  CHECK(cost.busy_ns == Approx(kBytes / gpu.memory_bytes_per_second() * 1e9).margin(1));
-  CHECK(cost.total_ns > cost.busy_ns);
-}

@@ -1,0 +1,74 @@
+// A device's part in copies, fills and prefetches: running, checking, timing and recording them.
+#include "sim/check/checker.h"
+#include "sim/device/device.h"
+#include "sim/model/transfer_time.h"
+
+namespace warpsim::device {
+
+static_assert(kHostProcessor == model::ManagedPages::kHost);
+
+Cost Device::run(const Copy& copy, Turn& turn, Queue& /*next*/) {
+  copy.run();
+  check_transfer("a copy", copy.to, copy.from, copy.extent, turn);
+  settle(copy.to, copy.extent);
+  const CopyDirection direction = copy.direction();
+  return account({.direction = direction,
+                  .bytes = copy.extent.bytes(),
+                  .pinned = direction != CopyDirection::DeviceToDevice && !copy.touches_pageable()},
+                 turn);
+}
+
+Cost Device::run(const Fill& fill, Turn& turn, Queue& /*next*/) {
+  fill.run();
+  check_transfer("a cudaMemset", fill.to, {}, fill.extent, turn);
+  settle(fill.to, fill.extent);
+  const auto bytes = static_cast<double>(fill.extent.bytes());
+  return Cost::of(fill.to.on_device() ? model::dram_ns(gpu_, 0, bytes) : 0,
+                  gpu_.rates.launch_interval_ns);
+}
+
+Cost Device::run(const Prefetch& prefetch, Turn& turn, Queue& /*next*/) {
+  const std::optional<memory::Allocation> allocation = memory_.find(prefetch.address);
+  const uint64_t bytes =
+      allocation ? managed_.move(*allocation, prefetch.address, prefetch.bytes, prefetch.to) : 0;
+  if (bytes == 0) {
+    return {};
+  }
+  return account({.direction = prefetch.to == kHostProcessor ? CopyDirection::DeviceToHost
+                                                             : CopyDirection::HostToDevice,
+                  .bytes = bytes,
+                  .cause = CopyCause::Prefetch},
+                 turn);
+}
+
+/// What a transfer has written is on this GPU, and the end of it in L2.
+void Device::settle(const Region& written, Extent extent) {
+  if (!settings_.estimates_time() || !written.on_device()) {
+    return;
+  }
+  const uint64_t bytes =
+      written.address_of(extent.rows - 1, extent.slices - 1) + extent.row_bytes - written.address;
+  if (written.kind == memory::MemoryKind::Managed) {
+    if (const std::optional<memory::Allocation> allocation = memory_.find(written.address)) {
+      managed_.move(*allocation, written.address, bytes, static_cast<int>(number_));
+    }
+  }
+  caches_.pass(written.address, bytes);
+}
+
+Cost Device::account(CopyRecord copy, const Turn& turn) {
+  const bool is_on_host = copy.direction == CopyDirection::HostToHost;
+  const double latency_ns = copy.direction == CopyDirection::DeviceToDevice
+                                ? gpu_.rates.launch_interval_ns
+                                : gpu_.rates.copy_latency_ns;
+  const Cost cost = is_on_host ? Cost{} : Cost::of(model::copy_ns(gpu_, copy), latency_ns);
+  copy.device = number_;
+  copy.stream = turn.stream;
+  if (settings_.estimates_time() && !is_on_host) {
+    copy.time = TimeSpan{turn.start_ns, cost.total_ns};
+  }
+  recorder_.add(copy);
+  return cost;
+}
+
+}  // namespace warpsim::device

@@ -1,0 +1,215 @@
+#include "sim/model/costs.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "sim/model/opcode_slots.h"
+
+namespace warpsim::model {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+using isa::Pc;
+
+/// ptxas unrolls a loop once more if it is no longer than this.
+constexpr uint32_t kLongestUnrolledLoop = 40;
+constexpr uint32_t kUnrolledRounds = 4;
+constexpr int64_t kWidestLoadBytes = 16;
+
+bool is_logic(Opcode opcode) { return opcode >= Opcode::And && opcode <= Opcode::Not; }
+
+bool is_in_memory(const Instruction& instruction) {
+  return instruction.unit() == isa::Unit::Memory &&
+         instruction.space != isa::Space::KernelParameter &&
+         instruction.space != isa::Space::CallParameter;
+}
+
+/// Whether one instruction of the machine does the work of both.
+bool fuses(const Instruction& first, const Instruction& second) {
+  if (is_logic(second.opcode)) {
+    return is_logic(first.opcode);
+  }
+  if (second.opcode != Opcode::Add && second.opcode != Opcode::Sub) {
+    return false;
+  }
+  if (!isa::is_integer(second.type)) {
+    return first.opcode == Opcode::Mul && first.rounding == isa::Rounding::Unspecified &&
+           second.rounding == isa::Rounding::Unspecified;
+  }
+  return first.opcode == Opcode::MulLo || first.opcode == Opcode::MulWide ||
+         first.opcode == Opcode::Shl || first.opcode == Opcode::Add;
+}
+
+std::vector<BasicBlock> blocks_of(const isa::Program& program) {
+  std::vector<bool> starts(program.code.size() + 1);
+  for (const std::vector<Pc>& table : program.branch_tables) {
+    for (const Pc target : table) {
+      starts[target] = true;
+    }
+  }
+  for (Pc pc = 0; pc < program.code.size(); ++pc) {
+    const Instruction& instruction = program.code[pc];
+    if (instruction.unit() == isa::Unit::Control || instruction.unit() == isa::Unit::Barrier) {
+      starts[pc + 1] = true;
+    }
+    if (instruction.opcode == Opcode::Branch) {
+      starts[instruction.target] = true;
+    }
+  }
+  std::vector<BasicBlock> blocks;
+  for (Pc pc = 0; pc < program.code.size(); ++pc) {
+    if (pc == 0 || starts[pc]) {
+      blocks.push_back({pc});
+    }
+    blocks.back().end = pc + 1;
+  }
+  return blocks;
+}
+
+/// Goes through one basic block, and knows what has come before.
+class BlockReader {
+ public:
+  BlockReader(const isa::Program& program, std::vector<InstructionCost>& costs)
+      : code_(program.code), costs_(costs) {}
+
+  void read(BasicBlock& block) {
+    for (Pc pc = block.first; pc < block.end; ++pc) {
+      costs_[pc].slots = slots_of(code_[pc]);
+      follow_operands(pc);
+      follow_memory(pc);
+      for (const Pc earlier : costs_[pc].needs) {
+        costs_[pc].loads_before =
+            std::max(costs_[pc].loads_before,
+                     costs_[earlier].loads_before + (is_load(code_[earlier]) ? 1 : 0));
+      }
+      for (const isa::Operand& result : code_[pc].results) {
+        writers_[result.offset] = pc;
+      }
+    }
+    unroll(block);
+  }
+
+ private:
+  std::optional<Pc> writer_of(const isa::Operand& operand) const {
+    const bool is_register = operand.present() && operand.bank == isa::Bank::Registers;
+    const auto found = is_register ? writers_.find(operand.offset) : writers_.end();
+    return found == writers_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  void follow_operands(Pc pc) {
+    InstructionCost& cost = costs_[pc];
+    for (const isa::Operand& source : code_[pc].sources) {
+      if (const std::optional<Pc> writer = writer_of(source)) {
+        cost.needs.push_back(*writer);
+      }
+    }
+    const auto partner = std::ranges::find_if(cost.needs, [&](Pc earlier) {
+      return costs_[earlier].slots.issue > 0 && fuses(code_[earlier], code_[pc]);
+    });
+    if (partner != cost.needs.end() && !fused_.contains(*partner)) {
+      fused_.insert(*partner);
+      cost.slots = {};
+    }
+    if (const std::optional<Pc> writer = writer_of(code_[pc].guard)) {
+      cost.needs.push_back(*writer);
+    }
+  }
+
+  /// A load cannot pass a store that might be to the same address.
+  void follow_memory(Pc pc) {
+    const Instruction& instruction = code_[pc];
+    if (!is_in_memory(instruction)) {
+      return;
+    }
+    const auto store = last_stores_.find(instruction.space);
+    if (store != last_stores_.end() && !instruction.has(isa::Flag::NonCoherent)) {
+      costs_[pc].needs.push_back(store->second);
+    }
+    if (instruction.opcode != Opcode::Load) {
+      last_stores_[instruction.space] = pc;
+    } else if (instruction.space == isa::Space::Shared) {
+      const isa::Operand& base = instruction.sources[0];
+      const auto piece =
+          std::tuple(base.offset, writer_of(base), instruction.displacement / kWidestLoadBytes);
+      costs_[pc].may_merge = !shared_pieces_.insert(piece).second;
+    }
+  }
+
+  /// The instruction that steps a counter by a constant, for the comparison that ends the block.
+  std::optional<Pc> counter_of(Pc comparison) const {
+    for (const Pc step : costs_[comparison].needs) {
+      const Instruction& instruction = code_[step];
+      if (instruction.opcode == Opcode::Add && isa::is_integer(instruction.type) &&
+          instruction.sources[1].bank == isa::Bank::Constants && costs_[step].needs.empty()) {
+        return step;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void unroll(BasicBlock& block) {
+    const Pc last = block.end - 1;
+    const std::optional<Pc> comparison = writer_of(code_[last].guard);
+    if (code_[last].opcode != Opcode::Branch || code_[last].target != block.first ||
+        block.end - block.first > kLongestUnrolledLoop || !comparison ||
+        costs_[*comparison].loads_before > 0) {
+      return;
+    }
+    if (const std::optional<Pc> counter = counter_of(*comparison)) {
+      block.unrolled = kUnrolledRounds;
+      block.loads_overlap = last_stores_.empty();
+      for (const Pc pc : {*counter, *comparison, last}) {
+        costs_[pc].slots = costs_[pc].slots * (1.0 / kUnrolledRounds);
+      }
+    }
+  }
+
+  const std::vector<Instruction>& code_;
+  std::vector<InstructionCost>& costs_;
+  /// By the register's offset.
+  std::map<uint32_t, Pc> writers_;
+  std::set<Pc> fused_;
+  std::map<isa::Space, Pc> last_stores_;
+  /// The 16-byte pieces that shared loads have read, by their base register and its writer.
+  std::set<std::tuple<uint32_t, std::optional<Pc>, int64_t>> shared_pieces_;
+};
+
+}  // namespace
+
+Slots& Slots::operator+=(const Slots& other) {
+  issue += other.issue;
+  fp32 += other.fp32;
+  fp64 += other.fp64;
+  integer += other.integer;
+  special += other.special;
+  wavefronts += other.wavefronts;
+  tensor_flops += other.tensor_flops;
+  return *this;
+}
+
+Slots Slots::operator*(double factor) const {
+  return {issue * factor,   fp32 * factor,       fp64 * factor,        integer * factor,
+          special * factor, wavefronts * factor, tensor_flops * factor};
+}
+
+bool is_load(const Instruction& instruction) {
+  const bool fetches =
+      is_in_memory(instruction) || instruction.unit() == isa::Unit::Texture ||
+      (instruction.opcode >= Opcode::LoadA && instruction.opcode <= Opcode::LoadC) ||
+      instruction.opcode == Opcode::LoadMatrix;
+  return (fetches && !instruction.results.empty()) || instruction.opcode == Opcode::AsyncCopy;
+}
+
+KernelCosts costs_of(const isa::Program& program) {
+  KernelCosts costs{std::vector<InstructionCost>(program.code.size()), blocks_of(program)};
+  for (BasicBlock& block : costs.blocks) {
+    BlockReader(program, costs.instructions).read(block);
+  }
+  return costs;
+}
+
+}  // namespace warpsim::model

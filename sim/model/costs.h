@@ -1,0 +1,58 @@
+// What each PTX instruction of a kernel costs once ptxas has made machine code of it, and what it
+// has to wait for. One may become none, or twenty.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/isa/program.h"
+
+namespace warpsim::model {
+
+/// In instructions of the machine.
+struct Slots {
+  double issue = 0;
+  /// Those that each pipe takes.
+  double fp32 = 0;
+  double fp64 = 0;
+  double integer = 0;
+  double special = 0;
+  /// Passes through L1 that the counters know no requests for: shuffles and textures.
+  double wavefronts = 0;
+  /// In operations on halves.
+  double tensor_flops = 0;
+
+  Slots& operator+=(const Slots& other);
+  Slots operator*(double factor) const;
+};
+
+struct InstructionCost {
+  Slots slots;
+  /// The instructions of its basic block that it cannot pass.
+  std::vector<isa::Pc> needs;
+  /// The most loads that wait for each other before it in its basic block.
+  uint32_t loads_before = 0;
+  /// A shared load of the next word after another's, which ptxas merges if it knows the alignment.
+  bool may_merge = false;
+};
+
+struct BasicBlock {
+  isa::Pc first = 0;
+  isa::Pc end = 0;
+  /// How many rounds ptxas makes one of, where the block is a small loop that counts.
+  uint32_t unrolled = 1;
+  /// Whether those rounds' loads can all start at once, as no store lies between them.
+  bool loads_overlap = false;
+};
+
+struct KernelCosts {
+  std::vector<InstructionCost> instructions;  // By Pc.
+  std::vector<BasicBlock> blocks;
+};
+
+KernelCosts costs_of(const isa::Program& program);
+
+/// Whether a result has to come from memory.
+bool is_load(const isa::Instruction& instruction);
+
+}  // namespace warpsim::model

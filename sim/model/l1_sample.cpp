@@ -1,0 +1,123 @@
+#include "sim/model/l1_sample.h"
+
+#include <tuple>
+
+#include "sim/model/lru.h"
+
+namespace warpsim::model {
+namespace {
+
+constexpr size_t kMostAccesses = 1 << 16;
+/// A cache of 256 KB still has 64 lines then.
+constexpr unsigned kCoarsestLevel = 5;
+/// An unrolled loop has about so many of a warp's loads on their way at once.
+constexpr uint32_t kStepsInFlight = 16;
+
+struct CachedLine {
+  Sectors held = 0;
+  /// What it last asked L2 for, and when.
+  Sectors requested = 0;
+  uint32_t wave = 0;
+  uint32_t step = 0;
+
+  Sectors on_the_way(const L1Access& access, uint32_t steps) const {
+    return access.wave == wave && access.step - step < steps ? requested : 0;
+  }
+};
+
+using Cache = Lru<CachedLine>;
+
+/// What the SMs behind one port have already asked for. Single sectors are never merged.
+Sectors merged_sectors(std::vector<Cache>& caches, const L1Access& access, uint32_t sms_per_port) {
+  Sectors merged = 0;
+  const size_t first = size_t{access.sm} / sms_per_port * sms_per_port;
+  for (size_t sm = first; sm < std::min(first + sms_per_port, caches.size()); ++sm) {
+    if (const CachedLine* line = sm == access.sm ? nullptr : caches[sm].find(access.line)) {
+      merged |= line->on_the_way(access, kStepsInFlight);
+    }
+  }
+  return count_of(access.sectors) > 1 ? merged : 0;
+}
+
+}  // namespace
+
+L1Tally& L1Tally::operator+=(const L1Tally& other) {
+  sectors += other.sectors;
+  missed_sectors += other.missed_sectors;
+  requested_sectors += other.requested_sectors;
+  lines += other.lines;
+  missed_lines += other.missed_lines;
+  awaited_lines += other.awaited_lines;
+  return *this;
+}
+
+bool L1Sample::keeps(const L1Access& access) const {
+  return lines_.has(access.line) && std::max(access.wave, access.step) < horizon_;
+}
+
+void L1Sample::add(const L1Access& access) {
+  if (keeps(access)) {
+    accesses_.push_back(access);
+    thin();
+  }
+}
+
+void L1Sample::add(const L1Sample& other) {
+  lines_.level = std::max(lines_.level, other.lines_.level);
+  horizon_ = std::min(horizon_, other.horizon_);
+  accesses_.insert(accesses_.end(), other.accesses_.begin(), other.accesses_.end());
+  std::erase_if(accesses_, [&](const L1Access& access) { return !keeps(access); });
+  thin();
+}
+
+void L1Sample::thin() {
+  while (accesses_.size() > kMostAccesses) {
+    if (lines_.level < kCoarsestLevel) {
+      ++lines_.level;
+    } else {
+      horizon_ /= 2;
+    }
+    std::erase_if(accesses_, [&](const L1Access& access) { return !keeps(access); });
+  }
+}
+
+std::vector<L1Tally> L1Sample::replay(uint64_t bytes, uint32_t sms_per_port, size_t code_size) {
+  std::ranges::sort(accesses_, {}, [](const L1Access& access) {
+    return std::tuple(access.wave, access.step, access.seat, access.line);
+  });
+  const size_t capacity = std::max<size_t>(bytes / kLineBytes / lines_.weight(), 1);
+  std::vector<Cache> caches;
+  std::vector<L1Tally> tallies(code_size);
+  for (const L1Access& access : accesses_) {
+    const unsigned sectors = count_of(access.sectors);
+    if (access.use == L1Use::LoadPast) {
+      tallies[access.pc] += {sectors, sectors, sectors, 1, 1, 1};
+      continue;
+    }
+    caches.resize(std::max<size_t>(caches.size(), access.sm + 1));
+    Cache& cache = caches[access.sm];
+    CachedLine& line = cache.use(access.line);
+    const Sectors missed = access.sectors & ~line.held;
+    if (access.use == L1Use::Load) {
+      const Sectors pending = line.on_the_way(access, 1);
+      const Sectors requested =
+          missed == 0 ? 0 : missed & ~merged_sectors(caches, access, sms_per_port);
+      tallies[access.pc] += {.sectors = sectors,
+                             .missed_sectors = count_of(missed),
+                             .requested_sectors = count_of(requested),
+                             .lines = 1,
+                             .missed_lines = missed != 0 ? 1U : 0,
+                             .awaited_lines = (missed | (access.sectors & pending)) != 0 ? 1U : 0};
+      if (missed != 0) {
+        line = {line.held, static_cast<Sectors>(missed | pending), access.wave, access.step};
+      }
+    }
+    line.held |= access.sectors;
+    if (cache.size() > capacity) {
+      cache.take_oldest();
+    }
+  }
+  return tallies;
+}
+
+}  // namespace warpsim::model

@@ -1,0 +1,56 @@
+// The L2 cache: a launch's sampled lines pass through it one by one. What stays for the next launch
+// is remembered by the page, since that one may sample other lines.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "shared/gpu/gpu.h"
+#include "sim/model/l2_sample.h"
+#include "sim/model/lru.h"
+
+namespace warpsim::model {
+
+struct DramTraffic {
+  /// What was asked for and missed, and what was fetched for it.
+  double missed_sectors = 0;
+  double read_sectors = 0;
+  double written_sectors = 0;
+};
+
+class L2Cache {
+ public:
+  explicit L2Cache(const gpu::Gpu& gpu);
+
+  uint64_t capacity_bytes() const { return capacity_bytes_; }
+  DramTraffic replay(std::span<const L2Touch> touches, LineSample sample);
+  /// A copy or a fill has passed through these bytes.
+  void pass(uint64_t address, uint64_t bytes);
+  void clear();
+
+ private:
+  struct CachedLine {
+    Sectors held = 0;
+    Sectors dirty = 0;
+  };
+
+  struct Page {
+    /// Of the cache's capacity. A launch takes them over as it touches the page's lines.
+    uint64_t bytes = 0;
+    uint64_t dirty_bytes = 0;
+    /// Which sectors its lines have.
+    Sectors held = 0;
+  };
+
+  CachedLine take_over(Line line, uint64_t bytes);
+  void keep(Line line, CachedLine cached, LineSample sample);
+  /// Returns the dirty bytes that had to go.
+  uint64_t shrink_pages(uint64_t bytes);
+
+  uint64_t capacity_bytes_;
+  unsigned fetch_sectors_;
+  Lru<Page> pages_;
+  uint64_t page_bytes_ = 0;
+};
+
+}  // namespace warpsim::model

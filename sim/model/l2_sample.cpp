@@ -1,0 +1,71 @@
+#include "sim/model/l2_sample.h"
+
+#include <iterator>
+#include <utility>
+
+namespace warpsim::model {
+namespace {
+
+constexpr size_t kMostTouches = 1 << 15;
+constexpr size_t kFewestSlots = 16;
+constexpr unsigned kCoarsestLevel = 48;
+
+}  // namespace
+
+void L2Sample::insert(const L2Touch& touch) {
+  // The sampled lines' products are all small, so one more is needed to spread them.
+  const uint64_t mixed = (touch.line * kGoldenRatio + touch.epoch) * kGoldenRatio;
+  const size_t mask = slots_.size() - 1;
+  size_t index = mixed >> 32 & mask;
+  while (!slots_[index].empty() &&
+         (slots_[index].line != touch.line || slots_[index].epoch != touch.epoch)) {
+    index = (index + 1) & mask;
+  }
+  L2Touch& slot = slots_[index];
+  size_ += slot.empty() ? 1 : 0;
+  slot = {touch.epoch, touch.line, static_cast<Sectors>(slot.read | touch.read),
+          static_cast<Sectors>(slot.written | touch.written)};
+}
+
+void L2Sample::rebuild(size_t slots) {
+  size_ = 0;
+  for (const L2Touch& touch : std::exchange(slots_, std::vector<L2Touch>(slots))) {
+    if (!touch.empty() && lines_.has(touch.line)) {
+      insert(touch);
+    }
+  }
+}
+
+void L2Sample::add(const L2Touch& touch) {
+  if (2 * size_ >= slots_.size()) {
+    rebuild(std::max(kFewestSlots, 2 * slots_.size()));
+  }
+  if (lines_.has(touch.line)) {
+    insert(touch);
+  }
+  while (size_ > kMostTouches && lines_.level < kCoarsestLevel) {
+    ++lines_.level;
+    rebuild(slots_.size());
+  }
+}
+
+void L2Sample::add(const L2Sample& other) {
+  lines_.level = std::max(lines_.level, other.lines_.level);
+  rebuild(std::max(slots_.size(), other.slots_.size()));
+  for (const L2Touch& touch : other.slots_) {
+    if (!touch.empty()) {
+      add(touch);
+    }
+  }
+}
+
+std::vector<L2Touch> L2Sample::in_order() const {
+  std::vector<L2Touch> touches;
+  touches.reserve(size_);
+  std::ranges::remove_copy_if(slots_, std::back_inserter(touches), &L2Touch::empty);
+  std::ranges::sort(touches, {},
+                    [](const L2Touch& touch) { return std::pair(touch.epoch, touch.line); });
+  return touches;
+}
+
+}  // namespace warpsim::model

@@ -1,0 +1,45 @@
+// Which lines all SMs together touch, and in what order. Time passes in epochs, each so short that
+// what it touches fits in L2 many times over. So the order inside one does not matter.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/model/lines.h"
+
+namespace warpsim::model {
+
+/// All that happened to a line in an epoch.
+struct L2Touch {
+  uint64_t epoch = 0;
+  Line line = 0;
+  Sectors read = 0;
+  Sectors written = 0;
+
+  bool empty() const { return (read | written) == 0; }
+};
+
+/// It thins itself to stay small. What it holds in the end does not depend on how the touches were
+/// split between the samples that were added up.
+class L2Sample {
+ public:
+  explicit L2Sample(LineSample lines) : lines_(lines) {}
+
+  LineSample lines() const { return lines_; }
+  void add(const L2Touch& touch);
+  void add(const L2Sample& other);
+
+  /// By epoch, then by line.
+  std::vector<L2Touch> in_order() const;
+
+ private:
+  void insert(const L2Touch& touch);
+  void rebuild(size_t slots);
+
+  LineSample lines_;
+  /// A hash table, at most half full.
+  std::vector<L2Touch> slots_;
+  size_t size_ = 0;
+};
+
+}  // namespace warpsim::model

@@ -1,0 +1,54 @@
+// The observer that takes samples of a launch's global requests, for the caches to be played with
+// once it has ended.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "shared/gpu/gpu.h"
+#include "sim/events/observer.h"
+#include "sim/model/l1_sample.h"
+#include "sim/model/l2_sample.h"
+#include "sim/model/placement.h"
+
+namespace warpsim::model {
+
+/// L1 keeps its data in the banks of shared memory, so a global request has wavefronts too.
+struct BankTally {
+  uint64_t requests = 0;
+  uint64_t wavefronts = 0;
+};
+
+struct Samples {
+  L1Sample l1;
+  L2Sample l2;
+  /// By Pc, on the sampled SMs.
+  std::vector<BankTally> banks;
+  /// The lanes' atomics, by a hash of the queue in L2 that they wait in. Empty if there were none.
+  std::vector<uint64_t> atomic_queues;
+  /// Those that ptxas spares by letting one lane act for its warp.
+  uint64_t merged_atomics = 0;
+};
+
+class WorkerSampler;
+
+/// `gpu` and `program` must outlive it.
+class Sampler final : public events::LaunchObserver {
+ public:
+  Sampler(const gpu::Gpu& gpu, const isa::Program& program, const Placement& placement);
+  ~Sampler() override;
+
+  events::WarpObserver& add_worker() override;
+
+  /// Once the workers have stopped. It is the same however the blocks were split over them.
+  Samples take_samples();
+
+ private:
+  const gpu::Gpu& gpu_;
+  const isa::Program& program_;
+  Placement placement_;
+  std::vector<std::unique_ptr<WorkerSampler>> workers_;
+};
+
+}  // namespace warpsim::model

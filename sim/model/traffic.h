@@ -1,0 +1,77 @@
+// How far a launch's requests travel: to L1, to L2, to DRAM or to the host. The counters give exact
+// totals, and the samples the share of each that goes further.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "shared/gpu/gpu.h"
+#include "shared/profile/detail.h"
+#include "sim/memory/global_memory.h"
+#include "sim/model/l2_cache.h"
+#include "sim/model/managed_pages.h"
+#include "sim/model/sampler.h"
+
+namespace warpsim::model {
+
+/// What a request of one load instruction has to wait for.
+struct LoadWait {
+  /// That L1 cannot answer at once.
+  double chance = 0;
+  /// How many lines it then asks of L2.
+  double lines = 1;
+};
+
+struct CacheTraffic {
+  /// Of global requests.
+  double l1_wavefronts = 0;
+  double l1_hit_sectors = 0;
+  double l1_missed_sectors = 0;
+  /// Fewer, where neighbouring SMs share a request.
+  double l2_read_sectors = 0;
+  double l2_read_requests = 0;
+  double l2_write_sectors = 0;
+  double l2_write_requests = 0;
+  double atomic_sectors = 0;
+  double longest_atomic_queue = 0;
+  DramTraffic dram;
+  /// Of pinned memory.
+  double host_sectors = 0;
+  uint64_t migrated_bytes = 0;
+  /// By Pc.
+  std::vector<LoadWait> waits;
+
+  /// Of what reads and atomics ask of L2.
+  double l2_miss_share() const;
+  void add_to(Metrics& metrics) const;
+};
+
+/// For a launch that was not sampled: as if no cache held anything.
+CacheTraffic uncached_traffic(const KernelCounts& counts, size_t code_size);
+
+/// One GPU's caches, with what they hold from one command to the next. Safe from many threads.
+class Caches {
+ public:
+  /// Unless they `stay_warm`, each launch finds them empty. All three must outlive them.
+  Caches(const gpu::Gpu& gpu, const memory::GlobalMemory& memory, ManagedPages& managed,
+         uint32_t device, bool stay_warm);
+
+  /// `l1_bytes` is what shared memory leaves.
+  CacheTraffic serve(Samples samples, const KernelCounts& counts, uint64_t l1_bytes);
+  /// A copy or a fill has passed through these bytes.
+  void pass(uint64_t address, uint64_t bytes);
+
+ private:
+  void serve_from_l2(const L2Sample& sample, CacheTraffic& traffic);
+
+  const gpu::Gpu& gpu_;
+  const memory::GlobalMemory& memory_;
+  ManagedPages& managed_;
+  const uint32_t device_;
+  const bool stay_warm_;
+  std::mutex mutex_;
+  L2Cache l2_;
+};
+
+}  // namespace warpsim::model

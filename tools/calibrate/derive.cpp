@@ -1,0 +1,266 @@
+#include "tools/calibrate/derive.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "shared/warp.h"
+#include "tools/calibrate/probes/sizes.h"
+
+namespace warpsim::calibrate {
+namespace {
+
+constexpr double kSteps = kRounds * kUnrolled;
+constexpr double kPercent = 100;
+constexpr uint32_t kFirstWithTensorCores = 70;
+
+[[noreturn]] void fail(const std::string& cause) {
+  throw Error(DiagnosticKind::System, cause,
+              "Calibrating needs a GPU that nothing else is using, and the right to read its "
+              "counters, which `warpsim measure` explains.");
+}
+
+double median(std::vector<double> values, std::string_view what) {
+  if (values.empty()) {
+    fail(fmt::format("The probe {} was not measured.", what));
+  }
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+double nearest_power_of_two(double value) { return std::exp2(std::round(std::log2(value))); }
+
+std::vector<double> gaps_between(const std::vector<double>& moments) {
+  std::vector<double> gaps;
+  for (size_t i = 1; i < moments.size(); ++i) {
+    gaps.push_back(moments[i] - moments[i - 1]);
+  }
+  return gaps;
+}
+
+class Probes {
+ public:
+  Probes(const gpu::Gpu& gpu, const Profile& profile) : gpu_(gpu), profile_(profile) {}
+
+  /// One for each launch of the probe.
+  std::vector<double> values(std::string_view probe, Metric metric) const {
+    return collect(probe, info_of(metric).name,
+                   [&](const LaunchRecord& launch) { return launch.metrics.get(metric); });
+  }
+
+  std::vector<double> starts_ns(std::string_view probe) const {
+    return collect(probe, "start", [](const LaunchRecord& launch) { return launch.start_ns; });
+  }
+
+  double typical(std::string_view probe, Metric metric = Metric::DurationNs) const {
+    return median(values(probe, metric), probe);
+  }
+
+  /// What doubling the probe's work added.
+  double more(std::string_view probe, Metric metric) const {
+    return median(gaps_between(values(probe, metric)), probe);
+  }
+
+  double more_cycles(std::string_view probe) const {
+    return more(probe, Metric::DurationNs) * gpu_.cycles_per_ns();
+  }
+
+  double per_sm_cycle(std::string_view probe, double amount) const {
+    return amount / more_cycles(probe) / gpu_.sm_count;
+  }
+
+  double per_sm_cycle(std::string_view probe, Metric metric) const {
+    return per_sm_cycle(probe, more(probe, metric));
+  }
+
+  double peak_pct(std::string_view probe, Metric sectors) const {
+    return kPercent * more(probe, sectors) * kSectorBytes / more(probe, Metric::DurationNs) /
+           gpu_.memory_bytes_per_ns();
+  }
+
+ private:
+  template <class Get>
+  std::vector<double> collect(std::string_view probe, std::string_view what, Get get) const {
+    std::vector<double> found;
+    for (const LaunchRecord& launch : profile_.launches) {
+      if (launch.kernel == probe) {
+        const auto value = get(launch);
+        if (!value) {
+          fail(fmt::format("The GPU gave no {} for the probe {}.", what, probe));
+        }
+        found.push_back(static_cast<double>(*value));
+      }
+    }
+    return found;
+  }
+
+  const gpu::Gpu& gpu_;
+  const Profile& profile_;
+};
+
+void derive_arithmetic(const gpu::Gpu& gpu, const Probes& probes, gpu::Rates& rates) {
+  const auto lanes = [&](std::string_view probe) {
+    return probes.per_sm_cycle(probe,
+                               probes.typical(probe, Metric::Warps) * kWarpSize * kSteps * kChains);
+  };
+  rates.fp32_lanes = lanes("rate<Fp32>");
+  rates.fp64_lanes = lanes("rate<Fp64>");
+  rates.integer_lanes = lanes("rate<Integer>");
+  rates.special_lanes = lanes("rate<Special>");
+  if (gpu.architecture.number() >= kFirstWithTensorCores) {
+    rates.tensor_flops =
+        probes.per_sm_cycle("tensor_rate", probes.typical("tensor_rate", Metric::Warps) * kRounds *
+                                               kChains * kTensorFlops);
+  }
+}
+
+void derive_latencies(const Probes& probes, gpu::Rates& rates) {
+  const auto cycles = [&](std::string_view probe) { return probes.more_cycles(probe) / kSteps; };
+  rates.arithmetic_latency_cycles = cycles("latency<Fp32>");
+  rates.fp64_latency_cycles = cycles("latency<Fp64>");
+  rates.special_latency_cycles = cycles("latency<Special>");
+  rates.loop_cycles = cycles("loop_latency");
+  rates.barrier_cycles = cycles("barrier_latency");
+  // Each hop also computes an address.
+  const double address_cycles = rates.arithmetic_latency_cycles;
+  rates.shared_latency_cycles = cycles("shared_latency") - address_cycles;
+  rates.l1_latency_cycles = cycles("l1_latency") - address_cycles;
+  rates.l2_latency_cycles = cycles("l2_latency") - address_cycles;
+  rates.dram_latency_cycles = cycles("dram_latency") - address_cycles;
+}
+
+void derive_caches(const gpu::Gpu& gpu, const Probes& probes, gpu::Rates& rates) {
+  rates.l1_lines = probes.per_sm_cycle("l1_lines", probes.more("l1_lines", Metric::GlobalLines));
+  rates.sms_per_port =
+      nearest_power_of_two(probes.typical("port_sharing", Metric::GlobalLoadSectors) /
+                           probes.typical("port_sharing", Metric::L2ReadSectors));
+  rates.port_sectors =
+      probes.more("port_read", Metric::GlobalLoadSectors) / probes.more_cycles("port_read");
+  rates.l2_read_sectors = probes.per_sm_cycle("l2_read<1>", Metric::GlobalLoadSectors);
+  rates.l2_read_requests = probes.per_sm_cycle("l2_read<40>", Metric::GlobalLoadSectors);
+  rates.l2_write_sectors = probes.per_sm_cycle("l2_write<1>", Metric::GlobalStoreSectors);
+  rates.l2_write_requests = probes.per_sm_cycle("l2_write<40>", Metric::GlobalStoreSectors);
+  const double missing = probes.more("l2_size", Metric::DramReadSectors) /
+                         probes.more("l2_size", Metric::GlobalLoadSectors);
+  rates.l2_usable_pct = std::min(kPercent, kPercent * kL2Spans * (1 - missing));
+
+  rates.atomic_cycles =
+      probes.more_cycles("atomic_same") / probes.more("atomic_same", Metric::GlobalAtomicSectors);
+  const double queues = probes.per_sm_cycle("atomic_spread", Metric::GlobalAtomicSectors) *
+                        gpu.sm_count * rates.atomic_cycles;
+  rates.atomic_span_bytes =
+      std::max<double>(nearest_power_of_two(kSpreadBytes / queues), kSectorBytes);
+  rates.atomic_sectors = probes.per_sm_cycle("atomic_apart", Metric::GlobalAtomicSectors);
+}
+
+/// The p at which the p-norm of the two limits is the measured time.
+double exponent_for(double first, double second, double measured) {
+  constexpr int kHalvings = 32;
+  constexpr double kSharpest = 16;
+  double low = 1;
+  double high = kSharpest;
+  for (int halving = 0; halving < kHalvings; ++halving) {
+    const double middle = (low + high) / 2;
+    const bool too_long =
+        std::pow(first / measured, middle) + std::pow(second / measured, middle) > 1;
+    (too_long ? low : high) = middle;
+  }
+  return low;
+}
+
+void derive_dram(const gpu::Gpu& gpu, const Probes& probes, gpu::Rates& rates) {
+  rates.dram_read_pct = probes.peak_pct("dram_read", Metric::DramReadSectors);
+  rates.dram_write_pct = probes.peak_pct("dram_write", Metric::GlobalStoreSectors);
+  rates.dram_fetch_bytes =
+      nearest_power_of_two(kSectorBytes * probes.typical("dram_fetch", Metric::DramReadSectors) /
+                           probes.typical("dram_fetch", Metric::GlobalLoadSectors));
+  const double by_bandwidth = probes.more("knee", Metric::DramReadSectors) * kSectorBytes /
+                              (gpu.memory_bytes_per_ns() * rates.dram_read_pct / kPercent);
+  const double by_latency = probes.more("dram_latency", Metric::DurationNs) / kUnrolled;
+  rates.knee_exponent =
+      exponent_for(by_bandwidth, by_latency, probes.more("knee", Metric::DurationNs));
+}
+
+/// The times of the program's copies that are of this kind.
+std::vector<TimeSpan> copies_of(const Profile& profile, CopyDirection direction, bool pinned,
+                                bool large) {
+  std::vector<TimeSpan> times;
+  for (const CopyRecord& copy : profile.copies) {
+    if (copy.time && copy.direction == direction && copy.pinned == pinned &&
+        (copy.bytes == kTransferBytes) == large) {
+      times.push_back(*copy.time);
+    }
+  }
+  return times;
+}
+
+void derive_copies(const Profile& profile, gpu::Rates& rates) {
+  const auto bytes_per_ns = [&](CopyDirection direction, bool pinned) {
+    std::vector<double> found;
+    for (const TimeSpan& time : copies_of(profile, direction, pinned, true)) {
+      found.push_back(kTransferBytes / static_cast<double>(time.duration_ns));
+    }
+    return median(found, "of large copies");
+  };
+  std::vector<double> starts_ns;
+  for (const TimeSpan& time : copies_of(profile, CopyDirection::DeviceToHost, false, false)) {
+    starts_ns.push_back(static_cast<double>(time.start_ns));
+  }
+  rates.copy_latency_ns = median(gaps_between(starts_ns), "of small copies");
+  rates.pinned_bytes_per_ns = (bytes_per_ns(CopyDirection::HostToDevice, true) +
+                               bytes_per_ns(CopyDirection::DeviceToHost, true)) /
+                              2;
+  rates.pageable_in_bytes_per_ns = bytes_per_ns(CopyDirection::HostToDevice, false);
+  rates.pageable_out_bytes_per_ns = bytes_per_ns(CopyDirection::DeviceToHost, false);
+}
+
+void derive_managed_memory(const Probes& probes, gpu::Rates& rates) {
+  std::vector<double> prefetches_ns = probes.starts_ns("after_prefetch");
+  const std::vector<double> starts_ns = probes.starts_ns("before_prefetch");
+  if (prefetches_ns.empty() || prefetches_ns.size() != starts_ns.size()) {
+    return;
+  }
+  std::ranges::transform(prefetches_ns, starts_ns, prefetches_ns.begin(), std::minus());
+  rates.prefetch_bytes_per_ns = kTransferBytes / median(prefetches_ns, "of prefetches");
+  rates.fault_latency_ns = probes.typical("touch_page");
+  rates.fault_bytes_per_ns = kTransferBytes / probes.typical("touch_all");
+}
+
+}  // namespace
+
+gpu::Rates derive_rates(const gpu::Gpu& gpu, const Recordings& recordings) {
+  const Probes chip(gpu, recordings.chip);
+  const Probes link(gpu, recordings.link);
+  gpu::Rates rates = gpu.rates;
+  rates.kernel_start_ns = chip.typical("empty");
+  rates.launch_interval_ns = median(gaps_between(link.starts_ns("queued")), "queued");
+  rates.block_start_cycles = chip.more_cycles("block_start") / (kRounds * kRounds);
+  rates.block_turnover_cycles = chip.more_cycles("block_turnover") / kRounds;
+  derive_arithmetic(gpu, chip, rates);
+  derive_latencies(chip, rates);
+  derive_caches(gpu, chip, rates);
+  derive_dram(gpu, chip, rates);
+  derive_copies(recordings.link, rates);
+  derive_managed_memory(link, rates);
+  for (const gpu::RateInfo& info : gpu::kRates) {
+    if (const double rate = rates.*info.field; !(rate >= info.least && rate <= info.most)) {
+      fail(fmt::format("The probes make {} {:.3g}, which no GPU has.", info.key, rate));
+    }
+  }
+  return rates;
+}
+
+std::string rates_text(const gpu::Rates& rates) {
+  std::string text;
+  for (const gpu::RateInfo& info : gpu::kRates) {
+    const double rate = rates.*info.field;
+    text += rate < kPercent ? fmt::format("{} = {:.3g}\n", info.key, rate)
+                            : fmt::format("{} = {:.0f}\n", info.key, rate);
+  }
+  return text;
+}
+
+}  // namespace warpsim::calibrate

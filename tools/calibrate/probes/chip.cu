@@ -1,0 +1,335 @@
+// Probes of the GPU itself. Each kernel is held up by one thing only. They are measured with
+// counters and cold caches, and tools/calibrate/derive.cpp finds them by name.
+#include <mma.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "kit.cuh"
+#include "sizes.h"
+
+using namespace warpsim::calibrate;
+
+// Starting work.
+
+__global__ void empty() {}
+__global__ void block_start() {}
+/// Takes so much shared memory that an SM holds one block.
+__global__ void block_turnover() {}
+
+// Arithmetic. With one chain in one warp these show a latency, and with many in all a rate.
+
+struct Fp32 {
+  using Value = float;
+  __device__ static float step(float value, float other) { return fmaf(value, other, other); }
+};
+
+struct Fp64 {
+  using Value = double;
+  __device__ static double step(double value, double other) { return fma(value, other, other); }
+};
+
+struct Integer {
+  using Value = unsigned;
+  __device__ static unsigned step(unsigned value, unsigned other) {
+    return __funnelshift_l(value, other, value);
+  }
+};
+
+struct Special {
+  using Value = float;
+  __device__ static float step(float value, float /*other*/) {
+    asm volatile("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+  }
+};
+
+template <class Operation, int Chains>
+__device__ void compute(float* out, int rounds) {
+  typename Operation::Value values[Chains];
+  for (int chain = 0; chain < Chains; ++chain) {
+    values[chain] = threadIdx.x + chain;
+  }
+  const auto other = static_cast<typename Operation::Value>(rounds);
+#pragma unroll 4
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int step = 0; step < kUnrolled * Chains; ++step) {
+      values[step % Chains] = Operation::step(values[step % Chains], other);
+    }
+  }
+  for (int chain = 1; chain < Chains; ++chain) {
+    values[0] += values[chain];
+  }
+  out[thread_id()] = values[0];
+}
+
+template <class Operation>
+__global__ void rate(float* out, int rounds) {
+  compute<Operation, kChains>(out, rounds);
+}
+
+template <class Operation>
+__global__ void latency(float* out, int rounds) {
+  compute<Operation, 1>(out, rounds);
+}
+
+__global__ void tensor_rate(float* out, int rounds) {
+#if __CUDA_ARCH__ >= 700
+  using namespace nvcuda::wmma;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, col_major> b;
+  fragment<accumulator, 16, 16, 16, float> sums[kChains];
+  fill_fragment(a, __int2half_rn(rounds));
+  fill_fragment(b, __int2half_rn(threadIdx.x));
+  for (int chain = 0; chain < kChains; ++chain) {
+    fill_fragment(sums[chain], chain);
+  }
+  for (int round = 0; round < rounds; ++round) {
+    for (auto& sum : sums) {
+      mma_sync(sum, a, b, sum);
+    }
+  }
+  float total = 0;
+  for (const auto& sum : sums) {
+    for (const float value : sum.x) {
+      total += value;
+    }
+  }
+  out[thread_id()] = total;
+#endif
+}
+
+__global__ void loop_latency(float* out, int rounds) {
+  float value = threadIdx.x;
+#pragma unroll 1
+  for (int round = 0; round < rounds * kUnrolled; ++round) {
+    value = fmaf(value, value, value);
+  }
+  out[threadIdx.x] = value;
+}
+
+__global__ void barrier_latency(float* /*out*/, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int step = 0; step < kUnrolled; ++step) {
+      asm volatile("bar.sync 0;");
+    }
+  }
+}
+
+// Latencies of memory. All of it holds 0, but each address has to wait for the last value.
+
+__global__ void shared_latency(float* out, int rounds) {
+  __shared__ unsigned words[32];
+  words[threadIdx.x] = rounds < 0 ? 1 : 0;
+  __syncthreads();
+  unsigned at = 0;
+#pragma unroll 32
+  for (int hop = 0; hop < rounds * kUnrolled; ++hop) {
+    at = words[at];
+  }
+  out[0] = at;
+}
+
+/// Hops over `lines` lines, a power of two, that lie `words` apart.
+template <bool PastL1>
+__device__ void chase(float* out, const unsigned* in, int hops, unsigned lines, unsigned words) {
+  unsigned found = 0;
+#pragma unroll 16
+  for (int hop = 0; hop < hops; ++hop) {
+    const unsigned* next = in + (hop & (lines - 1)) * words;
+    found = PastL1 ? __ldcg(next + found) : __ldca(next + found);
+  }
+  out[0] = found;
+}
+
+__global__ void l1_latency(float* out, const unsigned* in, int rounds) {
+  chase<false>(out, in, rounds * kUnrolled, 1, 0);
+}
+
+__global__ void l2_latency(float* out, const unsigned* in, int rounds) {
+  chase<true>(out, in, rounds * kUnrolled, 1024, 96);
+}
+
+__global__ void dram_latency(float* out, const unsigned* in, int rounds) {
+  chase<true>(out, in, rounds * kUnrolled, 1 << 20, 1056);
+}
+
+// Rates of memory.
+
+/// Each lane has a line and a bank of its own, and all hit.
+__global__ void l1_lines(float* out, const float* in, int rounds) {
+  float sum = 0;
+#pragma unroll 16
+  for (int round = 0; round < rounds; ++round) {
+    sum += __ldca(in + threadIdx.x % 32 * 33 + round % 8 * 2048);
+  }
+  out[thread_id()] = sum;
+}
+
+/// All SMs read the same lines at the same time, each of them once.
+__global__ void port_sharing(float* out, const float* in) {
+  out[thread_id()] = in[threadIdx.x] + in[threadIdx.x + blockDim.x];
+}
+
+/// The word that a thread takes in a round: its warp's lanes lie `Stride` words apart.
+template <int Stride>
+__device__ unsigned word_in(int round, unsigned words) {
+  constexpr unsigned kOddStep = 0x9e3779b1 << 5;
+  return (thread_id() * Stride + round * kOddStep) & (words - 1);
+}
+
+template <int Stride>
+__device__ void read(float* out, const float* in, unsigned words, int rounds) {
+  float sum = 0;
+#pragma unroll 16
+  for (int round = 0; round < rounds; ++round) {
+    sum += __ldcg(in + word_in<Stride>(round, words));
+  }
+  out[thread_id()] = sum;
+}
+
+template <int Stride>
+__global__ void l2_read(float* out, const float* in, unsigned words, int rounds) {
+  read<Stride>(out, in, words, rounds);
+}
+
+__global__ void port_read(float* out, const float* in, unsigned words, int rounds) {
+  read<1>(out, in, words, rounds);
+}
+
+template <int Stride>
+__global__ void l2_write(float* out, unsigned words, int rounds) {
+#pragma unroll 16
+  for (int round = 0; round < rounds; ++round) {
+    out[word_in<Stride>(round, words)] = round;
+  }
+}
+
+/// Warps read lines at random, so the share that hits is the share of the span that L2 holds.
+__global__ void l2_size(float* out, const float* in, unsigned lines, int rounds) {
+  float sum = 0;
+  uint64_t state = thread_id() / 32 * 0x9e3779b97f4a7c15;
+  for (int round = 0; round < rounds; ++round) {
+    state = state * 6364136223846793005 + 1442695040888963407;
+    sum += __ldcg(in + (state >> 32) % lines * 32 + threadIdx.x % 32);
+  }
+  out[thread_id()] = sum;
+}
+
+__global__ void dram_read(float* out, const float4* in, unsigned count) {
+  float sum = 0;
+#pragma unroll 8
+  for (unsigned i = blockIdx.x * 8 * kThreads, end = i + 8 * kThreads; i < end; i += kThreads) {
+    const float4 value = in[(i + threadIdx.x) % count];
+    sum += value.x + value.y + value.z + value.w;
+  }
+  if (sum != 0) {
+    out[0] = sum;
+  }
+}
+
+__global__ void dram_write(float4* out) {
+  for (unsigned i = 0; i < 8; ++i) {
+    out[(blockIdx.x * 8 + i) * kThreads + threadIdx.x] = {1, 2, 3, 4};
+  }
+}
+
+/// One word of each line.
+__global__ void dram_fetch(float* out, const float* in) {
+  if (const float value = in[thread_id() * 32]; value != 0) {
+    out[0] = value;
+  }
+}
+
+/// Every warp has one line in flight, which is about what it takes to fill DRAM.
+__global__ void knee(float* out, const unsigned* in, int rounds) {
+  unsigned found = 0;
+#pragma unroll 16
+  for (int round = 0; round < rounds; ++round) {
+    found = __ldcg(in + round * thread_count() + thread_id() + found);
+  }
+  out[thread_id()] = found;
+}
+
+// Atomics.
+
+__global__ void atomic_same(float* sums, int rounds) {
+  for (int round = 0; threadIdx.x == 0 && round < rounds; ++round) {
+    atomicAdd(sums, 1.0F);
+  }
+}
+
+__global__ void atomic_spread(unsigned* sums, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    atomicAdd(sums + threadIdx.x * kSpreadBytes / 32 / sizeof *sums, round);
+  }
+}
+
+__global__ void atomic_apart(unsigned* sums, unsigned words, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    atomicAdd(sums + word_in<1>(round, words), round);
+  }
+}
+
+int main() {
+  constexpr size_t kDramBytes = 256 << 20;
+  const int sms = attribute(cudaDevAttrMultiProcessorCount);
+  const int resident = sms * (attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / kThreads);
+  const size_t l2_bytes = attribute(cudaDevAttrL2CacheSize);
+  const size_t bytes = 2 * std::max({kDramBytes, kL2Spans * l2_bytes,
+                                     size_t{kRounds} * resident * kThreads * sizeof(float)});
+  unsigned l2_words = 1;
+  while (l2_words * sizeof(float) * 8 <= l2_bytes) {
+    l2_words *= 2;
+  }
+  float* const out = zeroed<float>(resident * kThreads * sizeof(float) * 4);
+  float* const floats = zeroed<float>(bytes);
+  auto* const words = reinterpret_cast<unsigned*>(floats);
+  auto* const quads = reinterpret_cast<float4*>(floats);
+
+  const int most_shared = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  check(cudaFuncSetAttribute(block_turnover, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             most_shared));
+  for (int repeat = 0; repeat < 5; ++repeat) {
+    empty<<<1, 32>>>();
+  }
+  port_sharing<<<sms, 1024>>>(out, floats);
+  dram_fetch<<<1024, kThreads>>>(out, floats);
+  for (const int rounds : {kRounds, 2 * kRounds}) {
+    const unsigned quad_count = kDramBytes / sizeof(float4) * (rounds / kRounds);
+    check(cudaMemset(floats, 0, bytes));
+    block_start<<<rounds * kRounds, 32>>>();
+    block_turnover<<<rounds * sms, kThreads, most_shared>>>();
+    rate<Fp32><<<resident, kThreads>>>(out, rounds);
+    rate<Fp64><<<resident, kThreads>>>(out, rounds);
+    rate<Integer><<<resident, kThreads>>>(out, rounds);
+    rate<Special><<<resident, kThreads>>>(out, rounds);
+    tensor_rate<<<resident, kThreads>>>(out, rounds);
+    latency<Fp32><<<1, 32>>>(out, rounds);
+    latency<Fp64><<<1, 32>>>(out, rounds);
+    latency<Special><<<1, 32>>>(out, rounds);
+    loop_latency<<<1, 32>>>(out, rounds);
+    barrier_latency<<<1, kThreads>>>(out, rounds);
+    shared_latency<<<1, 32>>>(out, rounds);
+    l1_latency<<<1, 1>>>(out, words, rounds);
+    l2_latency<<<1, 1>>>(out, words, rounds);
+    dram_latency<<<1, 1>>>(out, words, rounds);
+    l1_lines<<<resident, kThreads>>>(out, floats, rounds);
+    port_read<<<1, 1024>>>(out, floats, 1 << 15, rounds);
+    l2_read<1><<<resident, kThreads>>>(out, floats, l2_words, rounds);
+    l2_read<40><<<resident, kThreads>>>(out, floats, l2_words, rounds);
+    l2_size<<<resident, kThreads>>>(out, floats, kL2Spans * l2_bytes / 128, rounds);
+    dram_read<<<quad_count / 8 / kThreads, kThreads>>>(out, quads, quad_count);
+    knee<<<resident, kThreads>>>(out, words, rounds);
+    l2_write<1><<<resident, kThreads>>>(floats, l2_words, rounds);
+    l2_write<40><<<resident, kThreads>>>(floats, l2_words, rounds);
+    dram_write<<<quad_count / 8 / kThreads, kThreads>>>(quads);
+    atomic_same<<<resident, 32>>>(floats, rounds);
+    atomic_spread<<<resident, 32>>>(words, rounds);
+    atomic_apart<<<resident, kThreads>>>(words, l2_words, rounds);
+  }
+  check(cudaGetLastError());
+  check(cudaDeviceSynchronize());
+}
