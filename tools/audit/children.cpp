@@ -1,11 +1,15 @@
 // Watches how programs start others. A child whose environment lacks the auditor would find
 // NVIDIA's runtime, and nothing else could tell.
+#include <alloca.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <spawn.h>
+#include <unistd.h>
 
 #include <climits>
+#include <cstdarg>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -19,6 +23,11 @@ using Words = char* const*;
 
 /// The program's own `environ`. The auditor has a C library of its own, and so another.
 char*** environment = nullptr;
+/// The program's own too, so that they set its `errno` and search its PATH.
+decltype(&execve) start_at_path = execve;
+decltype(&execvpe) start_on_path = execvpe;
+
+Words own_variables() { return environment != nullptr ? *environment : environ; }
 
 bool has(Words variables, const char* name, const char* part) {
   const size_t length = strlen(name);
@@ -56,9 +65,7 @@ uintptr_t original = 0;
 
 template <int kNumber>
 int start_with_own(const char* path, Words words) {
-  if (environment != nullptr) {
-    look_at(path, words, *environment);
-  }
+  look_at(path, words, own_variables());
   return reinterpret_cast<decltype(&start_with_own<kNumber>)>(original<kNumber>)(path, words);
 }
 
@@ -77,6 +84,53 @@ int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* acti
                                                                      attributes, words, variables);
 }
 
+/// system and popen, which start their shell without a call that could be watched.
+template <int kNumber, class Result, class... More>
+Result start_shell(const char* line, More... more) {
+  if (line != nullptr) {
+    look_at(line, nullptr, own_variables());
+  }
+  return reinterpret_cast<Result (*)(const char*, More...)>(original<kNumber>)(line, more...);
+}
+
+/// execl, execlp and execle. It may run between vfork and exec, so it keeps off the heap.
+template <bool kSearches, bool kHasVariables>
+int start_with_list(const char* path, char* first, ...) {
+  va_list list;
+  va_start(list, first);
+  size_t count = 1;
+  for (const char* word = first; word != nullptr; word = va_arg(list, char*)) {
+    ++count;
+  }
+  const Words variables = kHasVariables ? va_arg(list, Words) : own_variables();
+  va_end(list);
+
+  auto** words = static_cast<char**>(alloca(count * sizeof(char*)));
+  words[0] = first;
+  va_start(list, first);
+  for (size_t index = 1; index < count; ++index) {
+    words[index] = va_arg(list, char*);
+  }
+  va_end(list);
+  look_at(path, words, variables);
+  return (kSearches ? start_on_path : start_at_path)(path, words, variables);
+}
+
+template <int kNumber>
+int start_open_file(int file, Words words, Words variables) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  look_at(path, words, variables);
+  return reinterpret_cast<decltype(&fexecve)>(original<kNumber>)(file, words, variables);
+}
+
+template <class Symbol>
+void find_in(void* program, const char* name, Symbol& symbol) {
+  if (void* found = dlsym(program, name)) {
+    symbol = reinterpret_cast<Symbol>(found);
+  }
+}
+
 template <int kNumber, class Function>
 uintptr_t replace(uintptr_t address, Function* stand_in) {
   original<kNumber> = address;
@@ -90,8 +144,11 @@ extern "C" {
 
 /// The cookie is the program's link map, which serves dlsym as a handle.
 [[gnu::visibility("default")]] void la_preinit(uintptr_t* cookie) {
-  warpsim::audit::environment =
-      static_cast<char***>(dlsym(reinterpret_cast<void*>(*cookie), "environ"));
+  using namespace warpsim::audit;
+  void* program = reinterpret_cast<void*>(*cookie);
+  find_in(program, "environ", environment);
+  find_in(program, "execve", start_at_path);
+  find_in(program, "execvpe", start_on_path);
 }
 
 /// Returns the address that calls of `name` are to go to.
@@ -108,6 +165,12 @@ extern "C" {
   if (is("execvpe")) { return replace<3>(address, start_with_given<3>); }
   if (is("posix_spawn")) { return replace<4>(address, spawn<4>); }
   if (is("posix_spawnp")) { return replace<5>(address, spawn<5>); }
+  if (is("system")) { return replace<6, int(const char*)>(address, start_shell<6, int>); }
+  if (is("popen")) { return replace<7, FILE*(const char*, const char*)>(address, start_shell<7, FILE*>); }
+  if (is("fexecve")) { return replace<8>(address, start_open_file<8>); }
+  if (is("execl")) { return reinterpret_cast<uintptr_t>(start_with_list<false, false>); }
+  if (is("execlp")) { return reinterpret_cast<uintptr_t>(start_with_list<true, false>); }
+  if (is("execle")) { return reinterpret_cast<uintptr_t>(start_with_list<false, true>); }
   // clang-format on
   return address;
 }
