@@ -67,7 +67,8 @@ Diagnostic explain_static_runtime(std::vector<std::string> files) {
                                listed(files, "and"), count == 1 ? "has" : "have"),
           .remedy =
               "Link it again with `nvcc -cudart shared -lineinfo` (in CMake, set "
-              "CMAKE_CUDA_RUNTIME_LIBRARY to Shared), or give warpsim the .cu files."};
+              "CMAKE_CUDA_RUNTIME_LIBRARY to Shared; with g++, take -lcudart), or give warpsim the "
+              ".cu files."};
 }
 
 Diagnostic explain_closed(const Refusal& refusal, const std::string& library) {
@@ -118,6 +119,15 @@ Diagnostic explain(const Refusal& refusal, const std::string& runtime) {
           "link with -lcuda."};
 }
 
+/// cuBLAS brings cuBLASLt with it, which its user may never have heard of.
+bool only_repeats(const Refusal& refusal, const std::set<Refusal>& all) {
+  return file_name(refusal.asker).starts_with("libcublasLt.") &&
+         std::ranges::any_of(all, [](const Refusal& other) {
+           return other.what == run_folder::kRefused &&
+                  file_name(other.asker).starts_with("libcublas.");
+         });
+}
+
 bool is_for_static_runtime(const Refusal& refusal) {
   return !refusal.library.starts_with("libcudart") &&
          !is_one_of(refusal.asker, run_folder::kClosedLibraries) &&
@@ -141,7 +151,7 @@ std::vector<Diagnostic> explain_refusals(const std::string& folder, const std::s
       }
     } else if (is_for_static_runtime(refusal)) {
       with_static_runtime.insert(file_name(refusal.asker));
-    } else {
+    } else if (!only_repeats(refusal, refusals)) {
       diagnostics.push_back(explain(refusal, runtime));
     }
   }

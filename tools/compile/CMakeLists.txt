@@ -12,6 +12,15 @@ set_source_files_properties(toolkit.cpp PROPERTIES
   COMPILE_DEFINITIONS "WARPSIM_BUILD_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\"")
 target_compile_definitions(warpsim_compile PRIVATE WARPSIM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 
+# The headers for old sources lie beside the libraries, where a build's dependency files can keep
+# naming them.
+foreach(header calls.h functors.h properties.h)
+  configure_file("old/${header}" "${WARPSIM_LIB_DIR}/old/${header}" COPYONLY)
+endforeach()
+file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
+set_source_files_properties(old_code.cpp PROPERTIES
+  COMPILE_DEFINITIONS "WARPSIM_LIBRARY_FOLDER=\"${libraries_from_program}\"")
+
 add_executable(warpsim_nvcc adapter.cpp)
 target_link_libraries(warpsim_nvcc PRIVATE warpsim::compile warpsim::run fmt::fmt)
 set_target_properties(warpsim_nvcc PROPERTIES

@@ -2,6 +2,7 @@
 // auditor starts this instead. It calls that nvcc with the flags that a simulation needs.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
@@ -18,13 +19,10 @@ namespace {
 constexpr int kFailure = 125;
 constexpr int kSignalBase = 128;
 
-int run_nvcc(const std::string& nvcc, const std::vector<std::string>& words) {
+int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) {
   const RunSettings settings = settings_of_this_process();
-  std::vector<std::string> sources = words;
-  std::erase_if(sources, [](const std::string& word) { return !is_source_file(word); });
   Adaptation adaptation = adapt(read_build_flags(words), settings.architecture, {.nvcc = nvcc});
-  adaptation.changes.push_back(note_renamed_calls(sources));
-  if (!sources.empty()) {
+  if (std::ranges::any_of(words, is_source_file)) {
     adaptation.changes.push_back(fmt::format(
         "warpsim gave nvcc what a simulation needs: the shared runtime, line information, PTX, "
         "--extended-lambda, and sm_{} where the build named no architecture or the native one.",
@@ -33,10 +31,11 @@ int run_nvcc(const std::string& nvcc, const std::vector<std::string>& words) {
 
   std::vector<std::string> command = words_of(adaptation.flags);
   command.insert(command.begin(), nvcc);
-  const Captured result = run_captured(
+  const NvccRun result = run_nvcc(
       {.words = command, .environment = {{kAppendedFlagsVariable, settings.appended_nvcc_flags}}});
   std::fwrite(result.output.data(), 1, result.output.size(), stdout);
   std::fwrite(result.errors.data(), 1, result.errors.size(), stderr);
+  adaptation.changes.insert(adaptation.changes.end(), result.changes.begin(), result.changes.end());
   if (!result.exit.succeeded()) {
     adaptation.changes.push_back(remedy_for(result.output + result.errors));
   }
@@ -56,7 +55,7 @@ int main(int argc, char** argv) {
   try {
     setenv(warpsim::run_folder::kAdaptedVariable, "1", 1);
     return argc < 2 ? warpsim::compile::kFailure
-                    : warpsim::compile::run_nvcc(argv[1], {argv + 2, argv + argc});
+                    : warpsim::compile::run_adapted(argv[1], {argv + 2, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "warpsim: %s\n", error.what());
     return warpsim::compile::kFailure;

@@ -38,16 +38,6 @@ std::vector<std::string> sources_among(std::vector<std::string> inputs) {
   return inputs;
 }
 
-std::vector<std::string> users_files(std::vector<std::string> files, const Toolkit& toolkit) {
-  std::erase_if(files, [&](const std::string& file) {
-    const std::string path = fs::path(file).lexically_normal();
-    return path.starts_with("/usr/") ||
-           std::ranges::any_of(toolkit.include_folders,
-                               [&](const std::string& folder) { return path.starts_with(folder); });
-  });
-  return files;
-}
-
 void require_readable(const std::string& input) {
   if (access(input.c_str(), R_OK) == 0) {
     return;
@@ -106,7 +96,7 @@ class Compilation {
 
   void make(const std::vector<std::string>& inputs, const std::string& program) {
     const std::vector<std::string> sources = sources_among(inputs);
-    const std::vector<Captured> results = compile_all(sources);
+    const std::vector<NvccRun> results = compile_all(sources);
     std::vector<std::string> objects;
     for (size_t i = 0; i < sources.size(); ++i) {
       accept(results[i], "compile " + sources[i]);
@@ -158,6 +148,12 @@ class Compilation {
     }
   }
 
+  void add_changes(const std::vector<std::string>& changes) {
+    for (const std::string& change : changes) {
+      add_warnings(change.empty() ? "" : "warpsim: " + change + "\n");
+    }
+  }
+
   const std::string& warnings() const { return warnings_; }
   const std::vector<std::string>& files_read() const { return files_read_; }
 
@@ -166,15 +162,15 @@ class Compilation {
     return workshop_.file(fmt::format("source{}.{}", source, ending));
   }
 
-  Captured nvcc(std::vector<std::string> words, const NvccFlags& flags) const {
+  NvccRun nvcc(std::vector<std::string> words, const NvccFlags& flags) const {
     words.insert(words.begin(), toolkit_.nvcc);
     const std::vector<std::string> flag_words = words_of(flags);
     words.insert(words.end(), flag_words.begin(), flag_words.end());
-    return run_captured({.words = words});
+    return run_nvcc({.words = words});
   }
 
-  std::vector<Captured> compile_all(const std::vector<std::string>& sources) const {
-    std::vector<Captured> results(sources.size());
+  std::vector<NvccRun> compile_all(const std::vector<std::string>& sources) const {
+    std::vector<NvccRun> results(sources.size());
     std::atomic<size_t> next = 0;
     const auto work = [&] {
       for (size_t i = next++; i < sources.size(); i = next++) {
@@ -193,7 +189,7 @@ class Compilation {
     return results;
   }
 
-  Captured link(std::vector<std::string> objects, const std::string& program) const {
+  NvccRun link(std::vector<std::string> objects, const std::string& program) const {
     NvccFlags flags = flags_;
     // With "-x cu", nvcc would read the objects as sources.
     std::erase_if(flags, [](const NvccFlag& flag) { return flag.name == "-x"; });
@@ -201,7 +197,7 @@ class Compilation {
     return nvcc(objects, flags);
   }
 
-  void accept(const Captured& result, const std::string& task) {
+  void accept(const NvccRun& result, const std::string& task) {
     const std::string words = result.output + result.errors;
     if (!result.exit.succeeded()) {
       throw Error(DiagnosticKind::CompileError,
@@ -213,6 +209,7 @@ class Compilation {
                         "each parameter.");
     }
     add_warnings(words);
+    add_changes(result.changes);
   }
 
   const Toolkit& toolkit_;
@@ -228,7 +225,7 @@ Program cached(const BuildRequest& request, const fs::path& name, const std::str
                const Toolkit& toolkit, const Cache& cache,
                const std::function<void(Compilation&, const std::string&)>& make) {
   std::for_each(request.inputs.begin(), request.inputs.end(), require_readable);
-  Adaptation adaptation = adapt(request.flags, request.architecture, toolkit);
+  const Adaptation adaptation = adapt(request.flags, request.architecture, toolkit);
   const NvccFlags& flags = adaptation.flags;
   const std::string recipe = recipe_of(request.inputs, flags, toolkit) + variant;
 
@@ -249,10 +246,7 @@ Program cached(const BuildRequest& request, const fs::path& name, const std::str
   fs::create_directory(products);
   Compilation compilation(toolkit, flags, *workshop);
   make(compilation, products / name);
-  adaptation.changes.push_back(note_renamed_calls(users_files(compilation.files_read(), toolkit)));
-  for (const std::string& change : adaptation.changes) {
-    compilation.add_warnings(change.empty() ? "" : "warpsim: " + change + "\n");
-  }
+  compilation.add_changes(adaptation.changes);
   write_file(products / kWarningsFile, compilation.warnings());
 
   if (cache.is_writable()) {

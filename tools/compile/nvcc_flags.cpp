@@ -229,9 +229,13 @@ NvccFlags for_simulation(NvccFlags flags, uint32_t architecture) {
   std::erase_if(flags, [](const NvccFlag& flag) {
     return flag.name == "-cudart" || flag.name == "-lineinfo" || flag.name == "-link" ||
            flag == NvccFlag{"-arch", "native"} || flag == NvccFlag{"-l", "cudart_static"} ||
-           flag.name == "-extended-lambda" || flag.name == "-expt-extended-lambda";
+           flag.name == "-lcudart_static" || flag.name == "-extended-lambda" ||
+           flag.name == "-expt-extended-lambda";
   });
-  add_missing_ptx(flags);
+  // A cubin holds the machine code of one architecture, and nothing else.
+  if (!has(flags, "-cubin") && !has(flags, "--cubin")) {
+    add_missing_ptx(flags);
+  }
   if (!has(flags, "-arch") && !has(flags, "-gencode")) {
     flags.push_back({"-arch", fmt::format("sm_{}", architecture)});
   }

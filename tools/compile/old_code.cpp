@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <functional>
 #include <set>
 
 #include "shared/files.h"
@@ -24,6 +26,64 @@ constexpr auto kRenamed = std::to_array<std::pair<const char*, const char*>>({
     {"cudaThreadGetCacheConfig", "cudaDeviceGetCacheConfig"},
 });
 
+/// What CUDA 13 dropped and warpsim can put back.
+struct Revival {
+  /// Parts of nvcc's complaints, which quote the source, any of which shows it.
+  std::vector<std::string_view> signs;
+  std::string flag;
+  std::string change;
+};
+
+/// warpsim's program lies in one folder, and the adapter of a build's nvcc among the libraries.
+std::string including(const char* header) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  const fs::path here = fs::read_symlink("/proc/self/exe", missing).parent_path();
+  const fs::path libraries =
+      fs::exists(here / "old" / header) ? here : here / WARPSIM_LIBRARY_FOLDER;
+  return "--pre-include=" + (libraries / "old" / header).lexically_normal().string();
+}
+
+std::vector<Revival> revivals() {
+  std::vector<Revival> all = {
+      {{"requires at least C++17", "requires at least C++ 17"},
+       "-std=c++17",
+       "Thrust, CUB and libcu++ need C++17 from CUDA 13 on, so the code is compiled with "
+       "-std=c++17."},
+      {{"\"cudaDeviceProp\" has no member", "cudaDeviceProp\u2019 has no member",
+        "cudaDeviceProp' has no member"},
+       including("properties.h"),
+       "CUDA 13 removed clockRate, memoryClockRate and a few more from cudaDeviceProp, so they are "
+       "put back. Elsewhere, ask cudaDeviceGetAttribute."},
+      {{"cudaMemLocation", "cudaGraphEdgeData", "cudaMemPrefetchAsync", "cudaMemAdvise",
+        "cudaGraphAddNode", "cudaGraphAddDependencies", "cudaGraphRemoveDependencies",
+        "cudaGraphGetEdges", "cudaGraphNodeGetDependen", "cudaStreamGetCaptureInfo",
+        "cudaStreamUpdateCaptureDependencies"},
+       including("calls.h"),
+       "CUDA 13 changed the parameters of cudaMemPrefetchAsync, cudaMemAdvise and the calls on a "
+       "graph's edges, so those of CUDA 12 are put back."},
+      {{"unary_function", "binary_function", "thrust::identity", "\"cub\" has no member",
+        "cub::Sum", "cub::Min", "cub::Max", "InputIterator<"},
+       including("functors.h"),
+       "CUDA 13 removed thrust::binary_function, thrust::identity, cub::Sum and their like, so "
+       "they "
+       "are put back."},
+  };
+  for (const auto& [old_name, new_name] : kRenamed) {
+    all.push_back(
+        {{old_name},
+         fmt::format("-D{}={}", old_name, new_name),
+         fmt::format("CUDA 13 removed the name {}, so it stands for {}.", old_name, new_name)});
+  }
+  return all;
+}
+
+bool shows_any(std::string_view complaints, const std::vector<std::string_view>& signs) {
+  return std::ranges::any_of(signs, [&](std::string_view sign) {
+    return complaints.find(sign) != std::string_view::npos;
+  });
+}
+
 struct Removal {
   /// Parts of nvcc's complaints, any of which shows it.
   std::vector<std::string_view> signs;
@@ -42,7 +102,7 @@ const std::vector<Removal>& removals() {
        "Shuffles and votes without a mask were removed with Volta. Add _sync and the mask of the "
        "lanes that take part, as in __shfl_down_sync(0xffffffff, x, 1)."},
       {{"\"cudaDeviceProp\" has no member", "cudaDeviceProp\u2019 has no member",
-        "cudaDeviceProp' has no member"},
+        "cudaDeviceProp' has no member", "cudaDevicePropOfCuda12", "(cudaDeviceProp"},
        "CUDA 13 removed clockRate, memoryClockRate, deviceOverlap and a few more from "
        "cudaDeviceProp. Ask cudaDeviceGetAttribute, as in cudaDeviceGetAttribute(&khz, "
        "cudaDevAttrClockRate, device)."},
@@ -51,18 +111,40 @@ const std::vector<Removal>& removals() {
        "cudaStreamTailLaunch."},
       {{"__cudaCDP", "requires separate compilation mode"},
        "A kernel that launches kernels needs -rdc=true."},
-      {{"cutil.h", "cutil_inline.h", "helper_cuda.h", "helper_functions.h"},
+      {{"cutil.h: No", "cutil_inline.h: No", "cutil_math.h: No", "helper_cuda.h: No",
+        "helper_functions.h: No", "helper_math.h: No", "helper_timer.h: No"},
        "That header came with NVIDIA's samples, and is no part of CUDA. Give the samples' Common "
        "folder with -I."},
+      {{"find -lcutil", "find -lshrutil"},
+       "That library came with the samples of CUDA 4, and is no part of CUDA. Leave it out, and "
+       "replace its timers with CUDA's events."},
+      {{"undefined reference to `cudaThread"},
+       "CUDA 13 removed the calls that start with cudaThread. Write cudaDeviceSynchronize for "
+       "cudaThreadSynchronize, and cudaDeviceReset for cudaThreadExit."},
       {{"nvToolsExt.h: No such", "-lnvToolsExt"},
        "NVTX is now headers only: include <nvtx3/nvToolsExt.h>, and leave out -lnvToolsExt."},
       {{"cublas_v2.h: No", "cublas.h: No", "cufft.h: No", "cusparse.h: No", "cusolverDn.h: No",
         "cudnn.h: No", "npp.h: No", "find -lcublas", "find -lcufft", "find -lcusparse",
-        "find -lcusolver", "find -lcudnn"},
+        "find -lcusolver", "find -lcudnn", "find -lcurand", "reference to `cublas",
+        "reference to `cufft", "reference to `cusparse", "reference to `cusolver",
+        "reference to `cudnn", "reference to `curand"},
        "That is one of NVIDIA's closed libraries, which run only on a real GPU. warpsim simulates "
        "kernels that are compiled from source."},
   };
   return kRemovals;
+}
+
+/// nvcc warns of a second one.
+void drop_standard(std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end();) {
+    const std::string name = word->substr(0, word->find('='));
+    const bool names_standard = name == "-std" || name == "--std";
+    const bool takes_next =
+        (names_standard || name == "-Xcompiler" || name == "--compiler-options") && name == *word &&
+        word + 1 != words.end();
+    const auto next = word + (takes_next ? 2 : 1);
+    word = names_standard ? words.erase(word, next) : next;
+  }
 }
 
 /// The numbers of all architectures in a flag's value: 35 and 50 for "arch=compute_35,code=sm_50".
@@ -105,18 +187,57 @@ std::set<uint32_t> drop_refused(NvccFlags& flags, const Toolkit& toolkit) {
   return refused;
 }
 
+/// Drops the architectures if all are newer than the GPU, which could run none of their code.
+std::set<uint32_t> drop_too_new(NvccFlags& flags, uint32_t architecture) {
+  std::set<uint32_t> named;
+  for (const NvccFlag& flag : flags) {
+    const std::vector<uint32_t> numbers = architectures_in(flag);
+    named.insert(numbers.begin(), numbers.end());
+  }
+  if (named.empty() || *named.begin() <= architecture) {
+    return {};
+  }
+  std::erase_if(flags, [](const NvccFlag& flag) { return !architectures_in(flag).empty(); });
+  return named;
+}
+
+/// Optimizing at link time leaves no PTX in the program. Tells whether the flags asked for it.
+bool drop_link_time_optimization(NvccFlags& flags) {
+  constexpr std::string_view kPrefix = "lto_";
+  bool asked = std::erase_if(flags, [](const NvccFlag& flag) {
+                 return flag.name == "-dlto" || flag.name == "--dlink-time-opt";
+               }) != 0;
+  for (NvccFlag& flag : flags) {
+    while (!architectures_in(flag).empty() && flag.value->find(kPrefix) != std::string::npos) {
+      flag.value->replace(flag.value->find(kPrefix), kPrefix.size(), "sm_");
+      asked = true;
+    }
+  }
+  return asked;
+}
+
+std::string names_of(const std::set<uint32_t>& architectures) {
+  std::vector<std::string> names;
+  names.reserve(architectures.size());
+  for (const uint32_t number : architectures) {
+    names.push_back(fmt::format("sm_{}", number));
+  }
+  return listed(names, "and");
+}
+
 }  // namespace
 
 Adaptation adapt(NvccFlags flags, uint32_t architecture, const Toolkit& toolkit) {
   Adaptation adaptation;
-  std::vector<std::string> replaced;
-  for (const uint32_t number : drop_refused(flags, toolkit)) {
-    replaced.push_back(fmt::format("sm_{}", number));
+  if (drop_link_time_optimization(flags)) {
+    adaptation.changes.emplace_back(
+        "Optimizing at link time leaves no PTX to simulate, so it is turned off.");
   }
+  const std::set<uint32_t> replaced = drop_refused(flags, toolkit);
   if (!replaced.empty()) {
     adaptation.changes.push_back(
         fmt::format("This nvcc refuses {}, so the code is compiled for sm_{} instead.",
-                    listed(replaced, "and"), architecture));
+                    names_of(replaced), architecture));
     const auto names_it = [&](const NvccFlag& flag) {
       return std::ranges::count(architectures_in(flag), architecture) != 0;
     };
@@ -124,36 +245,58 @@ Adaptation adapt(NvccFlags flags, uint32_t architecture, const Toolkit& toolkit)
       flags.push_back({"-gencode", fmt::format("arch=compute_{0},code=sm_{0}", architecture)});
     }
   }
-  adaptation.flags = for_simulation(std::move(flags), architecture);
-  if constexpr (kLacksOldNames) {
-    for (const auto& [old_name, new_name] : kRenamed) {
-      adaptation.flags.push_back({"-D", fmt::format("{}={}", old_name, new_name)});
-    }
+  if (const std::set<uint32_t> newer = drop_too_new(flags, architecture); !newer.empty()) {
+    adaptation.changes.push_back(
+        fmt::format("The GPU is too old for {}, so the code is compiled for sm_{} instead.",
+                    names_of(newer), architecture));
   }
+  adaptation.flags = for_simulation(std::move(flags), architecture);
   return adaptation;
 }
 
-std::string note_renamed_calls(const std::vector<std::string>& files) {
-  std::set<std::string> used;
-  for (const std::string& file : files) {
-    const std::string text = try_read_file(file).value_or("");
-    for (const auto& [old_name, new_name] : kRenamed) {
-      if (kLacksOldNames && text.find(old_name) != std::string::npos) {
-        used.insert(fmt::format("{} stands for {}", old_name, new_name));
+NvccRun run_nvcc(Command command) {
+  std::vector<std::string> changes;
+  std::vector<Revival> untried = kLacksOldNames ? revivals() : std::vector<Revival>();
+  const auto revive = [&](const auto& is_needed) {
+    const auto needed = std::ranges::stable_partition(untried, std::not_fn(is_needed));
+    for (const Revival& revival : needed) {
+      if (revival.flag.starts_with("-std=")) {
+        drop_standard(command.words);
       }
+      command.words.push_back(revival.flag);
+      changes.push_back(revival.change);
+    }
+    const bool any = !needed.empty();
+    untried.erase(needed.begin(), needed.end());
+    return any;
+  };
+
+  // C takes a call of what was never declared, and only the linker would complain.
+  std::string c_code;
+  for (const std::string& word : command.words) {
+    c_code += word.ends_with(".c") ? try_read_file(word).value_or("") : "";
+  }
+  revive([&](const Revival& revival) {
+    return revival.flag.starts_with("-D") && shows_any(c_code, revival.signs);
+  });
+
+  // One complaint can hide another.
+  for (;;) {
+    Captured result = run_captured(command);
+    if (result.exit.succeeded()) {
+      return {std::move(result), std::move(changes)};
+    }
+    const std::string complaints = result.output + result.errors;
+    if (!revive([&](const Revival& revival) { return shows_any(complaints, revival.signs); })) {
+      return {std::move(result), {}};
     }
   }
-  return used.empty() ? ""
-                      : fmt::format("CUDA 13 removed old names, so {}.",
-                                    listed({used.begin(), used.end()}, "and"));
 }
 
 std::string remedy_for(std::string_view complaints) {
   std::string remedies;
   for (const Removal& removal : removals()) {
-    if (std::ranges::any_of(removal.signs, [&](std::string_view sign) {
-          return complaints.find(sign) != std::string_view::npos;
-        })) {
+    if (shows_any(complaints, removal.signs)) {
       remedies.append(remedies.empty() ? "" : " ").append(removal.remedy);
     }
   }

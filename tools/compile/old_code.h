@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shared/process.h"
 #include "tools/compile/nvcc_flags.h"
 #include "tools/compile/toolkit.h"
 
@@ -18,12 +19,18 @@ struct Adaptation {
   std::vector<std::string> changes;
 };
 
-/// for_simulation(), after architectures that the toolkit refuses have made way for `architecture`.
-/// Calls that were only renamed get their old names back.
+/// for_simulation(), after architectures that the toolkit refuses, or that are all too new, have
+/// made way for `architecture`.
 Adaptation adapt(NvccFlags flags, uint32_t architecture, const Toolkit& toolkit);
 
-/// A sentence on the renamed calls that these files use; empty if they use none.
-std::string note_renamed_calls(const std::vector<std::string>& files);
+struct NvccRun : Captured {
+  /// Whole sentences on what it took to succeed.
+  std::vector<std::string> changes;
+};
+
+/// Runs nvcc. Where it refuses what an older toolkit took, runs it again with that put back. So a
+/// source that compiles as it stands never meets the stand-ins.
+NvccRun run_nvcc(Command command);
 
 /// The way out for what nvcc's complaints show to be removed or closed; empty if there is nothing.
 std::string remedy_for(std::string_view complaints);

@@ -87,6 +87,76 @@ TEST_CASE("old sources compile with a refused architecture, a renamed call and a
   CHECK(times_in(result.prose(), "refuses sm_20") == 1);
 }
 
+TEST_CASE("a build for a newer GPU, with optimization at link time, is adapted") {
+  const Result result =
+      run({"--gpu", "t4", plain_source(), "-rdc=true", "-gencode", "arch=compute_90,code=lto_90"});
+  check_ran(result);
+  CHECK(times_in(result.prose(), "too old for sm_90") == 1);
+}
+
+TEST_CASE("a program that brings its own old names keeps them, and one in C gets them") {
+  const Result result = run({source_file("ported.cu", R"(
+    #include <cstdio>
+    #if CUDART_VERSION >= 13000
+    inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+    #endif
+    extern "C" int finish();
+    int main() { printf("%d %d\n", cudaThreadSynchronize(), finish()); })"),
+                             source_file("finish.c", R"(
+    #include <cuda_runtime.h>
+    int finish(void) { return cudaThreadExit(); })")});
+  INFO(result.errors);
+  CHECK(result.output == "0 0\n");
+}
+
+TEST_CASE("properties and parameters that CUDA 13 dropped are put back, also under make") {
+  const TemporaryFolder folder;
+  write_file(folder.file("lab.cu"), R"(
+    #include <cstdio>
+    int main() {
+      struct cudaDeviceProp card;
+      int clockRate = 0, *v;
+      cudaGetDeviceProperties(&card, 0);
+      cudaDeviceGetAttribute(&clockRate, cudaDevAttrClockRate, 0);
+      cudaMallocManaged(&v, 64);
+      cudaMemAdvise(v, 64, cudaMemAdviseSetReadMostly, 0);
+      cudaMemPrefetchAsync(v, 64, 0);
+      cudaMemPrefetchAsync(v, 64, cudaCpuDeviceId, NULL);
+      printf("%d %d %d %s\n", card.warpSize, card.clockRate == clockRate, card.deviceOverlap,
+             cudaGetErrorName(cudaGetLastError()));
+    })");
+  write_file(folder.file("Makefile"),
+             "all:\n\t$(NVCC) -arch=sm_35 -cubin lab.cu\n"
+             "\t$(NVCC) lab.cu -o lab -lcudart_static\n\t./lab\n");
+  const Result result = run({"make", "-s", "-C", folder.path(), "NVCC=" + kNvcc.string()});
+  INFO(result.errors);
+  CHECK(result.status == 0);
+  CHECK_THAT(result.output, has_text("32 1 1 cudaSuccess\n"));
+}
+
+TEST_CASE("Thrust and CUB run with the functors and the standard of CUDA 12") {
+  const Result result = run({source_file("functors.cu", R"(
+    #include <thrust/functional.h>
+    #include <cub/warp/warp_reduce.cuh>
+    #include <cstdio>
+    struct Times : thrust::binary_function<int, int, int> {
+      __device__ result_type operator()(int a, int b) const { return a * b; }
+    };
+    __global__ void most() {
+      __shared__ cub::WarpReduce<int>::TempStorage room;
+      const int mine = Times()(thrust::identity<int>()(threadIdx.x), 3);
+      const int found = cub::WarpReduce<int>(room).Reduce(mine, cub::Max());
+      if (threadIdx.x == 0) printf("%d\n", found);
+    }
+    int main() {
+      most<<<1, 32>>>();
+      cudaDeviceSynchronize();
+    })"),
+                             "-std=c++14"});
+  INFO(result.errors);
+  CHECK(result.output == "93\n");
+}
+
 TEST_CASE("a Makefile that names old architectures and links with g++ runs as it is") {
   const TemporaryFolder folder;
   write_file(folder.file("old.cu"), kOldProgram);
@@ -139,6 +209,34 @@ TEST_CASE("a child that escapes to another runtime is named") {
   check_refused(run({"env", "-i", program}), file_name(program) + " escaped");
   check_refused(run({"env", "-u", "LD_AUDIT", "sh", "-c", program + " || true"}), "escaped");
   CHECK(run({"env", "-i", "/bin/true"}).status == 0);
+}
+
+TEST_CASE("every way to start a child is watched") {
+  const TemporaryFolder folder;
+  write_file(folder.file("start.c"), R"(
+    #include <fcntl.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    extern char** environ;
+    int main(int count, char** words) {
+      char* child[] = {words[2], NULL};
+      if (count > 3) unsetenv("LD_AUDIT");
+      switch (words[1][0]) {
+        case 'l': return execl(child[0], "child", "word", NULL);
+        case 'p': return execlp(child[0], "child", NULL);
+        case 'e': return execle(child[0], "child", "word", NULL, environ);
+        case 'f': return fexecve(open(child[0], O_RDONLY), child, environ);
+        case 's': return system(child[0]);
+        default: return pclose(popen(child[0], "w"));
+      }
+    })");
+  succeed({"gcc", folder.file("start.c"), "-o", folder.file("start")});
+  for (const char* way : {"l", "p", "e", "f", "s", "o"}) {
+    CAPTURE(way);
+    check_ran(run({folder.file("start"), way, shared_build()}));
+    check_refused(run({folder.file("start"), way, shared_build(), "unwatched"}), "escaped");
+  }
 }
 
 TEST_CASE("kernels run from a library that is opened, closed and opened again") {
