@@ -23,6 +23,7 @@ add_library(warpsim_cudart SHARED
   api/events.cpp
   api/functions.cpp
   api/graph_building.cpp
+  api/graph_nodes.cpp
   api/graph_running.cpp
   api/launches.cpp
   api/managed.cpp

@@ -33,6 +33,12 @@ struct Array {
   unsigned flags = 0;
 };
 
+/// What a texture or surface object was made from.
+struct TextureSource {
+  cudaResourceDesc resource{};
+  cudaTextureDesc sampling{};
+};
+
 struct Pool {
   explicit Pool(uint32_t on_device) : device(on_device) {}
 
@@ -94,6 +100,7 @@ class Context {
   Handles<cudaStream_t, device::StreamPtr> streams;
   Handles<cudaEvent_t, Event> events;
   Handles<cudaArray_const_t, Array> arrays;
+  Handles<uint64_t, TextureSource> texture_sources;
   Handles<cudaMemPool_t, std::shared_ptr<Pool>> pools;
   /// By address, what gives an allocation's bytes back to its pool when it goes.
   Handles<uint64_t, std::shared_ptr<void>> loans;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/device/command.h"
+#include "sim/device/scheduler.h"
 #include "sim/runtime/declarations.h"
 
 namespace warpsim::runtime {
@@ -45,6 +46,8 @@ struct Node {
   /// The node that it is a clone of.
   cudaGraphNode_t original = nullptr;
   bool enabled = true;
+  /// Of a kernel: the GPU that was current, which need not be the launching stream's.
+  uint32_t device = 0;
 };
 
 struct Graph {
@@ -52,6 +55,9 @@ struct Graph {
   std::map<cudaGraphNode_t, Node> nodes;
   /// Gives the conditions their values as a launch starts.
   std::vector<device::Fill> defaults;
+  /// Of an instance: how it was made, and the end of its last launch, which the next waits for.
+  uint64_t flags = 0;
+  device::Ticket last_launch;
 };
 
 /// Each node after all that it depends on, and else the earliest first. Refuses a cycle.

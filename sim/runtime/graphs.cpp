@@ -4,9 +4,15 @@
 #include <set>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 
 namespace warpsim::runtime {
 namespace {
+
+constexpr std::string_view kCaptureIsVoid =
+    "a stream is being captured, and that capture is now void";
+constexpr std::string_view kWaitLater =
+    "Captured work does not run yet. Wait for it after cudaGraphLaunch.";
 
 /// Whether every node of `branch` comes before one of `ends`, or is one.
 bool leads_to(const Graph& graph, const Nodes& branch, Nodes ends) {
@@ -70,11 +76,18 @@ GraphPtr Graphs::graph_of(cudaGraphNode_t node) const {
 
 Node& Graphs::node(cudaGraphNode_t handle) const { return graph_of(handle)->nodes.at(handle); }
 
-void Graphs::begin_capture(uint64_t stream, cudaGraph_t graph, Nodes nodes) {
+void Graphs::begin_capture(const device::Stream& stream, cudaGraph_t graph, Nodes nodes,
+                           cudaStreamCaptureMode mode) {
   const std::lock_guard lock(captures_mutex_);
-  require(!captures_.contains(stream), cudaErrorIllegalState);
-  captures_[stream] = {std::make_shared<Capture>(Capture{graph, ++captures_begun_, stream}),
-                       std::move(nodes)};
+  require(!captures_.contains(stream.id()), cudaErrorIllegalState);
+  const Capture capture{.graph = graph,
+                        .id = ++captures_begun_,
+                        .origin = stream.id(),
+                        .device = stream.device(),
+                        .blocks = stream.kind() == device::StreamKind::Blocking,
+                        .mode = mode,
+                        .thread = std::this_thread::get_id()};
+  captures_[stream.id()] = {std::make_shared<Capture>(capture), std::move(nodes)};
 }
 
 cudaGraph_t Graphs::end_capture(uint64_t stream) {
@@ -93,7 +106,13 @@ cudaGraph_t Graphs::end_capture(uint64_t stream) {
     return branch.capture == last.capture;
   });
   require(!capture.invalidated, cudaErrorStreamCaptureInvalidated);
-  require(leads_to(*graph(capture.graph), ends, last.nodes), cudaErrorStreamCaptureUnjoined);
+  if (!leads_to(*graph(capture.graph), ends, last.nodes)) {
+    refuse_with_note(
+        "cudaStreamEndCapture",
+        "a stream that joined the capture has work that the first one never waits for",
+        "Record an event at the end of that stream, and let the first one wait for it.",
+        cudaErrorStreamCaptureUnjoined);
+  }
   return capture.graph;
 }
 
@@ -130,12 +149,67 @@ bool Graphs::capture(uint64_t stream, Node& node) {
   return true;
 }
 
-void Graphs::refuse_if_captured(uint64_t stream) {
+template <class Forbids>
+bool Graphs::invalidate_where(Forbids forbids) {
   const std::lock_guard lock(captures_mutex_);
-  if (const auto found = captures_.find(stream); found != captures_.end()) {
-    found->second.capture->invalidated = true;
-    throw Refusal{cudaErrorStreamCaptureUnsupported};
+  bool any = false;
+  for (const auto& [stream, frontier] : captures_) {
+    if (forbids(stream, *frontier.capture)) {
+      frontier.capture->invalidated = true;
+      any = true;
+    }
   }
+  return any;
+}
+
+void Graphs::refuse_if_captured(const device::Stream& stream) {
+  refuse_implicit_wait(stream);
+  if (invalidate_where([&](uint64_t id, const Capture&) { return id == stream.id(); })) {
+    refuse_with_note("A call that waits for a stream or asks about it",
+                     "the stream is being captured, and that capture is now void", kWaitLater,
+                     cudaErrorStreamCaptureUnsupported);
+  }
+}
+
+void Graphs::refuse_implicit_wait(const device::Stream& stream) {
+  if (stream.kind() == device::StreamKind::Legacy &&
+      invalidate_where([&](uint64_t, const Capture& capture) {
+        return capture.blocks && capture.device == stream.device();
+      })) {
+    refuse_with_note("A launch or a call in the default stream",
+                     "another stream is being captured, and that capture is now void",
+                     "Name the captured stream in each launch, as in <<<grid, block, 0, stream>>>, "
+                     "and copy with cudaMemcpyAsync.",
+                     cudaErrorStreamCaptureImplicit);
+  }
+}
+
+void Graphs::refuse_device_wait(uint32_t device) {
+  if (invalidate_where(
+          [&](uint64_t, const Capture& capture) { return capture.device == device; })) {
+    refuse_with_note("cudaDeviceSynchronize", kCaptureIsVoid, kWaitLater,
+                     cudaErrorStreamCaptureUnsupported);
+  }
+}
+
+void Graphs::refuse_unsafe(std::string_view call) {
+  const cudaStreamCaptureMode own = mode_of_thread();
+  const auto forbids = [&](uint64_t, const Capture& capture) {
+    return capture.thread == std::this_thread::get_id()
+               ? capture.mode != cudaStreamCaptureModeRelaxed
+               : capture.mode == cudaStreamCaptureModeGlobal && own == cudaStreamCaptureModeGlobal;
+  };
+  if (own != cudaStreamCaptureModeRelaxed && invalidate_where(forbids)) {
+    refuse_with_note(
+        call, kCaptureIsVoid,
+        "Allocate before the capture and free after it, or use cudaMallocAsync and cudaFreeAsync.",
+        cudaErrorStreamCaptureUnsupported);
+  }
+}
+
+cudaStreamCaptureMode& Graphs::mode_of_thread() {
+  thread_local cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  return mode;
 }
 
 }  // namespace warpsim::runtime

@@ -6,6 +6,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string_view>
+#include <thread>
 
 #include "sim/runtime/graph.h"
 #include "sim/runtime/handles.h"
@@ -17,6 +19,11 @@ struct Capture {
   uint64_t id = 0;
   /// The id of the stream that began it.
   uint64_t origin = 0;
+  uint32_t device = 0;
+  /// Whether that stream takes turns with the legacy one.
+  bool blocks = false;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  std::thread::id thread;
   bool invalidated = false;
   bool ended = false;
 };
@@ -46,7 +53,8 @@ class Graphs {
   Handles<uint64_t, std::weak_ptr<const GraphMemory>> known_memory;
   std::atomic<uint64_t> reserved_bytes = 0;
 
-  void begin_capture(uint64_t stream, cudaGraph_t graph, Nodes nodes);
+  void begin_capture(const device::Stream& stream, cudaGraph_t graph, Nodes nodes,
+                     cudaStreamCaptureMode mode);
   /// Gives the graph, or refuses where the capture went wrong.
   cudaGraph_t end_capture(uint64_t stream);
   /// Nothing unless the stream is being captured. The nodes stay put until the stream is used
@@ -56,10 +64,24 @@ class Graphs {
   void join(uint64_t stream, const Frontier& other, bool replaces = false);
   /// Adds the node to the stream's capture. False if there is none.
   bool capture(uint64_t stream, Node& node);
-  /// For a call that cannot be captured.
-  void refuse_if_captured(uint64_t stream);
+
+  /// Each of these refuses a call that a capture forbids, and invalidates that capture.
+  /// For one that waits for the stream, or asks about it.
+  void refuse_if_captured(const device::Stream& stream);
+  /// For work in the legacy stream, which would have to wait for the captured one.
+  void refuse_implicit_wait(const device::Stream& stream);
+  void refuse_device_wait(uint32_t device);
+  /// For one that a graph would not repeat, such as cudaMalloc. The modes decide.
+  void refuse_unsafe(std::string_view call);
+
+  /// What the calling thread heeds of the captures' modes.
+  static cudaStreamCaptureMode& mode_of_thread();
 
  private:
+  /// Whether `forbids(stream's id, capture)` holds for any.
+  template <class Forbids>
+  bool invalidate_where(Forbids forbids);
+
   Handles<cudaGraph_t, GraphPtr> graphs_;
   Handles<cudaGraphNode_t, std::weak_ptr<Graph>> owners_;
   mutable std::mutex captures_mutex_;

@@ -80,6 +80,11 @@ void refuse_allocation(std::string_view call, uint64_t bytes) {
          cudaErrorMemoryAllocation);
 }
 
+void refuse_with_note(std::string_view call, std::string_view reason, std::string_view remedy,
+                      cudaError_t error) {
+  refuse(DiagnosticKind::Note, call, reason, std::string(remedy), error);
+}
+
 void refuse_symbol() {
   refuse(DiagnosticKind::InvalidPointer, "A call that takes a symbol",
          "it was given no __device__ or __constant__ variable",

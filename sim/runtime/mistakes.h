@@ -28,5 +28,9 @@ struct Side {
 [[noreturn]] void refuse_free(const memory::GlobalMemory& memory, uint64_t address);
 [[noreturn]] void refuse_allocation(std::string_view call, uint64_t bytes);
 [[noreturn]] void refuse_symbol();
+/// For a mistake that a program may make on purpose, or cope with: the reason is only a note.
+[[noreturn]] void refuse_with_note(std::string_view call, std::string_view reason,
+                                   std::string_view remedy,
+                                   cudaError_t error = cudaErrorInvalidValue);
 
 }  // namespace warpsim::runtime

@@ -15,6 +15,9 @@ Node event_node(Context& context, cudaGraphNodeType type, cudaEvent_t event);
 Node allocation_node(Context& context, uint64_t bytes, uint32_t device);
 Node freeing_node(Context& context, uint64_t address);
 
+/// Runs an instance after its earlier launches. Refuses one whose memory is gone, or still in use.
+void launch_graph(Context& context, cudaStream_t stream, Graph& instance);
+
 /// Adds the node to the stream's capture if it has one, and else queues its work. Only with
 /// `blocking` can the host be kept waiting.
 void enqueue(Context& context, cudaStream_t stream, Node node,

@@ -19,12 +19,20 @@ using isa::Opcode;
 using isa::Space;
 
 constexpr uint32_t kBulkAlignment = 16;
+constexpr uint64_t kMostArrivals = (1 << 20) - 1;
 
 /// A source that may be left out.
 uint64_t source_or(const Context& context, const Step& step, size_t index, unsigned lane,
                    uint64_t absent) {
   const std::vector<isa::Operand>& sources = step.instruction->sources;
   return index < sources.size() ? context.registers.lane(sources[index], lane) : absent;
+}
+
+/// For an operand whose effect PTX leaves undefined. The kernel goes on.
+void object_to(Context& context, const Step& step, unsigned lane, DiagnosticKind kind,
+               const std::string& cause, const char* remedy) {
+  context.survived.add(kind, step.pc, context.block->index,
+                       [&] { return diagnose(context, step.pc, lane, kind, cause, remedy); });
 }
 
 /// Lets `change` alter the mbarrier that source number `index` points to, and gives what it was.
@@ -53,6 +61,11 @@ Mbarrier update(Context& context, const Step& step, size_t index, unsigned lane,
 void initialize(Context& context, const Step& step, LaneMask lanes) {
   for (const unsigned lane : lanes) {
     const uint64_t count = source_or(context, step, 1, lane, 1);
+    if (count == 0 || count > kMostArrivals) {
+      object_to(context, step, lane, DiagnosticKind::Sync,
+                "An mbarrier cannot count " + std::to_string(count) + " arrivals.",
+                "Give it the number of threads that arrive, from 1 to 1,048,575.");
+    }
     update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier = {count, count, 0, 0}; });
   }
 }
@@ -72,6 +85,11 @@ void arrive(Context& context, const Step& step, LaneMask lanes) {
     const uint64_t operand = source_or(context, step, 1, lane, 1);
     const uint64_t count = expects ? 1 : operand;
     return std::bit_cast<uint64_t>(update(context, step, 0, lane, [&](Mbarrier& barrier) {
+      if (count > barrier.pending && barrier.expected != 0) {
+        object_to(context, step, lane, DiagnosticKind::Sync,
+                  "More arrive at this mbarrier than its phase still waits for.",
+                  "Initialize it with the number of arrivals that each phase has.");
+      }
       barrier.bytes += expects ? static_cast<int64_t>(operand) : 0;
       barrier.expected -= step.instruction->opcode == Opcode::MbarrierDrop ? count : 0;
       barrier.pending -= count;
@@ -167,6 +185,12 @@ void copy_bulk(Context& context, const Step& step, LaneMask lanes) {
           events::SpanAccess{step.pc, lane, kind, space, place.address, bytes});
       return place.host;
     };
+    if (bytes % kBulkAlignment != 0) {
+      object_to(context, step, lane, DiagnosticKind::Misaligned,
+                "A bulk copy moves multiples of 16 bytes, and this one has " +
+                    std::to_string(bytes) + ".",
+                "Round the size up, or copy the rest with plain loads and stores.");
+    }
     if (bytes != 0) {
       const std::byte* from = side(AccessKind::Load, kFrom, 1);
       std::byte* to = side(AccessKind::Store, kTo, 0);

@@ -99,7 +99,10 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return call_device([](Context& context) { context.device().synchronize(); });
+  return call_device([](Context& context) {
+    context.graphs.refuse_device_wait(context.device().number());
+    context.device().synchronize();
+  });
 }
 
 cudaError_t cudaDeviceReset() {

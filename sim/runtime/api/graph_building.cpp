@@ -48,6 +48,7 @@ cudaError_t change(cudaGraphExec_t executable, cudaGraphNode_t handle,
     require(found != graph->nodes.end() && found->second.type == changed.type);
     found->second.command = std::move(changed.command);
     found->second.parameters = std::move(changed.parameters);
+    found->second.device = changed.device;
   });
 }
 
@@ -92,6 +93,7 @@ Node conditional_node(Context& context, cudaConditionalNodeParams& parameters) {
   const Kind kind = parameters.type == cudaGraphCondTypeIf      ? Kind::If
                     : parameters.type == cudaGraphCondTypeWhile ? Kind::While
                                                                 : Kind::Switch;
+  require(kind == Kind::Switch || parameters.size <= (kind == Kind::If ? 2U : 1U));
   Node node{cudaGraphNodeTypeConditional,
             device::Conditional{kind, reinterpret_cast<const uint32_t*>(word->host)}};
   auto handles = std::make_shared<std::vector<cudaGraph_t>>();
@@ -180,10 +182,12 @@ cudaError_t change_edges(cudaGraph_t handle, const cudaGraphNode_t* from, const 
 // CUDA 13 gave these calls a parameter for data on the edges, which only lets work start sooner.
 #if CUDART_VERSION >= 13000
 #define GIVEN_EDGE_DATA const cudaGraphEdgeData* /*data*/,
-#define ASKED_EDGE_DATA cudaGraphEdgeData* /*data*/,
+#define ASKED_EDGE_DATA cudaGraphEdgeData *data,
+#define GIVE_EDGE_DATA(count) std::fill_n(data, data != nullptr ? (count) : 0, cudaGraphEdgeData{})
 #else
 #define GIVEN_EDGE_DATA
 #define ASKED_EDGE_DATA
+#define GIVE_EDGE_DATA(count)
 #endif
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
@@ -360,13 +364,16 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
     size_t room = out(count);
     give_list(starts, from, &room);
     give_list(ends, to, count);
+    GIVE_EDGE_DATA(to != nullptr ? *count : 0);
   });
 }
 
 cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
                                          ASKED_EDGE_DATA size_t* count) {
-  return call_device(
-      [&](Context& context) { give_list(context.graphs.node(node).dependencies, nodes, count); });
+  return call_device([&](Context& context) {
+    give_list(context.graphs.node(node).dependencies, nodes, count);
+    GIVE_EDGE_DATA(nodes != nullptr ? *count : 0);
+  });
 }
 
 cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
@@ -376,6 +383,7 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
       return std::ranges::count(other.dependencies, node) != 0;
     };
     give_list(nodes_where(*context.graphs.graph_of(node), depends), nodes, count);
+    GIVE_EDGE_DATA(nodes != nullptr ? *count : 0);
   });
 }
 
@@ -421,6 +429,12 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node,
                                          const cudaMemcpy3DParms* parameters) {
   return change(nullptr, node, parameters);
+}
+
+cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void* from,
+                                           size_t bytes, cudaMemcpyKind kind) {
+  const cudaMemcpy3DParms parameters = linear_copy(to, from, bytes, kind);
+  return change(nullptr, node, &parameters);
 }
 
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* parameters) {

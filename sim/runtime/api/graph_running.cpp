@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 #include "sim/runtime/nodes.h"
 
 using namespace warpsim;
@@ -19,11 +20,17 @@ Node& node_in(const Context& context, cudaGraphExec_t executable, cudaGraphNode_
   return graph->nodes[node];
 }
 
-void begin_capture(Context& context, cudaStream_t handle, cudaGraph_t graph, Nodes after) {
+void begin_capture(Context& context, cudaStream_t handle, cudaGraph_t graph, Nodes after,
+                   cudaStreamCaptureMode mode) {
   const device::StreamPtr stream = context.stream(handle);
-  require(stream->kind() != device::StreamKind::Legacy, cudaErrorStreamCaptureUnsupported);
+  if (stream->kind() == device::StreamKind::Legacy) {
+    refuse_with_note("cudaStreamBeginCapture", "the default stream cannot be captured",
+                     "Make a stream with cudaStreamCreate, and give the work to that.",
+                     cudaErrorStreamCaptureUnsupported);
+  }
+  require(mode <= cudaStreamCaptureModeRelaxed);
   context.graphs.graph(graph);
-  context.graphs.begin_capture(stream->id(), graph, std::move(after));
+  context.graphs.begin_capture(*stream, graph, std::move(after), mode);
 }
 
 cudaError_t capture_info(cudaStream_t stream, cudaStreamCaptureStatus* status,
@@ -58,26 +65,24 @@ cudaError_t update_dependencies(cudaStream_t stream, cudaGraphNode_t* nodes, siz
 
 }  // namespace
 
-// The mode only says which calls CUDA refuses meanwhile, as unsafe.
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return call_device([&](Context& context) {
-    begin_capture(context, stream, context.graphs.add(std::make_shared<Graph>()), {});
+    begin_capture(context, stream, context.graphs.add(std::make_shared<Graph>()), {}, mode);
   });
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  thread_local cudaStreamCaptureMode current = cudaStreamCaptureModeGlobal;
-  return call([&](Context&) { std::swap(out(mode), current); });
+  return call([&](Context&) { std::swap(out(mode), Graphs::mode_of_thread()); });
 }
 
 #if CUDART_VERSION >= 12030
 cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
                                           const cudaGraphNode_t* after,
                                           const cudaGraphEdgeData* /*data*/, size_t count,
-                                          cudaStreamCaptureMode /*mode*/) {
+                                          cudaStreamCaptureMode mode) {
   return call_device([&](Context& context) {
     require(after != nullptr || count == 0);
-    begin_capture(context, stream, graph, {after, after + count});
+    begin_capture(context, stream, graph, {after, after + count}, mode);
   });
 }
 #endif
@@ -128,6 +133,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
     }
     const GraphPtr instance = snapshot_of(*context.graphs.graph(graph));
     in_running_order(*instance);
+    instance->flags = flags;
     out(executable) = context.graphs.executables.add(instance);
   });
 }
@@ -135,6 +141,23 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
                                           unsigned long long flags) {
   return cudaGraphInstantiate(executable, graph, flags);
+}
+
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* parameters) {
+  return call([&](Context&) {
+    const uint64_t flags = out(parameters).flags & ~uint64_t{cudaGraphInstantiateFlagUpload};
+    const cudaError_t status = cudaGraphInstantiate(executable, graph, flags);
+    parameters->errNode_out = nullptr;
+    parameters->result_out =
+        status == cudaSuccess ? cudaGraphInstantiateSuccess : cudaGraphInstantiateError;
+    return status;
+  });
+}
+
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
+  return call_device(
+      [&](Context& context) { out(flags) = instance_of(context, executable)->flags; });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
@@ -183,8 +206,12 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   return call_device([&](Context& context) {
-    enqueue(context, stream,
-            {.type = cudaGraphNodeTypeGraph, .bodies = {instance_of(context, executable)}});
+    const GraphPtr instance = instance_of(context, executable);
+    if (context.graphs.frontier_of(context.stream(stream)->id()) != nullptr) {
+      return enqueue(context, stream,
+                     {.type = cudaGraphNodeTypeGraph, .bodies = {context.graphs.clone(*instance)}});
+    }
+    launch_graph(context, stream, *instance);
   });
 }
 

@@ -21,6 +21,7 @@ void* allocate(Context& context, size_t bytes, MemoryKind kind, std::string_view
   if (bytes == 0) {
     return nullptr;
   }
+  context.graphs.refuse_unsafe(origin);
   const auto address =
       context.heap().allocate(bytes, kind, origin, flags, context.device().number());
   if (!address) {
@@ -41,6 +42,7 @@ cudaPitchedPtr allocate_pitched(Context& context, cudaExtent extent, std::string
 
 /// Queued work may still use the memory, so this waits for it, as a GPU's driver does.
 void release(Context& context, const void* pointer) {
+  context.graphs.refuse_unsafe("A call that frees memory");
   context.synchronize_all();
   require_no_fault(context);
   const uint64_t address = address_of(pointer);

@@ -2,6 +2,9 @@
 // plain namesake with another meaning of the null stream.
 #include "sim/runtime/context.h"
 
+// Old programs call what CUDA has since deprecated.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 namespace {
 
 template <auto Plain, class... Arguments>
@@ -72,7 +75,21 @@ PER_THREAD(cudaMallocFromPoolAsync, _ptsz);
 PER_THREAD(cudaFreeAsync, _ptsz);
 PER_THREAD(cudaMemcpy2DToArrayAsync, _ptsz);
 PER_THREAD(cudaMemcpy2DFromArrayAsync, _ptsz);
+PER_THREAD(cudaMemcpyToArray, _ptds);
+PER_THREAD(cudaMemcpyFromArray, _ptds);
+PER_THREAD(cudaMemcpyArrayToArray, _ptds);
+PER_THREAD(cudaMemcpyToArrayAsync, _ptsz);
+PER_THREAD(cudaMemcpyFromArrayAsync, _ptsz);
+PER_THREAD(cudaGraphInstantiateWithParams, _ptsz);
 PER_THREAD(__cudaLaunchKernel, _ptsz);
+#if CUDART_VERSION >= 13000
+PER_THREAD(cudaStreamGetCaptureInfo, _ptsz);
+#else
+PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz);
+#endif
+#if CUDART_VERSION >= 12030
+PER_THREAD(cudaStreamBeginCaptureToGraph, _ptsz);
+#endif
 #if CUDART_VERSION >= 12080
 PER_THREAD(cudaStreamGetDevice, _ptsz);
 #endif

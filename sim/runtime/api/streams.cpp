@@ -14,7 +14,7 @@ constexpr int kGreatestPriority = -5;
 
 device::StreamPtr uncaptured(Context& context, cudaStream_t handle) {
   device::StreamPtr stream = context.stream(handle);
-  context.graphs.refuse_if_captured(stream->id());
+  context.graphs.refuse_if_captured(*stream);
   return stream;
 }
 

@@ -1,4 +1,6 @@
 // Arrays, the copies to and from them, and texture and surface objects.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -17,6 +19,7 @@ namespace {
 
 constexpr size_t kCubeFaces = 6;
 constexpr size_t kLongestSide = 1 << 17;
+constexpr std::string_view kCreation = "cudaCreateTextureObject";
 
 memory::TexelFormat format_of(const cudaChannelFormatDesc& format) {
   using Kind = memory::TexelFormat::Kind;
@@ -37,6 +40,20 @@ memory::TexelFormat format_of(const cudaChannelFormatDesc& format) {
           static_cast<uint8_t>(channels), static_cast<uint8_t>(format.x / 8)};
 }
 
+uint64_t limit_of(Context& context, cudaDeviceAttr attribute) {
+  int value = 0;
+  cudaDeviceGetAttribute(&value, attribute, static_cast<int>(context.device().number()));
+  return value;
+}
+
+void require_multiple(std::string_view what, uint64_t number, uint64_t unit,
+                      std::string_view remedy) {
+  if (unit != 0 && number % unit != 0) {
+    refuse_with_note(kCreation, fmt::format("its {} is no multiple of {} bytes", what, unit),
+                     remedy);
+  }
+}
+
 memory::Image image_of(Context& context, const cudaResourceDesc& resource) {
   if (resource.resType == cudaResourceTypeArray) {
     return context.arrays.at(resource.res.array.array).image;
@@ -48,6 +65,8 @@ memory::Image image_of(Context& context, const cudaResourceDesc& resource) {
   if (resource.resType == cudaResourceTypeLinear) {
     const auto& linear = resource.res.linear;
     image = {address_of(linear.devPtr), format_of(linear.desc)};
+    require(linear.sizeInBytes / image.format.bytes() <=
+            limit_of(context, cudaDevAttrMaxTexture1DLinearWidth));
     image.width = linear.sizeInBytes / image.format.bytes();
     image.row_pitch = linear.sizeInBytes;
     image.is_buffer = true;
@@ -59,14 +78,23 @@ memory::Image image_of(Context& context, const cudaResourceDesc& resource) {
              static_cast<uint32_t>(plane.height),
              1,
              plane.pitchInBytes};
-    require(plane.width * image.format.bytes() <= plane.pitchInBytes);
+    require(plane.width <= limit_of(context, cudaDevAttrMaxTexture2DLinearWidth) &&
+            plane.height <= limit_of(context, cudaDevAttrMaxTexture2DLinearHeight) &&
+            plane.pitchInBytes <= limit_of(context, cudaDevAttrMaxTexture2DLinearPitch) &&
+            plane.width * image.format.bytes() <= plane.pitchInBytes);
+    require_multiple("pitch", plane.pitchInBytes,
+                     limit_of(context, cudaDevAttrTexturePitchAlignment),
+                     "Allocate with cudaMallocPitch, and pass the pitch that it gives.");
   }
   require(image.width > 0 && image.height > 0);
   const std::optional<memory::Allocation> allocation = context.memory().find(image.address);
   if (!allocation || !allocation->holds(image.address, image.bytes())) {
-    refuse_range(context.memory(), {"cudaCreateTextureObject", "memory"}, image.address,
-                 image.bytes());
+    refuse_range(context.memory(), {kCreation, "memory"}, image.address, image.bytes());
   }
+  require_multiple(
+      "offset into the allocation", image.address - allocation->address,
+      limit_of(context, cudaDevAttrTextureAlignment),
+      "Start the texture where the allocation starts, and add the offset to the index.");
   return image;
 }
 
@@ -79,10 +107,15 @@ memory::Sampler sampler_of(const cudaTextureDesc& how, const memory::Image& imag
       .interpolates = how.filterMode == cudaFilterModeLinear && !image.is_buffer,
       .normalized = how.normalizedCoords != 0 && !image.is_buffer,
       .reads_fractions = how.readMode == cudaReadModeNormalizedFloat};
-  require(!sampler.reads_fractions || (!holds_floats && image.format.channel_bytes < 4),
-          cudaErrorInvalidNormSetting);
-  const bool gives_floats = holds_floats || sampler.reads_fractions;
-  require(!sampler.interpolates || gives_floats, cudaErrorInvalidFilterSetting);
+  if (sampler.reads_fractions && (holds_floats || image.format.channel_bytes == 4)) {
+    refuse_with_note(kCreation, "cudaReadModeNormalizedFloat takes integers of 8 or 16 bits",
+                     "Set readMode to cudaReadModeElementType.", cudaErrorInvalidNormSetting);
+  }
+  if (sampler.interpolates && !holds_floats && !sampler.reads_fractions) {
+    refuse_with_note(kCreation, "cudaFilterModeLinear cannot give integers",
+                     "Store floats, or read small integers with cudaReadModeNormalizedFloat.",
+                     cudaErrorInvalidFilterSetting);
+  }
   for (size_t axis = 0; axis < sampler.modes.size(); ++axis) {
     require(how.addressMode[axis] <= cudaAddressModeBorder);
     sampler.modes[axis] = static_cast<memory::AddressMode>(how.addressMode[axis]);
@@ -239,6 +272,17 @@ cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size
   return copy_run({to}, in_array(from, x, y), bytes, kind);
 }
 
+cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x, size_t y,
+                                     size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_run({to}, in_array(from, x, y), bytes, kind, stream, Blocking::No);
+}
+
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from,
+                                   size_t from_x, size_t from_y, size_t bytes,
+                                   cudaMemcpyKind kind) {
+  return copy_run(in_array(to, to_x, to_y), in_array(from, from_x, from_y), bytes, kind);
+}
+
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* how, const cudaResourceViewDesc* view) {
   return call_device([&](Context& context) {
@@ -246,13 +290,22 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
       refuse_unsupported("resource views of textures");
     }
     const memory::Image image = image_of(context, out(resource));
-    out(texture) = context.memory().textures().add({image, sampler_of(out(how), image)});
+    const memory::Sampler sampler = sampler_of(out(how), image);
+    if (how->seamlessCubemap != 0 && sampler.interpolates &&
+        resource->resType == cudaResourceTypeArray &&
+        (context.arrays.at(resource->res.array.array).flags & cudaArrayCubemap) != 0) {
+      refuse_unsupported("filtering across the faces of a cube (seamlessCubemap)");
+    }
+    require(texture != nullptr);
+    *texture = context.memory().textures().add({image, sampler});
+    context.texture_sources.put(*texture, {*resource, *how});
   });
 }
 
 // Queued kernels may still use it, as they can on a GPU.
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
   return call_device([&](Context& context) {
+    context.texture_sources.remove(texture);
     const auto remove = [&context, texture](void*) { context.memory().textures().remove(texture); };
     context.scheduler().keep_for_queued_work(std::shared_ptr<void>(nullptr, remove));
   });
@@ -263,9 +316,28 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface,
   return call_device([&](Context& context) {
     require(out(resource).resType == cudaResourceTypeArray);
     out(surface) = context.memory().textures().add({image_of(context, *resource)});
+    context.texture_sources.put(*surface, {*resource});
   });
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
   return cudaDestroyTextureObject(surface);
+}
+
+cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource,
+                                             cudaTextureObject_t texture) {
+  return call_device([&](Context& context) {
+    out(resource) = context.texture_sources.at(texture, cudaErrorInvalidValue).resource;
+  });
+}
+
+cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* how, cudaTextureObject_t texture) {
+  return call_device([&](Context& context) {
+    out(how) = context.texture_sources.at(texture, cudaErrorInvalidValue).sampling;
+  });
+}
+
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
+                                             cudaSurfaceObject_t surface) {
+  return cudaGetTextureObjectResourceDesc(resource, surface);
 }

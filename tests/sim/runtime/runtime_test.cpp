@@ -1,5 +1,6 @@
 // Plays the scenes of scenes.cu on the replacement runtime, and reads what it recorded. What the
 // calls answer is held against a real GPU in tests/hardware.
+#include <algorithm>
 #include <csignal>
 #include <set>
 #include <sstream>
@@ -172,4 +173,50 @@ TEST_CASE("outside a run, a call that is not built is named on standard error") 
   const Captured captured = run_captured(scene("unsupported", std::nullopt));
   CHECK(captured.output == "cudaErrorNotSupported\ncudaErrorNotSupported\n");
   CHECK_THAT(captured.errors, has_text("cudaIpcCloseMemHandle"));
+}
+
+TEST_CASE("a capture forbids the default stream, waiting, and by its mode allocating") {
+  const std::string refused =
+      "cudaErrorStreamCaptureUnsupported cudaErrorStreamCaptureInvalidated\n";
+  const std::string allowed = "cudaSuccess cudaSuccess\n";
+  CHECK(play("capture_mistakes").output ==
+        "cudaErrorStreamCaptureImplicit cudaErrorStreamCaptureInvalidated\n" + allowed + refused +
+            refused + allowed + refused + allowed);
+}
+
+TEST_CASE("a graph's launch waits for its last one, in whichever stream") {
+  CHECK(play("graph_in_turn").output == "cudaErrorNotReady\n2\n");
+}
+
+TEST_CASE("a graph's kernel runs on the GPU that it was captured on") {
+  RunSettings settings{.ptxas = PTXAS};
+  settings.gpu_count = 2;
+  const Played played = play("graph_on_two_gpus", settings);
+  CHECK(played.output == "cudaSuccess\n");
+  REQUIRE(played.profile.launches.size() == 1);
+  CHECK(played.profile.launches[0].device == 1);
+}
+
+TEST_CASE("a graph is refused whose memory is gone, or still allocated from its last launch") {
+  const Played played = play("graph_memory");
+  CHECK(played.output ==
+        "cudaErrorInvalidValue\ncudaErrorInvalidValue\ncudaSuccess\ncudaSuccess\ncudaErrorInvalidVa"
+        "lue\n");
+  CHECK(std::ranges::count(played.profile.findings, DiagnosticKind::UseAfterFree,
+                           &Diagnostic::kind) == 1);
+}
+
+TEST_CASE("a graph copies to and from variables, and draws itself") {
+  const Played played = play("graph_variables");
+  CHECK(played.output == "42\n102\n");
+  CHECK_THAT(played.errors, has_text(R"(label="count\n<<<(1, 1, 1), (2, 1, 1), 0>>>")"));
+}
+
+TEST_CASE("a texture over plain memory has to be aligned, and within the card's limits") {
+  CHECK(play("texture_limits").output ==
+        "cudaErrorInvalidValue\ncudaErrorInvalidValue\ncudaErrorInvalidValue\ncudaSuccess\n416\n");
+}
+
+TEST_CASE("an mbarrier for no arrivals is a finding") {
+  CHECK(play("empty_mbarrier").finding().kind == DiagnosticKind::Sync);
 }

@@ -184,16 +184,169 @@ void unsupported() {
   show(cudaGetLastError());
 }
 
+cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
+  cudaStream_t stream;
+  cudaStreamCreateWithFlags(&stream, flags);
+  return stream;
+}
+
+template <class Work>
+cudaGraphExec_t captured(cudaStream_t stream, Work work, unsigned long long flags = 0) {
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  work();
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiateWithFlags(&ready, graph, flags);
+  return ready;
+}
+
+void capture_mistakes() {
+  const auto attempt = [](unsigned flags, cudaStreamCaptureMode mode, auto call) {
+    const cudaStream_t stream = new_stream(flags);
+    cudaGraph_t graph;
+    cudaStreamBeginCapture(stream, mode);
+    std::printf("%s ", cudaGetErrorName(call()));
+    show(cudaStreamEndCapture(stream, &graph));
+    cudaGetLastError();
+  };
+  const auto launch = [] {
+    count<<<1, 1>>>();
+    return cudaGetLastError();
+  };
+  const auto allocate = [] {
+    void* memory;
+    return cudaMalloc(&memory, 4);
+  };
+  const auto allocate_elsewhere = [&] {
+    cudaError_t status;
+    std::thread([&] { status = allocate(); }).join();
+    return status;
+  };
+  attempt(cudaStreamDefault, cudaStreamCaptureModeRelaxed, launch);
+  attempt(cudaStreamNonBlocking, cudaStreamCaptureModeGlobal, launch);
+  attempt(cudaStreamDefault, cudaStreamCaptureModeRelaxed, cudaDeviceSynchronize);
+  attempt(cudaStreamDefault, cudaStreamCaptureModeThreadLocal, allocate);
+  attempt(cudaStreamDefault, cudaStreamCaptureModeRelaxed, allocate);
+  attempt(cudaStreamDefault, cudaStreamCaptureModeGlobal, allocate_elsewhere);
+  attempt(cudaStreamDefault, cudaStreamCaptureModeThreadLocal, allocate_elsewhere);
+}
+
+void graph_in_turn() {
+  const cudaStream_t first = new_stream(), second = new_stream();
+  const cudaGraphExec_t ready = captured(first, [&] { count<<<1, 1, 0, first>>>(); });
+  int* flag;
+  cudaMallocHost(&flag, sizeof(int));
+  *flag = 0;
+  wait_for<<<1, 1, 0, first>>>(flag);
+  cudaGraphLaunch(ready, first);
+  cudaGraphLaunch(ready, second);
+  usleep(300000);
+  show(cudaStreamQuery(second));
+  *flag = 1;
+  std::printf("%d\n", read_total());
+}
+
+void graph_on_two_gpus() {
+  const cudaStream_t first = new_stream();
+  cudaEvent_t fork, join;
+  cudaEventCreate(&fork);
+  cudaSetDevice(1);
+  const cudaStream_t second = new_stream();
+  int* far = device_ints(1);
+  cudaEventCreate(&join);
+  cudaSetDevice(0);
+  const cudaGraphExec_t ready = captured(first, [&] {
+    cudaEventRecord(fork, first);
+    cudaSetDevice(1);
+    cudaStreamWaitEvent(second, fork);
+    poke<<<1, 1, 0, second>>>(far);
+    cudaEventRecord(join, second);
+    cudaSetDevice(0);
+    cudaStreamWaitEvent(first, join);
+  });
+  cudaGraphLaunch(ready, first);
+  show(cudaStreamSynchronize(first));
+}
+
+void graph_memory() {
+  const cudaStream_t stream = new_stream();
+  int* values = device_ints(4);
+  const auto fill = captured(stream, [&] { cudaMemsetAsync(values, 1, 16, stream); });
+  cudaFree(values);
+  show(cudaGraphLaunch(fill, stream));
+  for (const int flags : {0, int{cudaGraphInstantiateFlagAutoFreeOnLaunch}}) {
+    const auto work = [&] { cudaMallocAsync(&values, 16, stream); };
+    const cudaGraphExec_t allocate = captured(stream, work, flags);
+    cudaGraphLaunch(allocate, stream);
+    show(cudaGraphLaunch(allocate, stream));
+  }
+  show(cudaFreeAsync(values, stream));
+  show(cudaFreeAsync(values, stream));
+}
+
+void graph_variables() {
+  cudaGraph_t graph;
+  cudaGraphNode_t in, kernel, back;
+  cudaGraphExec_t ready;
+  int given = 40, other = 100, got = 0;
+  cudaGraphCreate(&graph, 0);
+  cudaGraphAddMemcpyNodeToSymbol(&in, graph, nullptr, 0, total, &given, 4, 0, cudaMemcpyDefault);
+  const cudaKernelNodeParams launch{reinterpret_cast<void*>(count), 1, 2};
+  cudaGraphAddKernelNode(&kernel, graph, &in, 1, &launch);
+  cudaGraphAddMemcpyNodeFromSymbol(&back, graph, &kernel, 1, &got, total, 4, 0, cudaMemcpyDefault);
+  cudaGraphInstantiateWithFlags(&ready, graph, 0);
+  for (int round = 0; round < 2; ++round) {
+    cudaGraphLaunch(ready, nullptr);
+    cudaDeviceSynchronize();
+    std::printf("%d\n", got);
+    cudaGraphExecMemcpyNodeSetParamsToSymbol(ready, in, total, &other, 4, 0, cudaMemcpyDefault);
+  }
+  cudaGraphDebugDotPrint(graph, "/dev/stderr", 0);
+}
+
+void texture_limits() {
+  char* memory = reinterpret_cast<char*>(device_ints(4096));
+  const auto create = [&](size_t offset, size_t pitch) {
+    cudaResourceDesc resource{cudaResourceTypePitch2D};
+    resource.res.pitch2D = {memory + offset, cudaCreateChannelDesc<float>(), 100, 3, pitch};
+    const cudaTextureDesc how{};
+    cudaTextureObject_t texture = 0;
+    show(cudaCreateTextureObject(&texture, &resource, &how, nullptr));
+    return texture;
+  };
+  create(0, 400);
+  create(4, 416);
+  create(0, size_t{1} << 63);
+  cudaResourceDesc read{};
+  cudaGetTextureObjectResourceDesc(&read, create(512, 416));
+  std::printf("%zu\n", read.res.pitch2D.pitchInBytes);
+}
+
+__global__ void expect(const int* arrivals) {
+  __shared__ long long barrier;
+  const auto place = static_cast<unsigned>(__cvta_generic_to_shared(&barrier));
+  asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(place), "r"(*arrivals));
+}
+
+void empty_mbarrier() {
+  expect<<<1, 1>>>(device_ints(1));
+  cudaDeviceSynchronize();
+}
+
 int main(int, char** argv) {
 #define SCENE(name) \
   { #name, name }
   const struct {
     const char* name;
     void (*play)();
-  } scenes[] = {SCENE(record),     SCENE(threads),     SCENE(per_thread), SCENE(host_releases),
-                SCENE(deadlock),   SCENE(left_queued), SCENE(left_stuck), SCENE(destructor),
-                SCENE(forks),      SCENE(rounding),    SCENE(callbacks),  SCENE(stale_handles),
-                SCENE(host_reads), SCENE(own_handler), SCENE(unsupported)};
+  } scenes[] = {
+      SCENE(record),         SCENE(threads),           SCENE(per_thread),   SCENE(host_releases),
+      SCENE(deadlock),       SCENE(left_queued),       SCENE(left_stuck),   SCENE(destructor),
+      SCENE(forks),          SCENE(rounding),          SCENE(callbacks),    SCENE(stale_handles),
+      SCENE(host_reads),     SCENE(own_handler),       SCENE(unsupported),  SCENE(capture_mistakes),
+      SCENE(graph_in_turn),  SCENE(graph_on_two_gpus), SCENE(graph_memory), SCENE(graph_variables),
+      SCENE(texture_limits), SCENE(empty_mbarrier)};
   for (const auto& scene : scenes) {
     if (std::strcmp(scene.name, argv[1]) == 0) {
       scene.play();
