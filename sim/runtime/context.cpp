@@ -196,6 +196,8 @@ void Context::finish() {
 }
 
 void Context::reset() {
+  device().synchronize();
+  graphs.forget(current_device);
   device().reset();
   streams.remove_if(
       [](const device::StreamPtr& stream) { return stream->device() == current_device; });

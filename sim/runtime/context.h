@@ -50,13 +50,15 @@ struct Pool {
   std::array<int, 3> switches = {1, 1, 1};
 };
 
-/// What a program can set and read back for a device, and what changes no result here.
+/// What a program can set and read back for a device.
 struct Preferences {
   unsigned device_flags = 0;
   cudaFuncCache cache_config = cudaFuncCachePreferNone;
   std::map<cudaLimit, size_t> limits;
   cudaMemPool_t default_pool = nullptr;
   cudaMemPool_t chosen_pool = nullptr;
+  /// The sizes that kernels were given as attributes, by their stubs. A side that is 0 is not set.
+  std::map<const void*, Dim3> cluster_sizes;
   /// By the stream's id.
   std::map<uint64_t, std::map<cudaStreamAttrID, cudaStreamAttrValue>> stream_attributes;
 };

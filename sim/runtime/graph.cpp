@@ -33,6 +33,16 @@ Nodes in_running_order(const Graph& graph) {
   return order;
 }
 
+bool uses_device(const Graph& graph, uint32_t device) {
+  return std::ranges::any_of(graph.nodes, [&](const auto& entry) {
+    const Node& node = entry.second;
+    return (node.type == cudaGraphNodeTypeKernel && node.device == device) ||
+           (node.memory && node.memory->device == device) ||
+           std::ranges::any_of(node.bodies,
+                               [&](const GraphPtr& body) { return uses_device(*body, device); });
+  });
+}
+
 GraphPtr snapshot_of(const Graph& graph) {
   auto copy = std::make_shared<Graph>(graph);
   for (auto& [handle, node] : copy->nodes) {

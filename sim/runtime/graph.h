@@ -21,6 +21,7 @@ using Nodes = std::vector<cudaGraphNode_t>;
 struct GraphMemory {
   uint64_t address = 0;
   uint64_t bytes = 0;
+  uint32_t device = 0;
 };
 
 /// A kernel node's parameters, with pointers to the arguments that its command holds.
@@ -62,6 +63,9 @@ struct Graph {
 
 /// Each node after all that it depends on, and else the earliest first. Refuses a cycle.
 Nodes in_running_order(const Graph& graph);
+
+/// Whether a kernel of the graph runs on that GPU, or a node allocates or frees there.
+bool uses_device(const Graph& graph, uint32_t device);
 
 /// A copy that later changes to the graph or its bodies do not reach. Nodes keep their handles.
 GraphPtr snapshot_of(const Graph& graph);

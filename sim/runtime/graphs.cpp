@@ -40,6 +40,16 @@ void Graphs::destroy(cudaGraph_t handle) {
   graphs_.remove(handle);
 }
 
+void Graphs::forget(uint32_t device) {
+  const auto uses_it = [&](const GraphPtr& graph) { return uses_device(*graph, device); };
+  graphs_.remove_if(uses_it);
+  executables.remove_if(uses_it);
+  live_memory.remove_if([&](const auto& memory) { return memory->device == device; });
+  const std::lock_guard lock(captures_mutex_);
+  std::erase_if(captures_,
+                [&](const auto& entry) { return entry.second.capture->device == device; });
+}
+
 GraphPtr Graphs::clone(const Graph& graph) {
   auto copy = std::make_shared<Graph>(Graph{.defaults = graph.defaults});
   std::map<cudaGraphNode_t, cudaGraphNode_t> clones;

@@ -40,6 +40,8 @@ class Graphs {
   cudaGraph_t add(GraphPtr graph) { return graphs_.add(std::move(graph)); }
   GraphPtr graph(cudaGraph_t handle) const;
   void destroy(cudaGraph_t handle);
+  /// Destroys what needs the GPU, before that is reset.
+  void forget(uint32_t device);
   /// With nodes of its own, bodies included.
   GraphPtr clone(const Graph& graph);
 

@@ -132,7 +132,8 @@ Node allocation_node(Context& context, uint64_t bytes, uint32_t device) {
     context.heap().free(memory->address);
     delete memory;
   };
-  const std::shared_ptr<const GraphMemory> memory(new GraphMemory{*address, bytes}, release);
+  const std::shared_ptr<const GraphMemory> memory(new GraphMemory{*address, bytes, device},
+                                                  release);
   context.graphs.known_memory.put(*address, memory);
   context.graphs.reserved_bytes += bytes;
   return {.type = cudaGraphNodeTypeMemAlloc, .memory = memory};

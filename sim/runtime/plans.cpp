@@ -1,5 +1,7 @@
 #include "sim/runtime/plans.h"
 
+#include <fmt/core.h>
+
 #include <span>
 
 #include "sim/runtime/call.h"
@@ -106,10 +108,24 @@ Place place_in_array(Context& context, cudaArray_const_t array, size_t x_bytes, 
   const auto fits = [](uint64_t first, uint64_t count, uint64_t size) {
     return first <= size && count <= size - first;
   };
-  require(fits(x_bytes, extent.row_bytes, image.row_pitch) && fits(y, extent.rows, image.height) &&
-          fits(z, extent.slices, image.slices));
+  if (!fits(x_bytes, extent.row_bytes, image.row_pitch) || !fits(y, extent.rows, image.height) ||
+      !fits(z, extent.slices, image.slices)) {
+    refuse_with_note(
+        "A copy to or from an array",
+        fmt::format("{} bytes × {} rows × {} slices from ({}, {}, {}) do not fit its {} × {} × {}",
+                    extent.row_bytes, extent.rows, extent.slices, x_bytes, y, z, image.row_pitch,
+                    image.height, image.slices),
+        "The width counts bytes in a 2D copy, and texels in cudaMallocArray and in a 3D copy.");
+  }
   return {image.address + x_bytes + y * image.row_pitch + z * image.slice_pitch(), image.row_pitch,
           image.slice_pitch()};
+}
+
+std::optional<Dim3> cluster_attribute_of(Context& context, const void* stub) {
+  return context.with_preferences([&](const Preferences& preferences) {
+    const auto found = preferences.cluster_sizes.find(stub);
+    return found == preferences.cluster_sizes.end() ? std::nullopt : std::optional(found->second);
+  });
 }
 
 // Most attributes are hints, or allow an overlap that a GPU need not make use of.
@@ -134,12 +150,21 @@ LaunchCall launch_call_of(const cudaLaunchConfig_t& config, const void* stub, vo
 device::KernelLaunch plan_launch(Context& context, const LaunchCall& call) {
   const auto kernel = Registry::instance().kernel(context.device(), call.stub);
   require(call.arguments != nullptr || kernel->declaration().parameters.empty());
+  const std::optional<Dim3> required = cluster_attribute_of(context, call.stub);
+  if (required && (required->volume() == 0 || call.cluster.value_or(*required) != *required)) {
+    refuse_with_note(
+        "A launch",
+        "the cluster's size that cudaFuncSetAttribute gave its kernel lacks a side, or is not the "
+        "launch's",
+        "Set the width, the height and the depth, and give the launch the same size or none.",
+        cudaErrorInvalidClusterSize);
+  }
   device::KernelLaunch launch{.kernel = kernel,
                               .shape = {{call.grid.x, call.grid.y, call.grid.z},
                                         {call.block.x, call.block.y, call.block.z},
                                         call.shared_bytes},
                               .parameters = kernel->pack(call.arguments),
-                              .cluster = call.cluster,
+                              .cluster = required ? required : call.cluster,
                               .cooperative = call.cooperative};
   if (const auto limit = context.device().prepare(launch)) {
     throw Refusal{error_for(*limit), true};

@@ -30,6 +30,9 @@ struct LaunchCall {
   bool cooperative = false;
 };
 
+/// What cudaFuncSetAttribute gave the kernel, if anything.
+std::optional<Dim3> cluster_attribute_of(Context& context, const void* stub);
+
 LaunchCall launch_call_of(const cudaLaunchConfig_t& config, const void* stub, void** arguments);
 device::KernelLaunch plan_launch(Context& context, const LaunchCall& call);
 

@@ -56,6 +56,13 @@ const OpenTexture& open_texture(Context& context, const Step& step, unsigned lan
     const std::optional<memory::Texture> texture = context.launch.memory.textures().find(handle);
     const auto allocation =
         texture ? context.launch.memory.find(texture->image.address) : std::nullopt;
+    if (allocation && !context.launch.machine.reaches(*allocation)) {
+      throw fatal_fault(
+          Ending::IllegalAddress, context, step.pc, lane, DiagnosticKind::InvalidPointer,
+          fmt::format("This texture or surface lies on GPU {}, and the kernel runs on GPU {}.",
+                      allocation->device, context.launch.machine.device),
+          "Give each GPU an array and an object of its own.");
+    }
     if (allocation && allocation->holds(texture->image.address, texture->image.bytes())) {
       std::byte* texels = allocation->host + (texture->image.address - allocation->address);
       known = context.textures.emplace(handle, OpenTexture{*texture, texels}).first;

@@ -1,9 +1,12 @@
 // Choosing, configuring, waiting for and resetting the device.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
 #include "shared/bits.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 
 using namespace warpsim;
 using namespace warpsim::runtime;
@@ -57,6 +60,11 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   return call([&](Context& context) {
+    if (device >= context.device_count()) {
+      refuse_with_note("cudaSetDevice", fmt::format("there is no GPU {}", device),
+                       "They are numbered from 0. --gpu-count N simulates N of them.",
+                       cudaErrorInvalidDevice);
+    }
     require_device(context, device);
     context.choose_device(device);
   });

@@ -15,6 +15,26 @@ std::shared_ptr<device::Kernel> kernel_of(Context& context, const void* stub) {
   return Registry::instance().kernel(context.device(), stub);
 }
 
+constexpr Dim3 kNoCluster{0, 0, 0};
+
+/// From its declaration, or else from its attributes.
+std::optional<Dim3> required_cluster_of(Context& context, const void* stub) {
+  const std::optional<Dim3> declared = kernel_of(context, stub)->declaration().required_cluster;
+  return declared ? declared : cluster_attribute_of(context, stub);
+}
+
+void set_cluster_side(Context& context, const void* stub, uint32_t Dim3::*side, int value) {
+  require(!kernel_of(context, stub)->declaration().required_cluster, cudaErrorNotPermitted);
+  require(value >= 0);
+  context.with_preferences([&](Preferences& preferences) {
+    Dim3& size = preferences.cluster_sizes.try_emplace(stub, kNoCluster).first->second;
+    size.*side = value;
+    if (size == kNoCluster) {
+      preferences.cluster_sizes.erase(stub);
+    }
+  });
+}
+
 int carve_out_percent_for(cudaFuncCache config) {
   switch (config) {
     case cudaFuncCachePreferNone:
@@ -48,7 +68,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
     result.maxDynamicSharedSizeBytes =
         gpu::max_dynamic_shared_bytes(architecture, kernel->demand());
     result.preferredShmemCarveout = kernel->carve_out_percent();
-    const Dim3 cluster = kernel->declaration().required_cluster.value_or(Dim3{0, 0, 0});
+    const Dim3 cluster = required_cluster_of(context, stub).value_or(kNoCluster);
     result.clusterDimMustBeSet = kernel->declaration().explicit_cluster ? 1 : 0;
     result.requiredClusterWidth = cluster.x;
     result.requiredClusterHeight = cluster.y;
@@ -66,10 +86,14 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
       require(kernel->set_carve_out_percent(value));
     } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
       kernel->allow_large_clusters(value != 0);
-    } else if (attribute != cudaFuncAttributeClusterSchedulingPolicyPreference) {
-      require(attribute >= cudaFuncAttributeClusterDimMustBeSet &&
-              attribute < cudaFuncAttributeMax);
-      refuse_unsupported("a cluster's size as a kernel's attribute, in place of the launch's");
+    } else if (attribute == cudaFuncAttributeRequiredClusterWidth) {
+      set_cluster_side(context, stub, &Dim3::x, value);
+    } else if (attribute == cudaFuncAttributeRequiredClusterHeight) {
+      set_cluster_side(context, stub, &Dim3::y, value);
+    } else if (attribute == cudaFuncAttributeRequiredClusterDepth) {
+      set_cluster_side(context, stub, &Dim3::z, value);
+    } else {
+      require(attribute == cudaFuncAttributeClusterSchedulingPolicyPreference);
     }
   });
 }
@@ -154,8 +178,9 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* stub,
     const auto kernel = kernel_of(context, stub);
     const LaunchCall launch = launch_call_of(out(config), stub, nullptr);
     const std::optional<Dim3> size =
-        launch.cluster ? launch.cluster : kernel->declaration().required_cluster;
-    require(size && !gpu::check_cluster(gpu, *size, *size, kernel->allows_large_clusters()),
+        launch.cluster ? launch.cluster : required_cluster_of(context, stub);
+    require(size && size->volume() != 0 &&
+                !gpu::check_cluster(gpu, *size, *size, kernel->allows_large_clusters()),
             cudaErrorInvalidClusterSize);
     const uint64_t threads = Dim3{launch.block.x, launch.block.y, launch.block.z}.volume();
     require(threads > 0);
@@ -168,7 +193,7 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* stub,
                                                  const cudaLaunchConfig_t* /*config*/) {
   return call_device([&](Context& context) {
     const auto kernel = kernel_of(context, stub);
-    const std::optional<Dim3>& required = kernel->declaration().required_cluster;
+    const std::optional<Dim3> required = required_cluster_of(context, stub);
     out(size) =
         required ? required->volume()
                  : gpu::max_cluster_blocks(context.device().gpu(), kernel->allows_large_clusters());

@@ -52,14 +52,46 @@ cudaError_t change(cudaGraphExec_t executable, cudaGraphNode_t handle,
   });
 }
 
+cudaPitchedPtr box_of(const device::Region& region, device::Extent extent) {
+  const uint64_t pitch = std::max(region.row_pitch, extent.row_bytes);
+  return {region.pageable() ? region.host : reinterpret_cast<void*>(region.address), pitch,
+          extent.row_bytes, std::max(region.slice_pitch / pitch, extent.rows)};
+}
+
+/// A captured copy or fill has only its command, which tells its parameters.
+void recover_parameters(Node& node) {
+  if (!std::holds_alternative<std::monostate>(node.parameters)) {
+    return;
+  }
+  if (const auto* copy = std::get_if<device::Copy>(&node.command)) {
+    const device::Extent extent = copy->extent;
+    const bool to_device = copy->to.on_device();
+    node.parameters = cudaMemcpy3DParms{
+        .srcPtr = box_of(copy->from, extent),
+        .dstPtr = box_of(copy->to, extent),
+        .extent = {extent.row_bytes, extent.rows, extent.slices},
+        .kind = copy->from.on_device()
+                    ? (to_device ? cudaMemcpyDeviceToDevice : cudaMemcpyDeviceToHost)
+                    : (to_device ? cudaMemcpyHostToDevice : cudaMemcpyHostToHost)};
+  } else if (const auto* fill = std::get_if<device::Fill>(&node.command)) {
+    if (fill->extent.slices > 1) {
+      refuse_unsupported("reading back the parameters of a captured fill in three dimensions");
+    }
+    const cudaPitchedPtr box = box_of(fill->to, fill->extent);
+    node.parameters = cudaMemsetParams{box.ptr,
+                                       box.pitch,
+                                       fill->value,
+                                       fill->value_bytes,
+                                       fill->extent.row_bytes / fill->value_bytes,
+                                       fill->extent.rows};
+  }
+}
+
 template <class Parameters>
 cudaError_t read_back(cudaGraphNode_t handle, Parameters* parameters) {
   return call_device([&](Context& context) {
-    const Node& node = context.graphs.node(handle);
-    if (std::holds_alternative<std::monostate>(node.parameters) &&
-        (node.type == cudaGraphNodeTypeMemcpy || node.type == cudaGraphNodeTypeMemset)) {
-      refuse_unsupported("reading back the parameters of a captured copy or fill");
-    }
+    Node& node = context.graphs.node(handle);
+    recover_parameters(node);
     out(parameters) = out(std::get_if<Parameters>(&node.parameters));
   });
 }
@@ -86,9 +118,12 @@ Node allocating(Context& context, Parameters& parameters) {
 }
 
 #if CUDART_VERSION >= 12030
+constexpr const char* kConditionLabel = "a graph's condition";
+
 Node conditional_node(Context& context, cudaConditionalNodeParams& parameters) {
   const std::optional<memory::Allocation> word = context.memory().find(parameters.handle);
-  require(word && word->address == parameters.handle && parameters.size > 0);
+  require(word && word->label == kConditionLabel && word->address == parameters.handle &&
+          parameters.size > 0);
   using Kind = device::Conditional::Kind;
   const Kind kind = parameters.type == cudaGraphCondTypeIf      ? Kind::If
                     : parameters.type == cudaGraphCondTypeWhile ? Kind::While
@@ -305,7 +340,7 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle,
     require_flags(flags, cudaGraphCondAssignDefault);
     const GraphPtr owner = context.graphs.graph(graph);
     const auto word = context.memory().allocate(sizeof value, memory::MemoryKind::Device,
-                                                "a graph's condition", context.device().number());
+                                                kConditionLabel, context.device().number());
     require(word.has_value(), cudaErrorMemoryAllocation);
     if (flags != 0) {
       owner->defaults.push_back(

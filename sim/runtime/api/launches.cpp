@@ -1,8 +1,11 @@
 // Kernel launches, by <<< >>> and by call.
+#include <fmt/core.h>
+
 #include <array>
 #include <span>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/mistakes.h"
 #include "sim/runtime/nodes.h"
 
 using namespace warpsim;
@@ -24,8 +27,15 @@ thread_local size_t configurations_pushed = 0;
 
 cudaError_t launch(const LaunchCall& call, cudaStream_t stream) {
   return call_device([&](Context& context) {
-    require(context.stream(stream)->device() == context.device().number(),
-            cudaErrorInvalidResourceHandle);
+    const uint32_t owner = context.stream(stream)->device();
+    if (owner != context.device().number()) {
+      refuse_with_note(
+          "A launch",
+          fmt::format("its stream belongs to GPU {}, and GPU {} is current", owner,
+                      context.device().number()),
+          "Call cudaSetDevice before creating a stream, and again before launching into it.",
+          cudaErrorInvalidResourceHandle);
+    }
     enqueue(context, stream, kernel_node(context, call));
   });
 }

@@ -30,8 +30,13 @@ memory::TexelFormat format_of(const cudaChannelFormatDesc& format) {
   const auto channels =
       std::ranges::find_if(bits, [&](int one) { return one != format.x; }) - bits.begin();
   const bool is_float = format.f == cudaChannelFormatKindFloat;
-  require(format.f != cudaChannelFormatKindNone && channels != 3 &&
-              std::ranges::count(bits, 0) == 4 - channels &&
+  if (channels == 3 || format.f == cudaChannelFormatKindNone) {
+    refuse_with_note("Making an array or a texture",
+                     "a texel has 1, 2 or 4 channels of at most 32 bits",
+                     "Pad float3 or uchar3 to four channels, and store a double as an int2.",
+                     cudaErrorInvalidChannelDescriptor);
+  }
+  require(std::ranges::count(bits, 0) == 4 - channels &&
               (format.x == 32 || format.x == 16 || (format.x == 8 && !is_float)),
           cudaErrorInvalidChannelDescriptor);
   return {is_float                                  ? Kind::Float

@@ -189,9 +189,7 @@ TEST_CASE("a graph's launch waits for its last one, in whichever stream") {
 }
 
 TEST_CASE("a graph's kernel runs on the GPU that it was captured on") {
-  RunSettings settings{.ptxas = PTXAS};
-  settings.gpu_count = 2;
-  const Played played = play("graph_on_two_gpus", settings);
+  const Played played = play("graph_on_two_gpus", {.gpu_count = 2, .ptxas = PTXAS});
   CHECK(played.output == "cudaSuccess\n");
   REQUIRE(played.profile.launches.size() == 1);
   CHECK(played.profile.launches[0].device == 1);
@@ -219,4 +217,14 @@ TEST_CASE("a texture over plain memory has to be aligned, and within the card's 
 
 TEST_CASE("an mbarrier for no arrivals is a finding") {
   CHECK(play("empty_mbarrier").finding().kind == DiagnosticKind::Sync);
+}
+
+TEST_CASE("captured copies and fills can be read back and changed, until the GPU is reset") {
+  CHECK(play("captured_parameters").output == "cudaSuccess\n7070707\ncudaErrorInvalidValue\n");
+}
+
+TEST_CASE("a program that wants a second GPU is told how, and cannot read the first's textures") {
+  CHECK_THAT(play("wrong_gpu").finding().remedy, has_text("--gpu-count"));
+  CHECK(play("wrong_gpu", {.gpu_count = 2, .ptxas = PTXAS}).output ==
+        "cudaSuccess\ncudaErrorIllegalAddress\n");
 }

@@ -334,19 +334,79 @@ void empty_mbarrier() {
   cudaDeviceSynchronize();
 }
 
+void captured_parameters() {
+  const cudaStream_t stream = new_stream();
+  int* values = device_ints(32);
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaMemsetAsync(values, 1, 64, stream);
+  cudaMemcpyAsync(values + 16, values, 64, cudaMemcpyDefault, stream);
+  count<<<1, 1, 0, stream>>>();
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiateWithFlags(&ready, graph, 0);
+
+  cudaGraphNode_t nodes[2];
+  size_t room = 2;
+  cudaMemsetParams fill;
+  cudaMemcpy3DParms copy;
+  cudaGraphGetNodes(graph, nodes, &room);
+  cudaGraphMemsetNodeGetParams(nodes[0], &fill);
+  cudaGraphMemcpyNodeGetParams(nodes[1], &copy);
+  fill.value = 7;
+  cudaGraphExecMemsetNodeSetParams(ready, nodes[0], &fill);
+  show(cudaGraphExecMemcpyNodeSetParams(ready, nodes[1], &copy));
+  cudaGraphLaunch(ready, stream);
+  int last = 0;
+  cudaMemcpy(&last, values + 31, sizeof last, cudaMemcpyDeviceToHost);
+  std::printf("%x\n", last);
+  cudaDeviceReset();
+  show(cudaGraphLaunch(ready, nullptr));
+}
+
+__global__ void fetch(cudaTextureObject_t texture) { total = tex1Dfetch<int>(texture, 0); }
+
+void wrong_gpu() {
+  cudaResourceDesc resource{cudaResourceTypeLinear};
+  resource.res.linear = {device_ints(4), cudaCreateChannelDesc<int>(), 16};
+  const cudaTextureDesc how{};
+  cudaTextureObject_t texture = 0;
+  cudaCreateTextureObject(&texture, &resource, &how, nullptr);
+  show(cudaSetDevice(1));
+  fetch<<<1, 1>>>(texture);
+  show(cudaDeviceSynchronize());
+}
+
 int main(int, char** argv) {
 #define SCENE(name) \
   { #name, name }
   const struct {
     const char* name;
     void (*play)();
-  } scenes[] = {
-      SCENE(record),         SCENE(threads),           SCENE(per_thread),   SCENE(host_releases),
-      SCENE(deadlock),       SCENE(left_queued),       SCENE(left_stuck),   SCENE(destructor),
-      SCENE(forks),          SCENE(rounding),          SCENE(callbacks),    SCENE(stale_handles),
-      SCENE(host_reads),     SCENE(own_handler),       SCENE(unsupported),  SCENE(capture_mistakes),
-      SCENE(graph_in_turn),  SCENE(graph_on_two_gpus), SCENE(graph_memory), SCENE(graph_variables),
-      SCENE(texture_limits), SCENE(empty_mbarrier)};
+  } scenes[] = {SCENE(record),
+                SCENE(threads),
+                SCENE(per_thread),
+                SCENE(host_releases),
+                SCENE(deadlock),
+                SCENE(left_queued),
+                SCENE(left_stuck),
+                SCENE(destructor),
+                SCENE(forks),
+                SCENE(rounding),
+                SCENE(callbacks),
+                SCENE(stale_handles),
+                SCENE(host_reads),
+                SCENE(own_handler),
+                SCENE(unsupported),
+                SCENE(capture_mistakes),
+                SCENE(graph_in_turn),
+                SCENE(graph_on_two_gpus),
+                SCENE(graph_memory),
+                SCENE(graph_variables),
+                SCENE(texture_limits),
+                SCENE(empty_mbarrier),
+                SCENE(captured_parameters),
+                SCENE(wrong_gpu)};
   for (const auto& scene : scenes) {
     if (std::strcmp(scene.name, argv[1]) == 0) {
       scene.play();

@@ -360,6 +360,32 @@ TEST_CASE("a closed library that is not even installed is named") {
   check_refused(run({folder.file("app")}), "app uses libcublas.so.99");
 }
 
+TEST_CASE("a cluster's size can be a kernel's attribute, and a bulk copy's is checked") {
+  const Result result = run({source_file("attribute.cu", R"(
+    #include <cstdio>
+    __global__ void kernel(int* v, int bytes) {
+      __shared__ __align__(16) int tile[32];
+      if (blockIdx.x == 3) {
+        printf("%u of %u\n", __clusterRelativeBlockRank(), __clusterSizeInBlocks());
+        asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+                     :: "l"(v), "r"(unsigned(__cvta_generic_to_shared(tile))), "r"(bytes));
+      }
+    }
+    int main() {
+      int* v;
+      cudaMalloc(&v, 128);
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeRequiredClusterWidth, 2);
+      kernel<<<4, 1>>>(v, 0);
+      printf("%s\n", cudaGetErrorName(cudaGetLastError()));
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeRequiredClusterHeight, 1);
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeRequiredClusterDepth, 1);
+      kernel<<<4, 1>>>(v, 100);
+      cudaDeviceSynchronize();
+    })")});
+  CHECK(result.output == "cudaErrorInvalidClusterSize\n1 of 2\n");
+  CHECK_THAT(result.diagnostic(DiagnosticKind::Misaligned).cause, has_text("this one has 100"));
+}
+
 TEST_CASE("each GPU has its own memory and variables, and reaches a peer's only when allowed") {
   const std::string source = source_file("peers.cu", R"(
     #include <cstdio>
