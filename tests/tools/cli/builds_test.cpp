@@ -187,7 +187,7 @@ TEST_CASE("a fresh CMake project runs its tests, whatever library path they set"
        folder.path(), kNvcc}));
 }
 
-TEST_CASE("a CMake project that was configured for the static runtime is told how to change") {
+TEST_CASE("a CMake project that was configured for the static runtime gets the shared one") {
   const TemporaryFolder folder;
   write_file(folder.file("plain.cu"), kPlainProgram);
   write_file(
@@ -195,8 +195,18 @@ TEST_CASE("a CMake project that was configured for the static runtime is told ho
       "cmake_minimum_required(VERSION 3.24)\nproject(p CUDA)\nadd_executable(app plain.cu)\n");
   succeed({"cmake", "-S", folder.path(), "-B", folder.file("b"),
            "-DCMAKE_CUDA_COMPILER=" + kNvcc.string()});
-  check_refused(run({"sh", "-c", R"(cmake --build "$0" && "$0/app")", folder.file("b")}),
-                "CMAKE_CUDA_RUNTIME_LIBRARY to Shared");
+  const Result result = run({"sh", "-c", R"(cmake --build "$0" && "$0/app")", folder.file("b")});
+  check_ran(result);
+  CHECK(times_in(result.prose(), "gave the linker the shared one") == 1);
+}
+
+TEST_CASE("g++ links the shared runtime where it is given the static one, by name or by path") {
+  const TemporaryFolder folder;
+  const std::string object = built_with_nvcc(plain_source(), {"-c"});
+  for (const std::string& runtime : Words{"-lcudart_static", kLibraries / "libcudart_static.a"}) {
+    check_ran(run({"sh", "-c", R"(g++ "$1" -L"$2" "$3" -o "$0" && "$0")", folder.file("app"),
+                   object, kLibraries, runtime}));
+  }
 }
 
 TEST_CASE("neither an RPATH to NVIDIA's runtime nor AddressSanitizer keeps the simulator out") {
