@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <functional>
 #include <set>
 
 #include "shared/files.h"
@@ -258,17 +257,19 @@ NvccRun run_nvcc(Command command) {
   std::vector<std::string> changes;
   std::vector<Revival> untried = kLacksOldNames ? revivals() : std::vector<Revival>();
   const auto revive = [&](const auto& is_needed) {
-    const auto needed = std::ranges::stable_partition(untried, std::not_fn(is_needed));
-    for (const Revival& revival : needed) {
+    const size_t before = changes.size();
+    for (const Revival& revival : untried) {
+      if (!is_needed(revival)) {
+        continue;
+      }
       if (revival.flag.starts_with("-std=")) {
         drop_standard(command.words);
       }
       command.words.push_back(revival.flag);
       changes.push_back(revival.change);
     }
-    const bool any = !needed.empty();
-    untried.erase(needed.begin(), needed.end());
-    return any;
+    std::erase_if(untried, is_needed);
+    return changes.size() > before;
   };
 
   // C takes a call of what was never declared, and only the linker would complain.
