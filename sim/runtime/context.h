@@ -33,6 +33,12 @@ struct Array {
   unsigned flags = 0;
 };
 
+/// What a texture or surface object was made from.
+struct TextureSource {
+  cudaResourceDesc resource{};
+  cudaTextureDesc sampling{};
+};
+
 struct Pool {
   explicit Pool(uint32_t on_device) : device(on_device) {}
 
@@ -44,13 +50,15 @@ struct Pool {
   std::array<int, 3> switches = {1, 1, 1};
 };
 
-/// What a program can set and read back for a device, and what changes no result here.
+/// What a program can set and read back for a device.
 struct Preferences {
   unsigned device_flags = 0;
   cudaFuncCache cache_config = cudaFuncCachePreferNone;
   std::map<cudaLimit, size_t> limits;
   cudaMemPool_t default_pool = nullptr;
   cudaMemPool_t chosen_pool = nullptr;
+  /// The sizes that kernels were given as attributes, by their stubs. A side that is 0 is not set.
+  std::map<const void*, Dim3> cluster_sizes;
   /// By the stream's id.
   std::map<uint64_t, std::map<cudaStreamAttrID, cudaStreamAttrValue>> stream_attributes;
 };
@@ -94,6 +102,7 @@ class Context {
   Handles<cudaStream_t, device::StreamPtr> streams;
   Handles<cudaEvent_t, Event> events;
   Handles<cudaArray_const_t, Array> arrays;
+  Handles<uint64_t, TextureSource> texture_sources;
   Handles<cudaMemPool_t, std::shared_ptr<Pool>> pools;
   /// By address, what gives an allocation's bytes back to its pool when it goes.
   Handles<uint64_t, std::shared_ptr<void>> loans;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/device/command.h"
+#include "sim/device/scheduler.h"
 #include "sim/runtime/declarations.h"
 
 namespace warpsim::runtime {
@@ -20,6 +21,7 @@ using Nodes = std::vector<cudaGraphNode_t>;
 struct GraphMemory {
   uint64_t address = 0;
   uint64_t bytes = 0;
+  uint32_t device = 0;
 };
 
 /// A kernel node's parameters, with pointers to the arguments that its command holds.
@@ -45,6 +47,8 @@ struct Node {
   /// The node that it is a clone of.
   cudaGraphNode_t original = nullptr;
   bool enabled = true;
+  /// Of a kernel: the GPU that was current, which need not be the launching stream's.
+  uint32_t device = 0;
 };
 
 struct Graph {
@@ -52,10 +56,16 @@ struct Graph {
   std::map<cudaGraphNode_t, Node> nodes;
   /// Gives the conditions their values as a launch starts.
   std::vector<device::Fill> defaults;
+  /// Of an instance: how it was made, and the end of its last launch, which the next waits for.
+  uint64_t flags = 0;
+  device::Ticket last_launch;
 };
 
 /// Each node after all that it depends on, and else the earliest first. Refuses a cycle.
 Nodes in_running_order(const Graph& graph);
+
+/// Whether a kernel of the graph runs on that GPU, or a node allocates or frees there.
+bool uses_device(const Graph& graph, uint32_t device);
 
 /// A copy that later changes to the graph or its bodies do not reach. Nodes keep their handles.
 GraphPtr snapshot_of(const Graph& graph);

@@ -13,6 +13,7 @@
 #include "shared/process.h"
 #include "shared/run/folder.h"
 #include "shared/text.h"
+#include "tools/audit/notes.h"
 
 namespace warpsim::cli {
 namespace {
@@ -67,7 +68,8 @@ Diagnostic explain_static_runtime(std::vector<std::string> files) {
                                listed(files, "and"), count == 1 ? "has" : "have"),
           .remedy =
               "Link it again with `nvcc -cudart shared -lineinfo` (in CMake, set "
-              "CMAKE_CUDA_RUNTIME_LIBRARY to Shared), or give warpsim the .cu files."};
+              "CMAKE_CUDA_RUNTIME_LIBRARY to Shared; with g++, take -lcudart), or give warpsim the "
+              ".cu files."};
 }
 
 Diagnostic explain_closed(const Refusal& refusal, const std::string& library) {
@@ -118,6 +120,15 @@ Diagnostic explain(const Refusal& refusal, const std::string& runtime) {
           "link with -lcuda."};
 }
 
+/// cuBLAS brings cuBLASLt with it, which its user may never have heard of.
+bool only_repeats(const Refusal& refusal, const std::set<Refusal>& all) {
+  return file_name(refusal.asker).starts_with("libcublasLt.") &&
+         std::ranges::any_of(all, [](const Refusal& other) {
+           return other.what == run_folder::kRefused &&
+                  file_name(other.asker).starts_with("libcublas.");
+         });
+}
+
 bool is_for_static_runtime(const Refusal& refusal) {
   return !refusal.library.starts_with("libcudart") &&
          !is_one_of(refusal.asker, run_folder::kClosedLibraries) &&
@@ -131,7 +142,10 @@ std::vector<Diagnostic> explain_refusals(const std::string& folder, const std::s
   std::set<std::string> with_static_runtime;
   const std::set<Refusal> refusals = read_refusals(folder);
   for (const Refusal& refusal : refusals) {
-    if (refusal.what == run_folder::kUnwatched) {
+    if (refusal.what == audit::kRelinked) {
+      diagnostics.push_back({.cause = "The build named CUDA's static runtime, which cannot be "
+                                      "simulated, so warpsim gave the linker the shared one."});
+    } else if (refusal.what == run_folder::kUnwatched) {
       explain_escapes(refusal, diagnostics);
     } else if (refusal.what != run_folder::kRefused) {
       // One that loads is named when it asks for the driver.
@@ -141,7 +155,7 @@ std::vector<Diagnostic> explain_refusals(const std::string& folder, const std::s
       }
     } else if (is_for_static_runtime(refusal)) {
       with_static_runtime.insert(file_name(refusal.asker));
-    } else {
+    } else if (!only_repeats(refusal, refusals)) {
       diagnostics.push_back(explain(refusal, runtime));
     }
   }

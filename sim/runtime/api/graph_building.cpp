@@ -48,17 +48,50 @@ cudaError_t change(cudaGraphExec_t executable, cudaGraphNode_t handle,
     require(found != graph->nodes.end() && found->second.type == changed.type);
     found->second.command = std::move(changed.command);
     found->second.parameters = std::move(changed.parameters);
+    found->second.device = changed.device;
   });
+}
+
+cudaPitchedPtr box_of(const device::Region& region, device::Extent extent) {
+  const uint64_t pitch = std::max(region.row_pitch, extent.row_bytes);
+  return {region.pageable() ? region.host : reinterpret_cast<void*>(region.address), pitch,
+          extent.row_bytes, std::max(region.slice_pitch / pitch, extent.rows)};
+}
+
+/// A captured copy or fill has only its command, which tells its parameters.
+void recover_parameters(Node& node) {
+  if (!std::holds_alternative<std::monostate>(node.parameters)) {
+    return;
+  }
+  if (const auto* copy = std::get_if<device::Copy>(&node.command)) {
+    const device::Extent extent = copy->extent;
+    const bool to_device = copy->to.on_device();
+    node.parameters = cudaMemcpy3DParms{
+        .srcPtr = box_of(copy->from, extent),
+        .dstPtr = box_of(copy->to, extent),
+        .extent = {extent.row_bytes, extent.rows, extent.slices},
+        .kind = copy->from.on_device()
+                    ? (to_device ? cudaMemcpyDeviceToDevice : cudaMemcpyDeviceToHost)
+                    : (to_device ? cudaMemcpyHostToDevice : cudaMemcpyHostToHost)};
+  } else if (const auto* fill = std::get_if<device::Fill>(&node.command)) {
+    if (fill->extent.slices > 1) {
+      refuse_unsupported("reading back the parameters of a captured fill in three dimensions");
+    }
+    const cudaPitchedPtr box = box_of(fill->to, fill->extent);
+    node.parameters = cudaMemsetParams{box.ptr,
+                                       box.pitch,
+                                       fill->value,
+                                       fill->value_bytes,
+                                       fill->extent.row_bytes / fill->value_bytes,
+                                       fill->extent.rows};
+  }
 }
 
 template <class Parameters>
 cudaError_t read_back(cudaGraphNode_t handle, Parameters* parameters) {
   return call_device([&](Context& context) {
-    const Node& node = context.graphs.node(handle);
-    if (std::holds_alternative<std::monostate>(node.parameters) &&
-        (node.type == cudaGraphNodeTypeMemcpy || node.type == cudaGraphNodeTypeMemset)) {
-      refuse_unsupported("reading back the parameters of a captured copy or fill");
-    }
+    Node& node = context.graphs.node(handle);
+    recover_parameters(node);
     out(parameters) = out(std::get_if<Parameters>(&node.parameters));
   });
 }
@@ -85,13 +118,17 @@ Node allocating(Context& context, Parameters& parameters) {
 }
 
 #if CUDART_VERSION >= 12030
+constexpr const char* kConditionLabel = "a graph's condition";
+
 Node conditional_node(Context& context, cudaConditionalNodeParams& parameters) {
   const std::optional<memory::Allocation> word = context.memory().find(parameters.handle);
-  require(word && word->address == parameters.handle && parameters.size > 0);
+  require(word && word->label == kConditionLabel && word->address == parameters.handle &&
+          parameters.size > 0);
   using Kind = device::Conditional::Kind;
   const Kind kind = parameters.type == cudaGraphCondTypeIf      ? Kind::If
                     : parameters.type == cudaGraphCondTypeWhile ? Kind::While
                                                                 : Kind::Switch;
+  require(kind == Kind::Switch || parameters.size <= (kind == Kind::If ? 2U : 1U));
   Node node{cudaGraphNodeTypeConditional,
             device::Conditional{kind, reinterpret_cast<const uint32_t*>(word->host)}};
   auto handles = std::make_shared<std::vector<cudaGraph_t>>();
@@ -180,10 +217,12 @@ cudaError_t change_edges(cudaGraph_t handle, const cudaGraphNode_t* from, const 
 // CUDA 13 gave these calls a parameter for data on the edges, which only lets work start sooner.
 #if CUDART_VERSION >= 13000
 #define GIVEN_EDGE_DATA const cudaGraphEdgeData* /*data*/,
-#define ASKED_EDGE_DATA cudaGraphEdgeData* /*data*/,
+#define ASKED_EDGE_DATA cudaGraphEdgeData *data,
+#define GIVE_EDGE_DATA(count) std::fill_n(data, data != nullptr ? (count) : 0, cudaGraphEdgeData{})
 #else
 #define GIVEN_EDGE_DATA
 #define ASKED_EDGE_DATA
+#define GIVE_EDGE_DATA(count)
 #endif
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
@@ -301,7 +340,7 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle,
     require_flags(flags, cudaGraphCondAssignDefault);
     const GraphPtr owner = context.graphs.graph(graph);
     const auto word = context.memory().allocate(sizeof value, memory::MemoryKind::Device,
-                                                "a graph's condition", context.device().number());
+                                                kConditionLabel, context.device().number());
     require(word.has_value(), cudaErrorMemoryAllocation);
     if (flags != 0) {
       owner->defaults.push_back(
@@ -360,13 +399,16 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
     size_t room = out(count);
     give_list(starts, from, &room);
     give_list(ends, to, count);
+    GIVE_EDGE_DATA(to != nullptr ? *count : 0);
   });
 }
 
 cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes,
                                          ASKED_EDGE_DATA size_t* count) {
-  return call_device(
-      [&](Context& context) { give_list(context.graphs.node(node).dependencies, nodes, count); });
+  return call_device([&](Context& context) {
+    give_list(context.graphs.node(node).dependencies, nodes, count);
+    GIVE_EDGE_DATA(nodes != nullptr ? *count : 0);
+  });
 }
 
 cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes,
@@ -376,6 +418,7 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
       return std::ranges::count(other.dependencies, node) != 0;
     };
     give_list(nodes_where(*context.graphs.graph_of(node), depends), nodes, count);
+    GIVE_EDGE_DATA(nodes != nullptr ? *count : 0);
   });
 }
 
@@ -421,6 +464,12 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node,
                                          const cudaMemcpy3DParms* parameters) {
   return change(nullptr, node, parameters);
+}
+
+cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void* from,
+                                           size_t bytes, cudaMemcpyKind kind) {
+  const cudaMemcpy3DParms parameters = linear_copy(to, from, bytes, kind);
+  return change(nullptr, node, &parameters);
 }
 
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* parameters) {
