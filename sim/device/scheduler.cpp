@@ -153,6 +153,12 @@ void Scheduler::block_on(Lock& lock, const Ticket& ticket) {
 }
 
 void Scheduler::wait_for_each(Lock& lock, const std::vector<Ticket>& tickets) {
+  // All at once, as the first may wait for what a later one does.
+  for (const Ticket& ticket : tickets) {
+    if (!ticket->done) {
+      release(ticket->order.after);
+    }
+  }
   for (const Ticket& ticket : tickets) {
     block_on(lock, ticket);
     host_ns_ = std::max(host_ns_, ticket->end_ns);
@@ -208,6 +214,9 @@ bool Scheduler::poll(const Stream& stream) {
     return false;
   }
   wait_for_each(lock, tickets);
+  if (stream.kind_ == StreamKind::Legacy) {
+    seen_by_host_.add(devices_[stream.device_].blocking);
+  }
   return true;
 }
 
@@ -350,7 +359,9 @@ void Scheduler::watch() {
       running.yields =
           running.yields || (running.turn.may_wait && now - running.started >= kTimeSlice);
     }
-    if (!busy_.empty() && awaited_.empty() && now - held_since_ >= kLongestHold) {
+    // What the host waits for may itself wait, if it is a host function.
+    const bool may_be_stuck = awaited_.empty() || std::ranges::any_of(running_, &Running::yields);
+    if (!busy_.empty() && may_be_stuck && now - held_since_ >= kLongestHold) {
       release(events::CommandSet(submitted_));
     }
     call_runner();
