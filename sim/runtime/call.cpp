@@ -41,12 +41,12 @@ std::string family_of(std::string_view function) {
   return has("Mipmap") ? "mipmaps" : "this call of the runtime";
 }
 
-cudaError_t translate_exception() {
+cudaError_t translate_exception(const char* function) {
   try {
     throw;
   } catch (const Refusal& refusal) {
     if (!refusal.explained) {
-      note_returned(refusal.error);
+      note_returned(refusal.error, function);
     }
     return refusal.error;
   } catch (const Error& error) {
@@ -115,6 +115,8 @@ cudaError_t& last_error() {
   return error;
 }
 
-cudaError_t fail_call() noexcept { return last_error() = translate_exception(); }
+cudaError_t fail_call(const char* function) noexcept {
+  return last_error() = translate_exception(function);
+}
 
 }  // namespace warpsim::runtime

@@ -22,12 +22,12 @@ inline uint64_t address_of(const void* pointer) { return reinterpret_cast<uint64
 
 cudaError_t error_of(device::Breakdown fault);
 cudaError_t& last_error();
-/// Translates the exception that is being handled.
-cudaError_t fail_call() noexcept;
+/// Translates the exception that is being handled in `function`.
+cudaError_t fail_call(const char* function = "") noexcept;
 
 /// Runs `body` with the context. It returns nothing, or else a status that is no error.
 template <class Body>
-cudaError_t call(const Body& body) noexcept {
+cudaError_t call(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
   try {
     if constexpr (std::is_void_v<decltype(body(Context::current()))>) {
       body(Context::current());
@@ -36,7 +36,7 @@ cudaError_t call(const Body& body) noexcept {
       return body(Context::current());
     }
   } catch (...) {
-    return fail_call();
+    return fail_call(function);
   }
 }
 
@@ -44,8 +44,8 @@ void require_no_fault(Context& context);
 
 /// The same for a call that uses the device. Those keep failing once a kernel has faulted.
 template <class Body>
-cudaError_t call_device(const Body& body) noexcept {
-  return call([&](Context& context) {
+cudaError_t call_device(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+  const auto guarded = [&](Context& context) {
     require_no_fault(context);
     cudaError_t status = cudaSuccess;
     if constexpr (std::is_void_v<decltype(body(context))>) {
@@ -55,7 +55,8 @@ cudaError_t call_device(const Body& body) noexcept {
     }
     require_no_fault(context);
     return status;
-  });
+  };
+  return call(guarded, function);
 }
 
 }  // namespace warpsim::runtime

@@ -25,6 +25,20 @@ std::optional<memory::Allocation> freed_at(const memory::GlobalMemory& memory, u
   return nearest && nearest->freed && nearest->holds(address, 1) ? nearest : std::nullopt;
 }
 
+[[noreturn]] void refuse_to_free(const memory::GlobalMemory& memory, std::string_view call,
+                                 uint64_t address, std::string remedy) {
+  if (const auto freed = freed_at(memory, address)) {
+    refuse(DiagnosticKind::UseAfterFree, call, freed->label + " was already freed",
+           "Free each allocation once.");
+  }
+  const auto live = memory.find(address);
+  refuse(DiagnosticKind::InvalidPointer, call,
+         live ? fmt::format("it was given byte {} of {}", with_separators(address - live->address),
+                            live->label)
+              : "its pointer is to no memory that CUDA allocated",
+         std::move(remedy));
+}
+
 }  // namespace
 
 void refuse_range(const memory::GlobalMemory& memory, Side side, uint64_t address, uint64_t bytes) {
@@ -61,17 +75,15 @@ void refuse_host_side(Side side) {
 }
 
 void refuse_free(const memory::GlobalMemory& memory, uint64_t address) {
-  if (const auto freed = freed_at(memory, address)) {
-    refuse(DiagnosticKind::UseAfterFree, "cudaFree", freed->label + " was already freed",
-           "Free each allocation once.");
-  }
-  const auto live = memory.find(address);
-  refuse(DiagnosticKind::InvalidPointer, "cudaFree",
-         live ? fmt::format("it was given byte {} of {}", with_separators(address - live->address),
-                            live->label)
-              : "its pointer is to no memory that CUDA allocated",
-         "It takes the very pointer that cudaMalloc or cudaMallocManaged gave. Memory from "
-         "cudaMallocHost goes to cudaFreeHost, and from malloc to free.");
+  refuse_to_free(memory, "cudaFree", address,
+                 "It takes the very pointer that cudaMalloc or cudaMallocManaged gave. Memory from "
+                 "cudaMallocHost goes to cudaFreeHost, and from malloc to free.");
+}
+
+void refuse_free_host(const memory::GlobalMemory& memory, uint64_t address) {
+  refuse_to_free(memory, "cudaFreeHost", address,
+                 "It takes the very pointer that cudaMallocHost or cudaHostAlloc gave. Memory from "
+                 "cudaMalloc goes to cudaFree, and from malloc to free.");
 }
 
 void refuse_allocation(std::string_view call, uint64_t bytes) {

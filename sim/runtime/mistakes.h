@@ -26,6 +26,7 @@ struct Side {
 /// For a side that has to be on the device, and is the program's own memory.
 [[noreturn]] void refuse_host_side(Side side);
 [[noreturn]] void refuse_free(const memory::GlobalMemory& memory, uint64_t address);
+[[noreturn]] void refuse_free_host(const memory::GlobalMemory& memory, uint64_t address);
 [[noreturn]] void refuse_allocation(std::string_view call, uint64_t bytes);
 [[noreturn]] void refuse_symbol();
 

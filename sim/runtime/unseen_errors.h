@@ -9,7 +9,8 @@
 
 namespace warpsim::runtime {
 
-void note_returned(cudaError_t error);
+/// `function` is a literal: the call's name, or that of a function that several calls share.
+void note_returned(cudaError_t error, const char* function);
 void note_seen(cudaError_t error);
 
 /// A finding for each that is still unseen.

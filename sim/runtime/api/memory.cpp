@@ -148,7 +148,9 @@ cudaError_t cudaFree(void* pointer) {
 cudaError_t cudaFreeHost(void* pointer) {
   return call_device([&](Context& context) {
     if (pointer != nullptr) {
-      require(context.heap().kind_at(address_of(pointer)) == MemoryKind::Pinned);
+      if (context.heap().kind_at(address_of(pointer)) != MemoryKind::Pinned) {
+        refuse_free_host(context.memory(), address_of(pointer));
+      }
       release(context, pointer);
     }
   });
