@@ -33,34 +33,37 @@ Usage: warpsim check [OPTIONS] TARGET
 The exit status is as for `warpsim run`, and 1 if there is a finding.
 )";
 
-std::vector<std::string> kind_names() {
-  std::vector<std::string> names;
-  for (auto kind = DiagnosticKind::OutOfBounds; !is_failure(kind);
-       kind = static_cast<DiagnosticKind>(static_cast<int>(kind) + 1)) {
-    names.emplace_back(name_of(kind));
+/// What a path has to end in, to be `path` from whatever folder.
+std::string ending_of(const std::filesystem::path& path) {
+  std::filesystem::path ending;
+  for (const std::filesystem::path& part : path.lexically_normal().relative_path()) {
+    if (part != "..") {
+      ending /= part;
+    }
   }
-  return names;
+  return ending;
 }
 
 /// `lines` is null for an option that takes kinds only.
 void read_list(const std::string& text, std::set<DiagnosticKind>& kinds,
                std::vector<SourceLocation>* lines) {
-  const std::vector<std::string> names = kind_names();
+  const std::vector<std::string> names = analysis::finding_kind_names();
   std::istringstream items(text + ",");
   for (std::string item; std::getline(items, item, ',');) {
     const size_t colon = item.rfind(':');
     const auto line =
         colon == std::string::npos ? std::nullopt : read_number<uint32_t>(item.substr(colon + 1));
-    if (lines != nullptr && line) {
-      lines->push_back(
-          {std::filesystem::path(item.substr(0, colon)).lexically_normal().relative_path(), *line});
+    if (lines != nullptr && line && colon != 0 && *line != 0) {
+      lines->push_back({ending_of(item.substr(0, colon)), *line});
     } else if (std::ranges::count(names, item) != 0) {
       kinds.insert(*diagnostic_kind_named(item));
     } else {
       const std::string near = did_you_mean(item, names);
-      throw Error(DiagnosticKind::Usage,
-                  fmt::format("There is no kind of finding called '{}'.", item),
-                  near.empty() ? fmt::format("The kinds are {}.", listed(names, "and")) : near);
+      throw Error(
+          DiagnosticKind::Usage, fmt::format("There is no kind of finding called '{}'.", item),
+          near.empty() ? fmt::format("The kinds are {}.{}", listed(names, "and"),
+                                     lines != nullptr ? " A line is given as app.cu:40." : "")
+                       : near);
     }
   }
 }
@@ -84,7 +87,7 @@ int check_command(Words words) {
   Target target;
   analysis::FindingFilter filter;
   std::string sarif;
-  set.add({"only", "KINDS", "report only these: " + listed(kind_names(), "or"),
+  set.add({"only", "KINDS", "report only these: " + listed(analysis::finding_kind_names(), "or"),
            [&](const std::string& text) { read_list(text, filter.only, nullptr); }, true});
   set.add({"ignore", "KINDS|FILE:LINE", "do not report these",
            [&](const std::string& text) { read_list(text, filter.ignored, &filter.waived_lines); },

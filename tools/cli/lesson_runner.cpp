@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "tools/analysis/waivers.h"
 #include "tools/cli/budgets.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/simulate.h"
@@ -44,6 +45,7 @@ learn::Results LessonRunner::run_all() const {
   for (const learn::Run& run : lesson_.runs) {
     launch::blaming({.origin = run.origin}, [&] {
       Outcome outcome = simulate(words_of(run), nowhere_.number());
+      analysis::drop_unset_reads_of_races(outcome.profile);
       const bool shows_bugs = lesson_.checks && outcome.profile.failures.empty();
       results.profiles[run.name] =
           (shows_bugs ? outcome : ended_well(outcome, "run " + run.name)).profile;

@@ -34,10 +34,14 @@ std::string render_findings(const Profile& profile, size_t left_out, const Style
                   with_separators(launches), launches == 1 ? "launch" : "launches",
                   total == 0 ? "" : ": " + listed(parts, "and"));
   if (left_out != 0) {
-    text += fmt::format(" {} left out.", counted(left_out, "other"));
+    text += fmt::format(" Waived or not asked for: {}.", with_separators(left_out));
   }
+  const auto cut_short = std::ranges::find(profile.launches, false, &LaunchRecord::finished);
   if (!profile.failures.empty()) {
     text += " The check is incomplete.";
+  } else if (cut_short != profile.launches.end()) {
+    text +=
+        fmt::format(" The check is incomplete, as {} did not run to its end.", cut_short->kernel);
   }
   page.gap();
   page.prose(0, 2, {{"warpsim check: ", Ink::Bold}, {text}});
