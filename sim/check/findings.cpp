@@ -8,7 +8,7 @@ namespace warpsim::check {
 namespace {
 
 const char* verb_of(const Stamp& stamp) {
-  if (stamp.writes == 0) {
+  if (!stamp.writes()) {
     return "reads";
   }
   return stamp.is_strong() ? "updates" : "writes";
@@ -38,13 +38,14 @@ void place(Diagnostic& diagnostic, const Party& party) {
 }
 
 const char* remedy_inside_launch(const Party& now, const Party& earlier) {
-  if (earlier.stamp.time == kInFlight) {
-    return "Wait for the copy first: with __pipeline_wait_prior, or on its barrier.";
+  if (earlier.stamp.time() == kInFlight) {
+    return "Wait for the copy first: with __pipeline_wait_prior, on its barrier, or for its bulk "
+           "group.";
   }
   if (now.stamp.is_strong() && earlier.stamp.is_strong()) {
     return "The scope of these atomics is too narrow for the two threads. Use one without _block.";
   }
-  if (now.stamp.actor != earlier.stamp.actor) {
+  if (now.stamp.actor() != earlier.stamp.actor()) {
     return "__syncthreads() does not order blocks. Use an atomic such as atomicAdd, give each "
            "thread a place of its own, or split the kernel in two. A flag needs __threadfence() "
            "before it is set, and after it is seen.";
@@ -64,20 +65,33 @@ std::string agent_of(const Party& party) {
 }  // namespace
 
 SourceLocation Party::location() const {
-  return work.code && stamp.pc < work.code->instructions.size() ? work.code->location_of(stamp.pc)
-                                                                : SourceLocation{};
+  return work.code && stamp.pc() < work.code->instructions.size()
+             ? work.code->location_of(stamp.pc())
+             : SourceLocation{};
 }
 
 ThreadId Party::thread() const {
-  return {work.shape.grid.position_of(stamp.actor - work.first_actor),
-          work.shape.block.position_of(stamp.thread)};
+  return {work.shape.grid.position_of(stamp.actor() - work.first_actor),
+          work.shape.block.position_of(stamp.thread())};
 }
 
-Diagnostic* Findings::count(const Key& key) {
-  const auto [entry, is_new] =
-      found_.try_emplace(key, Diagnostic{.kind = std::get<0>(key), .count = 0});
-  ++entry->second.count;
-  return is_new ? &entry->second : nullptr;
+Findings::Key Findings::key_of_race(const Party& now, const Party& earlier) {
+  if (&now.work != &earlier.work) {
+    return {DiagnosticKind::Race, now.stamp.pc(), earlier.stamp.pc(), earlier.work.name};
+  }
+  const auto [low, high] = std::minmax<isa::Pc>({now.stamp.pc(), earlier.stamp.pc()});
+  return {DiagnosticKind::Race, low, high};
+}
+
+Diagnostic* Findings::count(const Key& key, Distance distance) {
+  ++occurrences_;
+  Found& found = found_[key];
+  ++found.diagnostic.count;
+  if (distance <= found.distance) {
+    return nullptr;
+  }
+  found = {{.kind = key.kind, .count = found.diagnostic.count}, distance};
+  return &found.diagnostic;
 }
 
 void Findings::describe_race(Diagnostic& race, const Party& now, const Party& earlier,
@@ -86,7 +100,8 @@ void Findings::describe_race(Diagnostic& race, const Party& now, const Party& ea
   if (&now.work != &earlier.work) {
     race.cause =
         fmt::format("{} in {} {} {}, which {} in {} {}, and neither waits for the other.",
-                    capitalized(agent_of(now)), stream_text(now.work), verb_of(now.stamp), bytes,
+                    now.work.frees ? now.work.name : capitalized(agent_of(now)),
+                    stream_text(now.work), now.work.frees ? "frees" : verb_of(now.stamp), bytes,
                     agent_of(earlier), stream_text(earlier.work), verb_of(earlier.stamp));
     race.remedy =
         "Record an event after the one and give it to cudaStreamWaitEvent before the other, or put "
@@ -99,11 +114,11 @@ void Findings::describe_race(Diagnostic& race, const Party& now, const Party& ea
     }
     return;
   }
-  const bool in_flight = earlier.stamp.time == kInFlight;
+  const bool in_flight = earlier.stamp.time() == kInFlight;
   race.cause = fmt::format("A race: this {} {}, which {}, and nothing orders the two.",
                            verb_of(now.stamp), bytes,
-                           in_flight ? "an asynchronous copy writes"
-                                     : std::string("another thread ") + verb_of(earlier.stamp));
+                           std::string(in_flight ? "an asynchronous copy " : "another thread ") +
+                               verb_of(earlier.stamp));
   race.remedy = remedy_inside_launch(now, earlier);
   place(race, now);
   race.related.push_back(
@@ -123,8 +138,16 @@ void Findings::describe_unset_read(Diagnostic& read, const Party& reader, bool i
   place(read, reader);
 }
 
+void Findings::add_late_transfer(const Work& transfer, const std::string& freed) {
+  if (Diagnostic* first = count({DiagnosticKind::UseAfterFree})) {
+    first->cause = fmt::format("{} in {} uses {}, which another stream has already freed.",
+                               capitalized(transfer.name), stream_text(transfer), freed);
+    first->remedy = "Call cudaFreeAsync in the same stream, or in one that waits for it.";
+  }
+}
+
 void Findings::add_visit_to_ended_block(const Party& guest) {
-  if (Diagnostic* first = count({DiagnosticKind::Race, guest.stamp.pc, Stamp::kLastPc})) {
+  if (Diagnostic* first = count({DiagnosticKind::Race, guest.stamp.pc(), Stamp::kLastPc})) {
     first->cause = fmt::format(
         "A race: this {} the shared memory of another block, which may have ended by then.",
         verb_of(guest.stamp));
@@ -134,7 +157,7 @@ void Findings::add_visit_to_ended_block(const Party& guest) {
 }
 
 void Findings::add_split_barrier(const Party& one, const Party& other) {
-  const auto [low, high] = std::minmax<isa::Pc>({one.stamp.pc, other.stamp.pc});
+  const auto [low, high] = std::minmax<isa::Pc>({one.stamp.pc(), other.stamp.pc()});
   if (Diagnostic* first = count({DiagnosticKind::Sync, low, high})) {
     first->cause =
         "The threads of a block wait at different calls of __syncthreads(). A GPU may hang, or let "
@@ -146,7 +169,7 @@ void Findings::add_split_barrier(const Party& one, const Party& other) {
 }
 
 void Findings::add_lane_outside_mask(const Party& lane, LaneMask mask) {
-  if (Diagnostic* first = count({DiagnosticKind::Sync, lane.stamp.pc, lane.stamp.pc})) {
+  if (Diagnostic* first = count({DiagnosticKind::Sync, lane.stamp.pc(), lane.stamp.pc()})) {
     first->cause = fmt::format("Lane {} makes this _sync call, but is not in its mask {:#010x}.",
                                lane.stamp.lane(), mask.bits());
     first->remedy =
@@ -156,7 +179,7 @@ void Findings::add_lane_outside_mask(const Party& lane, LaneMask mask) {
 }
 
 void Findings::add_missing_lane(const Party& waiter, unsigned missing_lane) {
-  if (Diagnostic* first = count({DiagnosticKind::Sync, waiter.stamp.pc, waiter.stamp.pc})) {
+  if (Diagnostic* first = count({DiagnosticKind::Sync, waiter.stamp.pc(), waiter.stamp.pc()})) {
     first->cause = fmt::format(
         "The mask of this _sync call names lane {}, which goes on with other work and never makes "
         "the call.",
@@ -168,16 +191,14 @@ void Findings::add_missing_lane(const Party& waiter, unsigned missing_lane) {
 }
 
 std::vector<Diagnostic> Findings::take() {
-  const auto races_at = [&](isa::Pc pc) {
-    return std::ranges::any_of(found_, [&](const auto& entry) {
-      const auto [kind, one, other] = entry.first;
-      return kind == DiagnosticKind::Race && (one == pc || other == pc);
-    });
-  };
   std::vector<Diagnostic> diagnostics;
-  for (auto& [key, diagnostic] : found_) {
-    if (diagnostic.kind != DiagnosticKind::UnsetRead || !races_at(std::get<1>(key))) {
-      diagnostics.push_back(std::move(diagnostic));
+  diagnostics.reserve(found_.size());
+  // Of those on one line, a profile keeps the words of the first.
+  for (const Distance distance : {Distance::Block, Distance::Warp, Distance::Lane}) {
+    for (auto& [key, found] : found_) {
+      if (found.distance == distance) {
+        diagnostics.push_back(std::move(found.diagnostic));
+      }
     }
   }
   found_.clear();

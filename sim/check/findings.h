@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "shared/diagnostic.h"
@@ -24,11 +23,13 @@ struct Work {
   std::shared_ptr<const KernelCode> code;
   LaunchShape shape;
   Actor first_actor = 0;
+  /// It writes an allocation by freeing it.
+  bool frees = false;
 
   bool has(Actor actor) const { return code && actor - first_actor < shape.grid.volume(); }
 };
 
-/// One of the two accesses of a race. Of a copy's, only `stamp.writes` counts.
+/// One of the two accesses of a race. Of a copy's, only `stamp.writes()` counts.
 struct Party {
   const Work& work;
   Stamp stamp;
@@ -45,41 +46,59 @@ struct Spot {
 
 class Findings {
  public:
-  /// `spot` gives a Spot, and is called for a bug's first time only.
+  /// A race is told by the first of the pairs that lie farthest apart, since the remedy for those
+  /// mends the nearer ones too. `spot` gives a Spot, and is called only for such a pair.
   template <class Where>
   void add_race(const Party& now, const Party& earlier, Where spot) {
-    const auto [low, high] = std::minmax<isa::Pc>({now.stamp.pc, earlier.stamp.pc});
-    if (Diagnostic* first = count({DiagnosticKind::Race, low, high})) {
+    if (Diagnostic* first =
+            count(key_of_race(now, earlier), distance_between(now.stamp, earlier.stamp))) {
       describe_race(*first, now, earlier, spot());
     }
   }
 
   template <class Where>
   void add_unset_read(const Party& reader, bool is_shared, Where spot) {
-    if (Diagnostic* first = count({DiagnosticKind::UnsetRead, reader.stamp.pc, 0})) {
+    if (Diagnostic* first = count({DiagnosticKind::UnsetRead, reader.stamp.pc(), 0})) {
       describe_unset_read(*first, reader, is_shared, spot());
     }
   }
 
+  void add_late_transfer(const Work& transfer, const std::string& freed);
   void add_visit_to_ended_block(const Party& guest);
   void add_split_barrier(const Party& one, const Party& other);
   void add_lane_outside_mask(const Party& lane, LaneMask mask);
   void add_missing_lane(const Party& waiter, unsigned missing_lane);
 
-  /// A read that loses a race is not also an unset one.
+  /// How often anything was added.
+  uint64_t occurrences() const { return occurrences_; }
   std::vector<Diagnostic> take();
 
  private:
-  using Key = std::tuple<DiagnosticKind, isa::Pc, isa::Pc>;
+  struct Key {
+    DiagnosticKind kind;
+    isa::Pc one = 0;
+    isa::Pc other = 0;
+    /// For a race with another command: its name.
+    std::string rival;
 
-  /// Null unless this is the first time.
-  Diagnostic* count(const Key& key);
+    auto operator<=>(const Key&) const = default;
+  };
+
+  struct Found {
+    Diagnostic diagnostic{.count = 0};
+    Distance distance = Distance::None;
+  };
+
+  static Key key_of_race(const Party& now, const Party& earlier);
+  /// Null unless this is the first time at such a distance. The caller then describes it.
+  Diagnostic* count(const Key& key, Distance distance = Distance::Lane);
   static void describe_race(Diagnostic& race, const Party& now, const Party& earlier,
                             const Spot& spot);
   static void describe_unset_read(Diagnostic& read, const Party& reader, bool is_shared,
                                   const Spot& spot);
 
-  std::map<Key, Diagnostic> found_;
+  std::map<Key, Found> found_;
+  uint64_t occurrences_ = 0;
 };
 
 }  // namespace warpsim::check

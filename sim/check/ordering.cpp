@@ -25,7 +25,8 @@ void append(std::vector<Entry>& entries, Entry entry, Alike alike) {
 }  // namespace
 
 void Knowledge::add(Mark mark) {
-  const auto known = std::ranges::find(marks_, mark.point, &Mark::point);
+  const auto known = std::ranges::find_if(
+      marks_, [&](const Mark& one) { return one.point == mark.point && one.reach == mark.reach; });
   if (known == marks_.end()) {
     marks_.push_back(mark);
   } else {
@@ -33,19 +34,19 @@ void Knowledge::add(Mark mark) {
   }
 }
 
-void Knowledge::add(const Knowledge& other) {
+void Knowledge::add(const Knowledge& other, Reach reach) {
   for (const Mark mark : other.marks_) {
-    add(mark);
+    add({mark.point, mark.position, std::min(mark.reach, reach)});
   }
 }
 
 void SyncPoint::release(const FencePtr& fence) {
-  std::vector<Entry<FencePtr>>& entries = fences_[fence->actor];
+  std::vector<Entry<FencePtr>>& entries = fences_[fence->home.block];
   if (std::ranges::count(entries, fence, &Entry<FencePtr>::value) != 0) {
     return;
   }
   append(entries, {++position_, fence}, [&](const Entry<FencePtr>& entry) {
-    return entry.value->warp == fence->warp && entry.value->is_wide == fence->is_wide;
+    return entry.value->warp == fence->warp && entry.value->reach == fence->reach;
   });
   for (const Knowledge::Mark& mark : fence->knowledge.marks()) {
     if (mark.point == this) {
@@ -58,12 +59,15 @@ void SyncPoint::release(const FencePtr& fence) {
   }
 }
 
-bool SyncPoint::covers(const Stamp& access, uint32_t position, Actor asker) const {
-  const auto found = fences_.find(access.actor);
+bool SyncPoint::covers(const Stamp& access, const Knowledge::Mark& mark,
+                       const Home* acquirer) const {
+  const auto found = fences_.find(access.actor());
   return found != fences_.end() &&
          std::ranges::any_of(found->second, [&](const Entry<FencePtr>& entry) {
-           return entry.position <= position && (entry.value->is_wide || asker == access.actor) &&
-                  entry.value->covers(access);
+           const Fence& fence = *entry.value;
+           return entry.position <= mark.position && fence.covers(access) &&
+                  (acquirer == nullptr ||
+                   std::min(fence.reach, mark.reach) >= acquirer->reach_to(fence.home));
          });
 }
 
@@ -79,10 +83,14 @@ void SyncPoint::follow_links(uint32_t position, std::vector<Knowledge::Mark>& op
   }
 }
 
-void BlockOrder::start(Actor actor, uint32_t warps) {
-  actor_ = actor;
+void BlockOrder::start(Home home, uint32_t warps) {
+  home_ = home;
+  if (time_ != 0 || !is_plain_) {
+    warps_.clear();
+  }
+  warps_.resize(warps);
+  is_plain_ = true;
   time_ = barrier_time_ = 0;
-  warps_.assign(warps, {});
   knowledge_.clear();
   fences_.clear();
 }
@@ -90,15 +98,15 @@ void BlockOrder::start(Actor actor, uint32_t warps) {
 Time BlockOrder::tick() { return time_ = std::min(time_ + 1, kLatest); }
 
 bool BlockOrder::orders(const Stamp& earlier, uint32_t warp, unsigned lane) const {
-  if (earlier.time >= kLatest) {
-    return earlier.time != kInFlight;
+  if (earlier.time() >= kLatest) {
+    return earlier.time() != kInFlight;
   }
-  if (earlier.actor == actor_) {
+  if (earlier.actor() == home_.block) {
     const WarpOrder& own = warps_[warp];
-    if (earlier.time < barrier_time_ ||
+    if (earlier.time() < barrier_time_ ||
         (earlier.warp() == warp &&
-         (earlier.lane() == lane || earlier.time < own.sync_time ||
-          (!own.lane_clocks.empty() && earlier.time < own.lane_clocks[lane][earlier.lane()])))) {
+         (earlier.lane() == lane || earlier.time() < own.sync_time ||
+          (!own.lane_clocks.empty() && earlier.time() < own.lane_clocks[lane][earlier.lane()])))) {
       return true;
     }
   }
@@ -108,19 +116,23 @@ bool BlockOrder::orders(const Stamp& earlier, uint32_t warp, unsigned lane) cons
 bool BlockOrder::knows(const Stamp& earlier, uint32_t warp) const {
   const std::vector<Knowledge::Mark>& own = warps_[warp].knowledge.marks();
   const auto covers = [&](const Knowledge::Mark& mark) {
-    return mark.point->covers(earlier, mark.position, actor_);
+    return mark.point->covers(earlier, mark, &home_);
   };
   if (std::ranges::any_of(own, covers) || std::ranges::any_of(knowledge_.marks(), covers)) {
     return true;
   }
-  std::vector<Knowledge::Mark> open = own;
-  open.insert(open.end(), knowledge_.marks().begin(), knowledge_.marks().end());
+  std::vector<Knowledge::Mark> open;
+  for (const std::vector<Knowledge::Mark>* marks : {&own, &knowledge_.marks()}) {
+    for (const Knowledge::Mark& mark : *marks) {
+      mark.point->follow_links(mark.position, open);
+    }
+  }
   std::unordered_map<const SyncPoint*, uint32_t> searched;
   for (size_t next = 0; next < open.size(); ++next) {
     const Knowledge::Mark mark = open[next];
     if (uint32_t& position = searched[mark.point]; position < mark.position) {
       position = mark.position;
-      if (next > kMostPointsSearched || covers(mark)) {
+      if (next > kMostPointsSearched || mark.point->covers(earlier, mark, nullptr)) {
         return true;
       }
       mark.point->follow_links(mark.position, open);
@@ -131,6 +143,9 @@ bool BlockOrder::knows(const Stamp& earlier, uint32_t warp) const {
 
 void BlockOrder::pass_barrier() {
   barrier_time_ = tick();
+  if (is_plain_) {
+    return;
+  }
   fences_.clear();
   for (WarpOrder& warp : warps_) {
     for (Knowledge* own : {&warp.knowledge, &warp.observed}) {
@@ -138,11 +153,10 @@ void BlockOrder::pass_barrier() {
       own->clear();
     }
     warp.lane_clocks.clear();
-    if (warp.near_fence) {
-      fences_.push_back(warp.near_fence);
-    }
-    if (warp.wide_fence && warp.wide_fence != warp.near_fence) {
-      fences_.push_back(warp.wide_fence);
+    for (const FencePtr& fence : warp.fences) {
+      if (fence && (fences_.empty() || fences_.back() != fence)) {
+        fences_.push_back(fence);
+      }
     }
   }
 }
@@ -156,7 +170,7 @@ void BlockOrder::sync_warp(uint32_t warp, LaneMask lanes, bool whole) {
     own.lane_clocks.clear();
     return;
   }
-  own.lane_clocks.resize(kWarpSize);
+  to_change(warp).lane_clocks.resize(kWarpSize);
   Lanes<Time> merged{};
   for (const unsigned lane : lanes) {
     std::ranges::transform(merged, own.lane_clocks[lane], merged.begin(),
@@ -168,11 +182,11 @@ void BlockOrder::sync_warp(uint32_t warp, LaneMask lanes, bool whole) {
   }
 }
 
-FencePtr BlockOrder::make_fence(uint32_t warp, LaneMask lanes, bool is_wide,
+FencePtr BlockOrder::make_fence(uint32_t warp, LaneMask lanes, Reach reach,
                                 const FencePtr& earlier) {
   const WarpOrder& own = warps_[warp];
   const Time now = tick();
-  auto made = std::make_shared<Fence>(Fence{actor_, warp, is_wide, barrier_time_, {}, knowledge_});
+  auto made = std::make_shared<Fence>(Fence{home_, warp, reach, barrier_time_, {}, knowledge_});
   made->knowledge.add(own.knowledge);
   for (unsigned other = 0; other < kWarpSize; ++other) {
     Time& time = made->lane_times[other];
@@ -185,30 +199,30 @@ FencePtr BlockOrder::make_fence(uint32_t warp, LaneMask lanes, bool is_wide,
   return made;
 }
 
-void BlockOrder::fence(uint32_t warp, LaneMask lanes, bool is_wide) {
-  WarpOrder& own = warps_[warp];
-  own.knowledge.add(own.observed);
-  own.observed.clear();
-  own.near_fence = make_fence(warp, lanes, is_wide, own.near_fence);
-  if (is_wide) {
-    own.wide_fence = own.near_fence;
+void BlockOrder::fence(uint32_t warp, LaneMask lanes, Reach reach) {
+  WarpOrder& own = to_change(warp);
+  own.knowledge.add(own.observed, reach);
+  if (reach == Reach::All) {
+    own.observed.clear();
   }
+  const FencePtr made = make_fence(warp, lanes, reach, own.fences[0]);
+  std::fill_n(own.fences.begin(), static_cast<size_t>(reach), made);
 }
 
 void BlockOrder::release(uint32_t warp, SyncPoint& point) const {
   for (const FencePtr& fence : fences_) {
     point.release(fence);
   }
-  for (const FencePtr* fence : {&warps_[warp].wide_fence, &warps_[warp].near_fence}) {
-    if (*fence) {
-      point.release(*fence);
+  for (const FencePtr& fence : warps_[warp].fences) {
+    if (fence) {
+      point.release(fence);
     }
   }
 }
 
 void BlockOrder::arrive(uint32_t warp, LaneMask lanes, SyncPoint& point) {
-  WarpOrder& own = warps_[warp];
-  own.last_arrival = make_fence(warp, lanes, true, own.last_arrival);
+  WarpOrder& own = to_change(warp);
+  own.last_arrival = make_fence(warp, lanes, Reach::All, own.last_arrival);
   point.release(own.last_arrival);
 }
 

@@ -6,6 +6,7 @@
 // stays small however many blocks it has heard from.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
@@ -17,16 +18,32 @@ namespace warpsim::check {
 
 class SyncPoint;
 
+/// A block, and the first of its cluster.
+struct Home {
+  Actor block = 0;
+  Actor cluster = 0;
+
+  /// The least that takes in both.
+  Reach reach_to(const Home& other) const {
+    if (block == other.block) {
+      return Reach::Block;
+    }
+    return cluster == other.cluster ? Reach::Cluster : Reach::All;
+  }
+};
+
 /// How far the logs of some points are known.
 class Knowledge {
  public:
   struct Mark {
     const SyncPoint* point;
     uint32_t position;
+    /// Only the releases of threads within this were acquired.
+    Reach reach = Reach::All;
   };
 
   void add(Mark mark);
-  void add(const Knowledge& other);
+  void add(const Knowledge& other, Reach reach = Reach::All);
   void clear() { marks_.clear(); }
   const std::vector<Mark>& marks() const { return marks_; }
 
@@ -37,16 +54,16 @@ class Knowledge {
 /// What a warp has made ready to release by its fences: its block's accesses before `block_time`,
 /// each of its lanes' before that lane's time, and all that it had acquired.
 struct Fence {
-  Actor actor = 0;
+  Home home;
   uint32_t warp = 0;
-  bool is_wide = false;  // It reaches beyond the block.
+  Reach reach = Reach::All;
   Time block_time = 0;
   Lanes<Time> lane_times{};
   Knowledge knowledge;
 
   bool covers(const Stamp& access) const {
-    return access.time < block_time ||
-           (access.warp() == warp && access.time < lane_times[access.lane()]);
+    return access.time() < block_time ||
+           (access.warp() == warp && access.time() < lane_times[access.lane()]);
   }
 };
 using FencePtr = std::shared_ptr<const Fence>;
@@ -58,8 +75,9 @@ class SyncPoint {
   Knowledge::Mark mark() const { return {this, position_}; }
   void release(const FencePtr& fence);
 
-  /// Whether the log up to `position` has the access, for a thread of the block `asker`.
-  bool covers(const Stamp& access, uint32_t position, Actor asker) const;
+  /// Whether the log up to the mark has the access, for the block that acquired it. That is null
+  /// for a mark that others have passed on, and then every scope counts.
+  bool covers(const Stamp& access, const Knowledge::Mark& mark, const Home* acquirer) const;
   /// Adds what the releasers up to `position` knew of other points.
   void follow_links(uint32_t position, std::vector<Knowledge::Mark>& open) const;
 
@@ -77,12 +95,14 @@ class SyncPoint {
 
 class BlockOrder {
  public:
-  void start(Actor actor, uint32_t warps);
+  void start(Home home, uint32_t warps);
 
-  Actor actor() const { return actor_; }
+  Actor actor() const { return home_.block; }
   Time time() const { return time_; }
   /// All of the block's accesses before this come before all that follow.
   Time barrier_time() const { return barrier_time_; }
+  /// The same for the accesses of a warp.
+  Time sync_time(uint32_t warp) const { return warps_[warp].sync_time; }
 
   /// Whether `earlier` comes before what this thread does now.
   bool orders(const Stamp& earlier, uint32_t warp, unsigned lane) const;
@@ -90,16 +110,16 @@ class BlockOrder {
   void pass_barrier();
   /// `lanes` are all of the warp's live ones if `whole`.
   void sync_warp(uint32_t warp, LaneMask lanes, bool whole);
-  void fence(uint32_t warp, LaneMask lanes, bool is_wide);
+  void fence(uint32_t warp, LaneMask lanes, Reach reach);
 
-  bool can_release(uint32_t warp) const { return warps_[warp].near_fence || !fences_.empty(); }
+  bool can_release(uint32_t warp) const { return warps_[warp].fences[0] || !fences_.empty(); }
   /// Releases the warp's fences, and those of others that a barrier has passed on since.
   void release(uint32_t warp, SyncPoint& point) const;
   /// A fence and a release in one, which leaves no fence for later writes.
   void arrive(uint32_t warp, LaneMask lanes, SyncPoint& point);
-  void acquire(uint32_t warp, Knowledge::Mark mark) { warps_[warp].knowledge.add(mark); }
+  void acquire(uint32_t warp, Knowledge::Mark mark) { to_change(warp).knowledge.add(mark); }
   /// The same for a relaxed read, which takes a fence or a barrier after it to count.
-  void observe(uint32_t warp, Knowledge::Mark mark) { warps_[warp].observed.add(mark); }
+  void observe(uint32_t warp, Knowledge::Mark mark) { to_change(warp).observed.add(mark); }
 
  private:
   struct WarpOrder {
@@ -108,17 +128,22 @@ class BlockOrder {
     std::vector<Lanes<Time>> lane_clocks;
     Knowledge knowledge;
     Knowledge observed;
-    /// The latest, and the latest that reaches beyond the block.
-    FencePtr near_fence;
-    FencePtr wide_fence;
+    /// The latest that reach at least the block, the cluster, and all.
+    std::array<FencePtr, 3> fences;
     FencePtr last_arrival;
   };
 
   Time tick();
-  FencePtr make_fence(uint32_t warp, LaneMask lanes, bool is_wide, const FencePtr& earlier);
+  WarpOrder& to_change(uint32_t warp) {
+    is_plain_ = false;
+    return warps_[warp];
+  }
+  FencePtr make_fence(uint32_t warp, LaneMask lanes, Reach reach, const FencePtr& earlier);
   bool knows(const Stamp& earlier, uint32_t warp) const;
 
-  Actor actor_ = 0;
+  Home home_;
+  /// So far the warps have nothing but times, so a barrier has nothing to pass on.
+  bool is_plain_ = true;
   Time time_ = 0;
   Time barrier_time_ = 0;
   std::vector<WarpOrder> warps_;

@@ -1,100 +1,420 @@
 #include "sim/check/race_finder.h"
 
 #include <algorithm>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "shared/bits.h"
 
 namespace warpsim::check {
+namespace {
 
-RaceFinder::RaceFinder(const Command& launch, const isa::Program& program, Dim3 cluster,
-                       std::vector<CommandPtr> unordered, Findings& findings)
-    : launch_(launch),
-      program_(program),
-      cluster_(cluster),
-      first_unsettled_(launch.first_actor),
-      findings_(findings) {
-  for (CommandPtr& command : unordered) {
-    if (command->code) {
-      first_unsettled_ = std::min(first_unsettled_, command->first_actor);
-    }
-    (command->code ? launches_ : transfers_).push_back(std::move(command));
+using isa::Opcode;
+
+/// Enough for each warp of the largest block to read a word in two places.
+constexpr size_t kLargestCrowd = 64;
+
+bool is_full_mask(const isa::Program& program, isa::Operand mask) {
+  uint32_t bits = 0;
+  if (mask.bank == isa::Bank::Constants) {
+    std::memcpy(&bits, reinterpret_cast<const std::byte*>(program.constants.data()) + mask.offset,
+                sizeof bits);
   }
+  return LaneMask(bits).full();
 }
 
-std::pair<uint64_t, uint32_t> RaceFinder::place_of(Actor actor) const {
-  const uint64_t index = actor - launch_.first_actor;
-  if (cluster_.volume() == 1) {
-    return {index, 0};
+Distance partial_sync_of(const isa::Program& program, const isa::Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::Fence || opcode == Opcode::ClusterArrive ||
+      opcode == Opcode::MbarrierInit || instruction.order >= isa::Order::Release) {
+    return Distance::Block;
   }
-  const Dim3& grid = launch_.shape.grid;
-  const Dim3 at = grid.position_of(index);
-  const Dim3 inside{at.x % cluster_.x, at.y % cluster_.y, at.z % cluster_.z};
-  // A cluster goes by the number of its first block.
-  return {index - (uint64_t{inside.z} * grid.y + inside.y) * grid.x - inside.x,
-          (inside.z * cluster_.y + inside.y) * cluster_.x + inside.x};
+  if (instruction.unit() == isa::Unit::Barrier && has_thread_count(instruction)) {
+    return Distance::Warp;
+  }
+  return instruction.unit() == isa::Unit::Collective &&
+                 !is_full_mask(program, instruction.sources.back())
+             ? Distance::Lane
+             : Distance::None;
 }
 
-bool RaceFinder::stores_the_same(const Write& earlier, const Write& now) {
-  bool same = earlier.stamp.time != kInFlight && now.stamp.time != kInFlight;
+Distance partial_sync_of(const isa::Program& program) {
+  Distance widest = Distance::None;
+  for (const isa::Instruction& instruction : program.code) {
+    widest = std::max(widest, partial_sync_of(program, instruction));
+  }
+  return widest;
+}
+
+bool is_own(const Stamp& now, const Stamp& earlier) {
+  return earlier.actor() == now.actor() && earlier.thread() == now.thread() &&
+         earlier.time() != kInFlight;
+}
+
+/// Whether the two need a closer look, where one of them is a plain write.
+inline bool concerns(const Horizon& horizon, const Stamp& now, const Stamp& earlier) {
+  return !horizon.hides(earlier) && !is_own(now, earlier);
+}
+
+bool both_reach_all(const Stamp& a, const Stamp& b) {
+  return a.reach() == Reach::All && b.reach() == Reach::All;
+}
+
+bool stores_the_same(const Write& earlier, Write now) {
+  bool same = earlier.stamp.time() != kInFlight && now.stamp.time() != kInFlight;
   for (unsigned byte = 0; byte < kWordBytes; ++byte) {
-    const bool both = ((earlier.stamp.bytes & now.stamp.bytes) >> byte & 1) != 0;
+    const bool both = ((earlier.stamp.bytes() & now.stamp.bytes()) >> byte & 1) != 0;
     same = same && !(both && static_cast<uint8_t>((earlier.value ^ now.value) >> (8 * byte)) != 0);
   }
   return same;
 }
 
+void join_crowd(const Visit& visit, uint64_t offset, Stamp reader) {
+  Crowd* const crowd = visit.shadow.crowd_at(offset);
+  if (crowd == nullptr) {
+    return;
+  }
+  const LaneMask lane = LaneMask::only(reader.lane());
+  reader = reader.of_lane_0();
+  const auto is_past = [&](const Readers& old) { return visit.horizon.hides(old.stamp); };
+  if (!crowd->empty() && is_past(crowd->front())) {
+    std::erase_if(*crowd, is_past);
+  }
+  if (crowd->size() == kLargestCrowd) {
+    return;
+  }
+  for (auto known = crowd->rbegin(); known != crowd->rend(); ++known) {
+    const Stamp& stamp = known->stamp;
+    if (is_own(reader, stamp) && stamp.bytes() == reader.bytes()) {
+      if (stamp.time() == reader.time() &&
+          (stamp.pc() == reader.pc() || known->lanes.covers(lane))) {
+        known->lanes |= lane;
+        return;
+      }
+      known->lanes -= stamp.time() < reader.time() ? lane : LaneMask();
+    }
+  }
+  std::erase_if(*crowd, [](const Readers& old) { return old.lanes.empty(); });
+  crowd->push_back({reader, lane});
+}
+
+uint64_t page_end(uint64_t offset) { return offset + Page::kBytes - offset % Page::kBytes; }
+
+/// The part of a run that lies in one page, whose cells each belong to one lane.
+template <bool kByWords>
+class Piece {
+ public:
+  Piece(const Visit& visit, const Run& run, const Page& page, uint64_t from)
+      : end_(std::min(run.offset + run.bytes(), page_end(from))),
+        run_offset_(run.offset),
+        values_(run.values),
+        cell_shift_(kByWords ? kWordShift : page.cell_shift),
+        lane_shift_(kByWords ? kWordShift : std::bit_width(run.lane_bytes - 1)),
+        first_(visit.stamp.lanes_on(run.first_lane)) {}
+
+  uint64_t end() const { return end_; }
+  unsigned step() const { return 1U << cell_shift_; }
+  size_t cell_at(uint64_t offset) const { return offset % Page::kBytes >> cell_shift_; }
+
+  Stamp stamp_at(uint64_t offset) const {
+    return first_.lanes_on((offset - run_offset_) >> lane_shift_)
+        .with_bytes(((1U << step()) - 1) << byte_in_word(offset));
+  }
+
+  uint32_t value_at(uint64_t offset) const {
+    if (values_ == nullptr) {
+      // Each thread's count as its own.
+      return ((uint64_t{first_.actor()} << 16) + first_.thread()) * kGoldenRatio >> 32;
+    }
+    uint32_t word = 0;
+    std::memcpy(&word, values_ + (offset - run_offset_) - byte_in_word(offset), sizeof word);
+    return word;
+  }
+
+ private:
+  static unsigned byte_in_word(uint64_t offset) { return kByWords ? 0 : offset % kWordBytes; }
+
+  const uint64_t end_;
+  const uint64_t run_offset_;
+  const std::byte* const values_;
+  const unsigned cell_shift_;
+  const unsigned lane_shift_;
+  const Stamp first_;
+};
+
+template <class Cell>
+void prefetch(const std::vector<Cell>& plane, size_t first, size_t count) {
+  constexpr size_t kCellsInCacheLine = 64 / sizeof(Cell);
+  for (size_t cell = first; cell < std::min(first + count, plane.size());
+       cell += kCellsInCacheLine) {
+    __builtin_prefetch(&plane[cell]);
+  }
+}
+
+/// The next warp mostly goes on where a whole one ends, and a large shadow is in no cache.
+void prefetch_after(const Visit& visit, const Run& run) {
+  const uint64_t next = run.offset + run.bytes();
+  if (visit.allocation != nullptr && run.lanes == kWarpSize && next < visit.shadow.bytes()) {
+    const Page& page = visit.shadow.page_at(next);
+    if (visit.stamp.writes()) {
+      prefetch(page.writes, page.cell_at(next), kWarpSize);
+    } else {
+      prefetch(page.older, page.cell_at(next), kWarpSize);
+    }
+  }
+}
+
+}  // namespace
+
+RaceFinder::RaceFinder(const Command& launch, const isa::Program& program,
+                       const ClusterLayout& clusters, std::shared_ptr<const Rivals> rivals,
+                       Findings& findings)
+    : launch_(launch),
+      program_(program),
+      clusters_(clusters),
+      rivals_(std::move(rivals)),
+      partial_sync_(partial_sync_of(program)),
+      findings_(findings) {}
+
+Visit RaceFinder::visit(const BlockOrder& block, const Stamp& stamp, Shadow& shadow,
+                        const memory::Allocation* allocation) const {
+  Horizon horizon{std::min(launch_.first_actor, rivals_->first_actor),
+                  std::numeric_limits<Actor>::max(), stamp.actor(), block.barrier_time()};
+  if (allocation == nullptr && clusters_.blocks() == 1) {
+    horizon.first = horizon.last = stamp.actor();  // The others had this shadow before.
+  }
+  return {block, stamp, shadow, allocation, horizon};
+}
+
+void RaceFinder::access(const Visit& visit, const Run& run) {
+  prefetch_after(visit, run);
+  const unsigned alignment = std::countr_zero(run.offset | run.lane_bytes);
+  for (uint64_t at = run.offset; at < run.offset + run.bytes(); at = page_end(at)) {
+    Page& page = visit.shadow.page_at(at);
+    if (alignment < page.cell_shift) {
+      page.refine(alignment);
+    }
+    const bool by_words = run.lane_bytes == kWordBytes && page.cell_shift == kWordShift;
+    if (visit.stamp.is_plain_write()) {
+      by_words ? write<true>(visit, run, page, at) : write<false>(visit, run, page, at);
+    } else {
+      by_words ? share<true>(visit, run, page, at) : share<false>(visit, run, page, at);
+    }
+    if (visit.stamp.writes() && !page.crowds.empty()) {
+      meet_crowds(visit, run, page, at);
+    }
+  }
+  if (visit.allocation != nullptr && !rivals_->transfers.empty()) {
+    meet_transfers(visit, run);
+  }
+}
+
+template <bool kByWords>
+void RaceFinder::write(const Visit& visit, const Run& run, Page& page, uint64_t from) {
+  const Piece<kByWords> piece(visit, run, page, from);
+  const Horizon horizon = visit.horizon;
+  if (page.writes.empty()) {
+    page.writes.resize(page.cells());
+  }
+  page.latest_writer = std::max(page.latest_writer, horizon.own);
+  Write* last = &page.writes[piece.cell_at(from)];
+  for (uint64_t at = from; at < piece.end(); at += piece.step(), ++last) {
+    const Write now{piece.stamp_at(at), piece.value_at(at)};
+    if (concerns(horizon, now.stamp, last->stamp) && !stores_the_same(*last, now)) {
+      judge(visit, at, now.stamp, last->stamp);
+    }
+    *last = now;
+  }
+  for (std::vector<Stamp>* plane : {&page.older, &page.newer}) {
+    if (plane->empty()) {
+      return;
+    }
+    Stamp* earlier = &(*plane)[piece.cell_at(from)];
+    for (uint64_t at = from; at < piece.end(); at += piece.step(), ++earlier) {
+      if (concerns(horizon, piece.stamp_at(at), *earlier)) {
+        judge(visit, at, piece.stamp_at(at), *earlier);
+      }
+      *earlier = {};
+    }
+  }
+}
+
+template <bool kByWords>
+void RaceFinder::share(const Visit& visit, const Run& run, Page& page, uint64_t from) {
+  const Piece<kByWords> piece(visit, run, page, from);
+  const Horizon horizon = visit.horizon;
+  if (page.latest_writer >= horizon.first) {
+    const Write* const writes = page.writes.data();
+    for (uint64_t at = from; at < piece.end(); at += piece.step()) {
+      const Stamp& last = writes[piece.cell_at(at)].stamp;
+      if (concerns(horizon, piece.stamp_at(at), last)) {
+        judge(visit, at, piece.stamp_at(at), last);
+      }
+    }
+  }
+  if (page.older.empty()) {
+    page.older.resize(page.cells());
+  }
+  // Where nothing orders blocks, each write races with one of two blocks that have read.
+  const bool two_blocks_suffice = visit.allocation != nullptr && !visit.stamp.writes() &&
+                                  partial_sync_ < Distance::Block && rivals_->launches.empty() &&
+                                  !page.newer.empty();
+  const auto is_plain_read = [&](const Stamp& one) {
+    return one.actor() >= horizon.first && !one.writes() && !one.is_strong();
+  };
+  Stamp* const older = page.older.data();
+  for (uint64_t at = from; at < piece.end(); at += piece.step()) {
+    const size_t cell = piece.cell_at(at);
+    if (two_blocks_suffice && older[cell].actor() != page.newer[cell].actor() &&
+        is_plain_read(older[cell]) && is_plain_read(page.newer[cell])) {
+      continue;
+    }
+    if (horizon.hides(older[cell]) && (page.newer.empty() || horizon.hides(page.newer[cell]))) {
+      older[cell] = piece.stamp_at(at);
+    } else {
+      share_with_others(visit, page, at, piece.stamp_at(at));
+    }
+  }
+}
+
+/// Whether every later access that races with `earlier` also races with `now`.
+inline bool RaceFinder::stands_for(const Visit& visit, const Stamp& now,
+                                   const Stamp& earlier) const {
+  if (earlier.actor() == now.actor() && earlier.warp() == now.warp() &&
+      (now.writes() || !earlier.writes()) && earlier.reach() >= now.reach() &&
+      earlier.time() <= now.time() &&
+      (earlier.lane() == now.lane() || earlier.time() < visit.block.sync_time(now.warp()))) {
+    return true;
+  }
+  return visit.horizon.hides(earlier) ||
+         (earlier.actor() < launch_.first_actor && rivals_->launch_of(earlier.actor()) == nullptr);
+}
+
+inline Distance RaceFinder::distance(const Stamp& a, const Stamp& b) const {
+  return (a.actor() < launch_.first_actor) == (b.actor() < launch_.first_actor)
+             ? distance_between(a, b)
+             : Distance::Launch;
+}
+
+[[gnu::always_inline]] inline void RaceFinder::share_with_others(const Visit& visit, Page& page,
+                                                                 uint64_t offset, Stamp now) {
+  const auto meet = [&](const Stamp& other) {
+    if ((other.writes() || now.writes()) && !both_reach_all(other, now) &&
+        concerns(visit.horizon, now, other)) {
+      judge(visit, offset, now, other);
+    }
+  };
+  const size_t cell = page.cell_at(offset);
+  Stamp& older = page.older[cell];
+  meet(older);
+  if (!page.newer.empty()) {
+    meet(page.newer[cell]);
+  }
+  if (stands_for(visit, now, older)) {
+    older = now;
+    return;
+  }
+  if (page.newer.empty()) {
+    page.newer.resize(page.cells());
+  }
+  Stamp& newer = page.newer[cell];
+  if (!stands_for(visit, now, newer)) {
+    // A read cannot stand for an atomic, nor the reverse, nor either for a copy in flight.
+    bool drops_older = distance(newer, now) >= distance(older, newer);
+    if (older.writes() != newer.writes()) {
+      drops_older = older.writes() == now.writes();
+    }
+    drops_older = older.time() != kInFlight && (drops_older || newer.time() == kInFlight);
+    const Stamp dropped = drops_older ? std::exchange(older, newer) : newer;
+    if (partial_sync_ != Distance::None && !dropped.writes() && dropped.time() != kInFlight &&
+        distance(older, now) <= partial_sync_) {
+      join_crowd(visit, offset, dropped);
+    }
+  }
+  newer = now;
+}
+
+void RaceFinder::meet_crowds(const Visit& visit, const Run& run, Page& page, uint64_t from) {
+  const Piece<false> piece(visit, run, page, from);
+  // The same readers come up word after word. Those of other warps are ordered with all the lanes
+  // that write, or with none.
+  Lanes<Readers> cleared{};
+  for (uint64_t at = from; at < piece.end(); at += piece.step()) {
+    const Stamp now = piece.stamp_at(at);
+    Crowd& crowd = *visit.shadow.crowd_at(at);
+    for (Readers& readers : crowd) {
+      Stamp& stamp = readers.stamp;
+      if (visit.horizon.hides(stamp) || (stamp.bytes() & now.bytes()) == 0 ||
+          both_reach_all(stamp, now)) {
+        continue;
+      }
+      Readers& known = cleared[stamp.warp()];
+      if (known.stamp.actor() != stamp.actor() || known.stamp.time() != stamp.time()) {
+        known = {stamp};
+      }
+      for (const unsigned lane : readers.lanes - known.lanes) {
+        const Stamp reader = stamp.lanes_on(lane);
+        if (!is_own(now, reader) && !judge(visit, at, now, reader) && reader.warp() != now.warp()) {
+          known.lanes |= LaneMask::only(lane);
+        }
+      }
+      stamp = now.is_strong() ? stamp : stamp.with_bytes(stamp.bytes() & ~now.bytes());
+    }
+    std::erase_if(crowd, [](const Readers& readers) { return readers.stamp.bytes() == 0; });
+  }
+}
+
 bool RaceFinder::may_meet(const Stamp& a, const Stamp& b) const {
-  switch (static_cast<Reach>(std::min(a.reach, b.reach))) {
+  switch (std::min(a.reach(), b.reach())) {
     case Reach::Nobody: {
+      // A guess that another thread has made stale only costs a further round.
+      if (a.is_of_swap() && b.is_of_swap()) {
+        return true;
+      }
       // A tensor core's loads and stores are the whole warp's, whichever lane moves the bytes.
       const auto is_matrix = [&](const Stamp& one) {
-        return program_.code[one.pc].unit() == isa::Unit::Matrix;
+        return program_.code[one.pc()].unit() == isa::Unit::Matrix;
       };
-      return a.actor == b.actor && a.warp() == b.warp() && is_matrix(a) && is_matrix(b);
+      return a.actor() == b.actor() && a.warp() == b.warp() && is_matrix(a) && is_matrix(b);
     }
     case Reach::Block:
-      return a.actor == b.actor;
+      return a.actor() == b.actor();
     case Reach::Cluster:
-      return launch_.has(b.actor) && place_of(a.actor).first == place_of(b.actor).first;
+      return launch_.has(b.actor()) &&
+             clusters_.seat_of(a.actor()).cluster == clusters_.seat_of(b.actor()).cluster;
     default:
       return true;
   }
 }
 
-void RaceFinder::judge(const Visit& visit, uint64_t word, const Stamp& now, const Stamp& earlier) {
-  const uint32_t common = now.bytes & earlier.bytes;
-  if (common == 0 ||
-      (earlier.actor == now.actor && earlier.thread == now.thread && earlier.time != kInFlight)) {
-    return;
+bool RaceFinder::judge(const Visit& visit, uint64_t offset, Stamp now, Stamp earlier) {
+  const uint32_t common = now.bytes() & earlier.bytes();
+  const Work* work = launch_.has(earlier.actor()) ? &launch_ : rivals_->launch_of(earlier.actor());
+  if (common == 0 || work == nullptr || may_meet(now, earlier) ||
+      visit.block.orders(earlier, now.warp(), now.lane())) {
+    return false;
   }
-  const Work* work = &launch_;
-  if (!launch_.has(earlier.actor)) {
-    const auto found = std::ranges::find_if(
-        launches_, [&](const CommandPtr& other) { return other->has(earlier.actor); });
-    if (found == launches_.end()) {
-      return;
-    }
-    work = found->get();
-  } else if (visit.allocation == nullptr &&
-             place_of(earlier.actor).first != place_of(now.actor).first) {
-    return;  // An earlier cluster had this shadow.
-  }
-  if (!may_meet(now, earlier) && !visit.block.orders(earlier, now.warp(), now.lane())) {
-    findings_.add_race({launch_, now}, {*work, earlier}, [&] {
-      return spot_of(visit, word * kWordBytes + std::countr_zero(common));
-    });
-  }
+  findings_.add_race({launch_, now}, {*work, earlier}, [&] {
+    return spot_of(visit, offset - offset % kWordBytes + std::countr_zero(common));
+  });
+  return true;
 }
 
-void RaceFinder::meet_transfers(const Visit& visit, unsigned lane, uint64_t address,
-                                uint64_t bytes) {
-  const Range own{address, bytes, visit.stamp.writes != 0};
-  for (const CommandPtr& transfer : transfers_) {
-    for (const Range& range : transfer->ranges) {
-      if (range.conflicts_with(own)) {
-        Stamp now = visit.stamp;
-        now.thread += lane;
-        findings_.add_race({launch_, now},
-                           {*transfer, {.writes = range.writes, .pc = Stamp::kLastPc}},
-                           [&] { return spot_of(visit, address - visit.allocation->address); });
+void RaceFinder::meet_transfers(const Visit& visit, const Run& run) {
+  const uint64_t address = visit.allocation->address + run.offset;
+  const bool writes = visit.stamp.writes();
+  for (const CommandPtr& transfer : rivals_->transfers) {
+    if (!transfer->conflict_with({address, run.bytes(), writes})) {
+      continue;
+    }
+    for (unsigned index = 0; index < run.lanes; ++index) {
+      const Range own{address + index * run.lane_bytes, run.lane_bytes, writes};
+      if (const std::optional<Range> common = transfer->conflict_with(own)) {
+        const Stamp now = visit.stamp.lanes_on(run.first_lane + index);
+        findings_.add_race({launch_, now}, {*transfer, Stamp::of_transfer(common->writes)}, [&] {
+          return spot_of(visit, common->address - visit.allocation->address);
+        });
       }
     }
   }

@@ -2,64 +2,85 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <new>
+#include <utility>
 
 #include "shared/bits.h"
 
 namespace warpsim::check {
 namespace {
 
-constexpr uint64_t kMarksPerUnit = 64;
+Stamp& stamp_in(Stamp& stamp) { return stamp; }
+Stamp& stamp_in(Write& write) { return write.stamp; }
 
-/// Calls `visit(unit, mask)` for the marks of a range, while it returns true. Tells whether it did.
-template <class Visit>
-bool for_each_unit(uint64_t offset, uint64_t count, Visit visit) {
-  while (count > 0) {
-    const uint64_t first = offset % kMarksPerUnit;
-    const uint64_t taken = std::min(count, kMarksPerUnit - first);
-    if (!visit(offset / kMarksPerUnit, zero_extend(~uint64_t{0}, taken) << first)) {
-      return false;
-    }
-    offset += taken;
-    count -= taken;
+template <class Cell>
+void refine_plane(std::vector<Cell>& plane, unsigned from_shift, unsigned to_shift) {
+  std::vector<Cell> finer(plane.size() << (from_shift - to_shift));
+  for (size_t cell = 0; cell < finer.size(); ++cell) {
+    Cell part = plane[cell >> (from_shift - to_shift)];
+    Stamp& stamp = stamp_in(part);
+    stamp = stamp.with_bytes(stamp.bytes() & byte_mask(cell << to_shift, 1U << to_shift));
+    finer[cell] = stamp.bytes() != 0 ? part : Cell{};
   }
-  return true;
+  plane = std::move(finer);
 }
 
 }  // namespace
 
-Shadow::Shadow(uint64_t bytes) : bytes_(bytes) {
-  const uint64_t words = round_up(divide_up(bytes + 1, kWordBytes), kMarksPerUnit);
-  mapping_bytes_ = words * (sizeof(Write) + 2 * sizeof(Stamp)) + words * kWordBytes / 8;
-  void* mapping = mmap(nullptr, mapping_bytes_, PROT_READ | PROT_WRITE,
+void Page::refine(unsigned shift) {
+  refine_plane(writes, cell_shift, shift);
+  refine_plane(older, cell_shift, shift);
+  refine_plane(newer, cell_shift, shift);
+  cell_shift = shift;
+}
+
+Shadow::Shadow(uint64_t bytes, uint64_t crowded_pages)
+    : bytes_(bytes), most_crowded_pages_(crowded_pages), books_(divide_up(bytes, kBookBytes)) {
+  void* mapping = mmap(nullptr, marks_bytes(), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) {
     throw std::bad_alloc();
   }
-  writes_ = static_cast<Write*>(mapping);
-  older_ = reinterpret_cast<Stamp*>(writes_ + words);
-  newer_ = older_ + words;
-  marks_ = reinterpret_cast<uint64_t*>(newer_ + words);
+  marks_ = static_cast<uint64_t*>(mapping);
 }
 
-Shadow::~Shadow() { munmap(writes_, mapping_bytes_); }
+Shadow::~Shadow() { munmap(marks_, marks_bytes()); }
+
+size_t Shadow::marks_bytes() const { return (bytes_ / kMarksPerUnit + 1) * sizeof(uint64_t); }
+
+size_t Shadow::pages_in_book_at(uint64_t offset) const {
+  return divide_up(std::min(kBookBytes, bytes_ - (offset - offset % kBookBytes)), Page::kBytes);
+}
+
+Crowd* Shadow::crowd_at(uint64_t offset) {
+  std::vector<Crowd>& crowds = page_at(offset).crowds;
+  if (crowds.empty()) {
+    if (crowded_pages_ == most_crowded_pages_) {
+      return nullptr;
+    }
+    ++crowded_pages_;
+    crowds.resize(Page::kBytes / kWordBytes);
+  }
+  return &crowds[offset % Page::kBytes / kWordBytes];
+}
+
+void Shadow::forget_accesses() {
+  for (std::vector<Page>& book : books_) {
+    book.clear();
+  }
+  crowded_pages_ = 0;
+}
 
 void Shadow::mark(uint64_t offset, uint64_t count, bool set) {
   for_each_unit(offset, count, [&](uint64_t unit, uint64_t mask) {
     marks_[unit] = set ? marks_[unit] | mask : marks_[unit] & ~mask;
-    return true;
   });
 }
 
-bool Shadow::all_set(uint64_t offset, uint64_t count) const {
-  return for_each_unit(offset, count,
-                       [&](uint64_t unit, uint64_t mask) { return (marks_[unit] & mask) == mask; });
-}
-
 bool Shadow::any_set(uint64_t offset, uint64_t count) const {
-  return !for_each_unit(offset, count,
-                        [&](uint64_t unit, uint64_t mask) { return (marks_[unit] & mask) == 0; });
+  uint64_t found = 0;
+  for_each_unit(offset, count, [&](uint64_t unit, uint64_t mask) { found |= mask & marks_[unit]; });
+  return found != 0;
 }
 
 void Shadow::copy_marks(uint64_t offset, const Shadow& from, uint64_t from_offset, uint64_t count) {

@@ -1,15 +1,19 @@
-// What the checker remembers of a piece of memory: which bytes are set, and for each word its last
-// plain write and two other accesses. Each plane costs memory only where it is used.
+// What the checker remembers of a piece of memory: which bytes are set, and for each cell its last
+// plain write and two other accesses. Each of those costs memory only in the pages that have one.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "sim/check/stamp.h"
 
 namespace warpsim::check {
 
 inline constexpr uint64_t kWordBytes = 4;
+inline constexpr unsigned kWordShift = std::countr_zero(kWordBytes);
 
 /// The bytes that an access has in the word where it starts.
 constexpr uint32_t byte_mask(uint64_t offset, uint64_t bytes) {
@@ -18,36 +22,133 @@ constexpr uint32_t byte_mask(uint64_t offset, uint64_t bytes) {
 
 struct Write {
   Stamp stamp;
+  /// The whole word, of which only the stamp's bytes count.
   uint32_t value;
+};
+
+/// Lanes of one warp that made the same read. The stamp has the warp's lane 0.
+struct Readers {
+  Stamp stamp;
+  LaneMask lanes;
+};
+
+/// The readers of a word for whom its cells had no room.
+using Crowd = std::vector<Readers>;
+
+/// A cell is a word, until a narrower access comes to its page. So each access fills its cells.
+struct Page {
+  static constexpr uint64_t kBytes = 1024;
+
+  size_t cells() const { return kBytes >> cell_shift; }
+  size_t cell_at(uint64_t offset) const { return offset % kBytes >> cell_shift; }
+  /// Splits the cells into smaller ones that remember the same.
+  void refine(unsigned shift);
+
+  unsigned cell_shift = kWordShift;
+  /// The highest that has made a plain write here.
+  Actor latest_writer = 0;
+  /// Each plane is empty, or has an element for each cell.
+  std::vector<Write> writes;
+  /// Reads and atomics.
+  std::vector<Stamp> older;
+  std::vector<Stamp> newer;
+  /// Empty, or one for each word, whatever the size of a cell.
+  std::vector<Crowd> crowds;
 };
 
 class Shadow {
  public:
-  /// Throws std::bad_alloc.
-  explicit Shadow(uint64_t bytes);
+  /// So many pages may have crowds. Throws std::bad_alloc.
+  Shadow(uint64_t bytes, uint64_t crowded_pages);
   Shadow(const Shadow&) = delete;
   ~Shadow();
 
   uint64_t bytes() const { return bytes_; }
 
-  Write& write(uint64_t word) { return writes_[word]; }
-  /// Reads and atomics. Two of different threads are enough for any write to meet another thread's.
-  Stamp& older(uint64_t word) { return older_[word]; }
-  Stamp& newer(uint64_t word) { return newer_[word]; }
+  Page& page_at(uint64_t offset) {
+    std::vector<Page>& book = books_[offset / kBookBytes];
+    if (book.empty()) {
+      book.resize(pages_in_book_at(offset));
+    }
+    return book[offset % kBookBytes / Page::kBytes];
+  }
+
+  /// Null where no more pages may have any.
+  Crowd* crowd_at(uint64_t offset);
+
+  /// Calls `visit(stamp, offset)` for the accesses that cells remember of these bytes.
+  template <class Visit>
+  void for_each_stamp(uint64_t offset, uint64_t count, Visit visit);
+  void forget_accesses();
 
   void mark(uint64_t offset, uint64_t count, bool set);
-  bool all_set(uint64_t offset, uint64_t count) const;
+  bool all_set(uint64_t offset, uint64_t count) const {
+    uint64_t missing = 0;
+    for_each_unit(offset, count,
+                  [&](uint64_t unit, uint64_t mask) { missing |= mask & ~marks_[unit]; });
+    return missing == 0;
+  }
   bool any_set(uint64_t offset, uint64_t count) const;
   void copy_marks(uint64_t offset, const Shadow& from, uint64_t from_offset, uint64_t count);
 
  private:
-  uint64_t bytes_;
-  size_t mapping_bytes_;
-  Write* writes_;
-  Stamp* older_;
-  Stamp* newer_;
+  /// Pages come into being a book at a time.
+  static constexpr uint64_t kBookBytes = 256 * Page::kBytes;
+  static constexpr uint64_t kMarksPerUnit = 64;
+
+  /// Calls `visit(unit, mask)` for the marks of a range.
+  template <class Visit>
+  static void for_each_unit(uint64_t offset, uint64_t count, Visit visit) {
+    if (count == 0) {
+      return;
+    }
+    constexpr uint64_t kAll = ~uint64_t{0};
+    const uint64_t last = offset + count - 1;
+    uint64_t mask = kAll << (offset % kMarksPerUnit);
+    for (uint64_t unit = offset / kMarksPerUnit; unit < last / kMarksPerUnit; ++unit) {
+      visit(unit, mask);
+      mask = kAll;
+    }
+    visit(last / kMarksPerUnit, mask & (kAll >> (~last % kMarksPerUnit)));
+  }
+
+  size_t pages_in_book_at(uint64_t offset) const;
+  size_t marks_bytes() const;
+
+  const uint64_t bytes_;
+  const uint64_t most_crowded_pages_;
+  uint64_t crowded_pages_ = 0;
+  std::vector<std::vector<Page>> books_;
   /// A bit for each byte.
   uint64_t* marks_;
 };
+
+template <class Visit>
+void Shadow::for_each_stamp(uint64_t offset, uint64_t count, Visit visit) {
+  for (uint64_t at = offset, end = offset + count; at < end;) {
+    if (books_[at / kBookBytes].empty()) {
+      at += kBookBytes - at % kBookBytes;
+      continue;
+    }
+    Page& page = page_at(at);
+    const uint64_t cell_bytes = uint64_t{1} << page.cell_shift;
+    const uint64_t stop = std::min(end, at + Page::kBytes - at % Page::kBytes);
+    for (; at < stop; at += cell_bytes - at % cell_bytes) {
+      const auto offer = [&](Stamp& stamp) {
+        if ((stamp.bytes() & byte_mask(at, end - at)) != 0) {
+          visit(stamp, at);
+        }
+      };
+      if (!page.writes.empty()) {
+        offer(page.writes[page.cell_at(at)].stamp);
+      }
+      for (std::vector<Stamp>* plane : {&page.older, &page.newer}) {
+        if (!plane->empty()) {
+          offer((*plane)[page.cell_at(at)]);
+        }
+      }
+    }
+  }
+}
 
 }  // namespace warpsim::check

@@ -226,7 +226,13 @@ Cost Device::run(const HostCall& call, Turn& /*turn*/, Queue& /*next*/) {
   return {};
 }
 
-Cost Device::run(const Release& release, Turn& /*turn*/, Queue& /*next*/) {
+Cost Device::run(const Release& release, Turn& turn, Queue& /*next*/) {
+  if (checker_ != nullptr) {
+    const std::lock_guard lock(checker_->mutex());
+    for (const Diagnostic& race : checker_->release(*turn.order, turn.settled, release.address)) {
+      recorder_.add(race);
+    }
+  }
   heap_.free(release.address);
   return {};
 }

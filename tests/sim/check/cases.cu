@@ -2,11 +2,13 @@
 // A comment "BUG name kind" marks the line that the finding has to name. IDIOM marks a correct
 // case.
 #include <cooperative_groups.h>
+#include <cuda_awbarrier_primitives.h>
 #include <cuda_pipeline.h>
 
 #include <cstdio>
 #include <cuda/atomic>
 #include <string>
+#include <utility>
 namespace cg = cooperative_groups;
 
 #define KERNEL(name) __global__ void name(int* out, int* in, bool mended)
@@ -64,9 +66,10 @@ KERNEL(narrow_atomic) {
 KERNEL(different_values) { out[0] = mended ? 1 : in[TID]; }  // BUG different_values race
 
 // Block 0 hands a value to block 1, with these fences on either side.
-enum Fence { kNone, kBlock, kDevice };
+enum Fence { kNone, kBlock, kCluster, kDevice };
 __device__ void fence(Fence kind) {
   if (kind == kBlock) __threadfence_block();
+  if (kind == kCluster) asm volatile("fence.acq_rel.cluster;" ::: "memory");
   if (kind == kDevice) __threadfence();
 }
 __device__ void send(int* out, Fence kind) { out[1] = 7; fence(kind); *(volatile int*)out = 1; }
@@ -156,6 +159,130 @@ KERNEL(missing_lanes) {
   out[TID] = value;
 }
 
+KERNEL(middle_lane) {
+  __shared__ int value;
+  if (threadIdx.x == 0) value = in[0];
+  __syncwarp();
+  out[TID] = value;
+  if (mended || threadIdx.x != 13) __syncwarp(mended ? kAll : kAll - (1 << 13));
+  if (threadIdx.x == 0) value = in[1];  // BUG middle_lane race
+  __syncthreads();
+  in[64 + TID] = value;
+}
+// Four warps read, and warp 0 writes once it has met the others, or all but warp 1.
+__device__ void overwrite_early(int* place, int* out, bool mended) {
+  if (threadIdx.x == 0) *place = 1;
+  __syncthreads();
+  out[1 + TID] = *place;
+  if (mended || threadIdx.x / 32 != 1) asm volatile("bar.sync 1, %0;" :: "r"(mended ? 128 : 96) : "memory");
+  if (threadIdx.x == 0) *place = 2;  // BUG middle_warp race, BUG middle_warp_global race
+  __syncthreads();
+  out[1 + TID] += *place;
+}
+KERNEL(middle_warp) { __shared__ int value; overwrite_early(&value, out, mended); }
+KERNEL(middle_warp_global) { overwrite_early(out, out, mended); }
+KERNEL(last_lane_writes) {
+  __shared__ int value;
+  if (threadIdx.x == 0) value = 0;
+  __syncthreads();
+  if (threadIdx.x == 0) value += in[1];
+  __syncwarp();
+  out[TID] = value;
+  if (mended) __syncwarp();
+  if (threadIdx.x == 31) value = 5;  // BUG last_lane_writes race
+  __syncthreads();
+  in[64 + TID] = value;
+}
+KERNEL(first_byte) {
+  __shared__ unsigned char pixels[32 * 4];
+  for (int channel = 0; channel < in[4]; ++channel) pixels[4 * threadIdx.x + channel] = in[TID] + channel;
+  if (mended) __syncwarp();
+  out[TID] = pixels[4 * (threadIdx.x ^ 1)];  // BUG first_byte race
+}
+KERNEL(before_its_write) {
+  __shared__ int line[64];
+  line[threadIdx.x] = in[TID];
+  if (mended) __syncthreads();
+  out[TID] = line[63 - threadIdx.x];  // BUG before_its_write race
+}
+KERNEL(wide_elements) {
+  __shared__ int4 quads[128];
+  quads[threadIdx.x] = reinterpret_cast<int4*>(in)[TID];
+  __syncthreads();
+  out[TID] = threadIdx.x == 3 ? quads[100].w : 0;
+  if (mended) __syncthreads();
+  quads[threadIdx.x] = {};  // BUG wide_elements race
+  __syncthreads();
+  out[TID] += quads[threadIdx.x ^ 1].y;
+}
+KERNEL(narrow_acquire) {
+  if (blockIdx.x == 0) return send(out, kDevice);
+  await(out, mended ? kDevice : kBlock);
+  in[0] = out[1];  // BUG narrow_acquire race
+}
+__global__ void __cluster_dims__(2) cluster_fence(int* out, int* in, bool mended) {
+  if (blockIdx.x == 0) send(out, kCluster);
+  if (blockIdx.x != (mended ? 1 : 2)) return;
+  await(out, kDevice);
+  in[0] = out[1];  // BUG cluster_fence race
+}
+KERNEL(early_arrival) {
+  __shared__ int value;
+  __shared__ __mbarrier_t all_read;
+  if (threadIdx.x == 0) { value = in[1]; __mbarrier_init(&all_read, blockDim.x); }
+  __syncthreads();
+  const bool is_late = !mended && threadIdx.x / 32 == 1;
+  __mbarrier_token_t token;
+  if (is_late) token = __mbarrier_arrive(&all_read);
+  out[TID] = value;
+  if (!is_late) token = __mbarrier_arrive(&all_read);
+  while (!__mbarrier_test_wait(&all_read, token)) {}
+  if (threadIdx.x == 0) value = in[2];  // BUG early_arrival race
+  __syncthreads();
+  in[256 + TID] = value;
+}
+KERNEL(bulk_source) {
+  __shared__ alignas(16) int tile[32];
+  for (int round = 0; round < 2; ++round) {
+    tile[threadIdx.x] = in[32 * round + threadIdx.x];  // BUG bulk_source race
+    asm volatile("fence.proxy.async;" ::: "memory");
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 128; cp.async.bulk.commit_group;"
+                   :: "l"(out + 32 * round), "r"(unsigned(__cvta_generic_to_shared(tile))) : "memory");
+      if (mended || round == 1) asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
+    }
+    __syncthreads();
+  }
+}
+// The reader starts first, and waits while the other kernel runs.
+KERNEL(listen) { await(out, kDevice); in[0] = out[1]; }  // BUG started_later race
+KERNEL(speak) { send(out, mended ? kDevice : kNone); }
+
+// Warp 0 hands a value to warp 1 inside the block, which passes it on to block 1.
+KERNEL(relay) {  // IDIOM relay
+  cuda::atomic_ref<int, cuda::thread_scope_block> near(out[2]);
+  cuda::atomic_ref<int, cuda::thread_scope_device> far(out[3]);
+  if (TID == 0) {
+    out[1] = 7;
+    near.store(1, cuda::memory_order_release);
+  } else if (TID == 32) {
+    while (near.load(cuda::memory_order_acquire) == 0) {}
+    far.store(1, cuda::memory_order_release);
+  } else if (TID == 64) {
+    while (far.load(cuda::memory_order_acquire) == 0) {}
+    in[0] = out[1];
+  }
+}
+KERNEL(swap_loop) {  // IDIOM swap_loop
+  for (int guess = out[0], found; (found = atomicCAS(out, guess, guess + in[TID])) != guess;) guess = found;
+}
+KERNEL(increment) { out[0] += in[TID]; }
+KERNEL(same_bytes) {  // IDIOM same_bytes
+  reinterpret_cast<char*>(out)[TID % 7] = TID % 7;
+  reinterpret_cast<short*>(out + 4)[TID % 3] = 1000 * (TID % 3);
+  reinterpret_cast<long*>(out + 8)[threadIdx.x] = -1L - threadIdx.x;
+}
 KERNEL(aggregated) {  // IDIOM aggregated
   if (in[TID] % 2 != 0) return;
   const cg::coalesced_group active = cg::coalesced_threads();
@@ -194,7 +321,7 @@ KERNEL(padding) {  // IDIOM padding
   reinterpret_cast<long*>(out)[TID] = reinterpret_cast<long*>(items)[63 - threadIdx.x];
 }
 
-KERNEL(produce) { in[TID] = 1; }  // BUG copy_too_early race
+KERNEL(produce) { in[TID] = 1; }  // BUG copy_too_early race, BUG freed_too_early race
 KERNEL(consume) { out[TID] = in[TID]; }  // BUG two_streams race, BUG kernel_too_early race, BUG half_copied unset-read
 // clang-format on
 
@@ -243,13 +370,30 @@ int main(int argc, char** argv) {
   RUN(unset_counter, 2, 64);
   RUN(two_barriers, 1, 64);
   RUN(missing_lanes, 1, 32);
+  RUN(middle_lane, 1, 32);
+  RUN(middle_warp, 2, 128);
+  RUN(middle_warp_global, 1, 128);
+  RUN(last_lane_writes, 1, 32);
+  RUN(first_byte, 1, 32);
+  RUN(before_its_write, 1, 64);
+  RUN(wide_elements, 2, 128);
+  RUN(narrow_acquire, 2, 1);
+  RUN(cluster_fence, 4, 1);
+  RUN(early_arrival, 1, 128);
+  RUN(bulk_source, 1, 32);
+  RUN(relay, 2, 64);
+  RUN(swap_loop, 2, 64);
+  RUN(increment, 2, 64);
+  RUN(same_bytes, 2, 64);
   RUN(aggregated, 2, 64);
   RUN(double_buffer, 2, 64);
   RUN(shuffle_tree, 2, 64);
   RUN(early_exit, 2, 64);
   RUN(padding, 2, 64);
-  if (which == "two_streams" || which == "copy_too_early") {
+  if (which == "two_streams" || which == "copy_too_early" || which == "polled") {
     produce<<<2, 64, 0, first>>>(out, in, mended);
+  } else if (which == "freed_too_early") {
+    produce<<<2, 64, 0, first>>>(out, fresh, mended);
   } else if (which == "kernel_too_early") {
     cudaMemcpyAsync(in, host, 512, cudaMemcpyHostToDevice, first);
   }
@@ -258,6 +402,29 @@ int main(int argc, char** argv) {
     consume<<<2, 64, 0, second>>>(out, in, mended);
   } else if (which == "copy_too_early") {
     cudaMemcpyAsync(host, in, 512, cudaMemcpyDeviceToHost, second);
+  } else if (which == "freed_too_early") {
+    cudaFreeAsync(std::exchange(fresh, nullptr), second);
+  } else if (which == "copied_too_late") {
+    cudaFreeAsync(fresh, first);
+    cudaMemcpyAsync(std::exchange(fresh, nullptr), host, 512, cudaMemcpyHostToDevice, second);
+  } else if (which == "started_later") {
+    listen<<<1, 1, 0, first>>>(out, in, mended);
+    speak<<<1, 1, 0, second>>>(out, in, mended);
+  } else if (which == "polled") {
+    while (cudaStreamQuery(0) == cudaErrorNotReady) {
+    }
+    consume<<<2, 64, 0, second>>>(out, in, mended);
+  } else if (which == "host_function") {
+    const auto watch = [](void* flag) {
+      while (*static_cast<volatile int*>(flag) == 0) {
+      }
+    };
+    cudaLaunchHostFunc(first, watch, host);
+    produce<<<1, 1, 0, second>>>(out, host, mended);
+  } else if (which == "stray") {
+    produce<<<1, 1>>>(out, nullptr, mended);
+  } else if (which == "host_freed_twice") {
+    cudaFreeHost(host);
   } else if (which == "half_copied") {
     cudaMemcpy(fresh, host, mended ? 512 : 128, cudaMemcpyHostToDevice);
     cudaMemcpy(in, fresh, 512, cudaMemcpyDeviceToDevice);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <regex>
+#include <set>
 #include <sstream>
 
 #include "shared/files.h"
@@ -76,7 +77,7 @@ TEST_CASE("each bug is found at its line, and its twin is not") {
 TEST_CASE("the standard idioms have no finding") {
   const std::string level = GENERATE("-O3", "-G");
   const std::vector<Mark> idioms = marks_in(kCases, std::regex("IDIOM (\\w+)"));
-  REQUIRE(idioms.size() == 5);
+  REQUIRE(idioms.size() == 8);
   for (const Mark& idiom : idioms) {
     CAPTURE(idiom.name, level);
     const Result result = check({kCases, level, "--", idiom.name});
@@ -150,9 +151,66 @@ TEST_CASE("a host that reads before it waits gets the old value, and one that po
   CHECK(check({kCases, "-O3", "--", "read_too_early", "mended"}).output == "1\n");
 }
 
+TEST_CASE("random kernels have a race just where vector clocks find one") {
+  const std::string seed = GENERATE("1", "2", "3");
+  const Result result =
+      check({WARPSIM_SOURCE_DIR "/tests/sim/check/random_kernels.cu", "--", seed});
+  std::set<std::string> expected;
+  std::istringstream lines(result.output);
+  for (std::string line; std::getline(lines, line);) {
+    expected.insert(line);
+  }
+  std::set<std::string> found;
+  for (const Diagnostic& finding : result.profile.findings) {
+    found.insert(finding.kernel);
+  }
+  CAPTURE(seed);
+  REQUIRE(expected.size() > 10);
+  CHECK(found == expected);
+}
+
+TEST_CASE("a race of lanes and of blocks gets the remedy for blocks") {
+  CHECK_THAT(check({kCases, "-O3", "--", "increment"}).diagnostic(DiagnosticKind::Race).remedy,
+             has_text("does not order blocks"));
+}
+
+TEST_CASE("a poll of the default stream is a wait for the other streams") {
+  check_clean(check({kCases, "-O3", "--", "polled"}));
+}
+
+TEST_CASE("a host function may wait for a kernel that is held back") {
+  check_clean(check({"--timeout", "60", kCases, "-O3", "--", "host_function"}));
+}
+
+TEST_CASE("a copy after a stream's free, and a second cudaFreeHost, use what is freed") {
+  const std::string name = GENERATE("copied_too_late", "host_freed_twice");
+  CHECK_THAT(check({kCases, "-O3", "--", name}).diagnostic(DiagnosticKind::UseAfterFree).cause,
+             has_text("already freed"));
+}
+
+TEST_CASE("choosing other kinds does not hide the fault that ended the check") {
+  CHECK(check({"--only", "race", kCases, "-O3", "--", "stray"}).status == 1);
+  const Result ignored = check({"--ignore", "invalid-pointer", kCases, "-O3", "--", "stray"});
+  CHECK(ignored.status == 0);
+  CHECK_THAT(ignored.errors, has_text("The check is incomplete"));
+}
+
+TEST_CASE("a read before its write is a race, or else an unset read where races are not wanted") {
+  const auto kinds_with = [](const std::string& only) {
+    std::set<DiagnosticKind> kinds;
+    const Result result = check({"--only", only, kCases, "-O3", "--", "before_its_write"});
+    for (const Diagnostic& finding : result.profile.findings) {
+      kinds.insert(finding.kind);
+    }
+    return kinds;
+  };
+  CHECK(kinds_with("race,unset-read") == std::set{DiagnosticKind::Race});
+  CHECK(kinds_with("unset-read") == std::set{DiagnosticKind::UnsetRead});
+}
+
 TEST_CASE("an ignored error and a second free are findings, and a leak is one on request") {
   CHECK_THAT(check({kCases, "-O3", "--", "ignored"}).diagnostic(DiagnosticKind::IgnoredError).cause,
-             has_text("cudaErrorInvalidDevice"));
+             has_text("cudaSetDevice failed with cudaErrorInvalidDevice"));
   check_clean(check({kCases, "-O3", "--", "ignored", "mended"}));
   const Result twice = check({kCases, "-O3", "--", "freed_twice"});
   REQUIRE(twice.profile.findings.size() == 1);
@@ -171,6 +229,7 @@ TEST_CASE("findings are chosen by kind, and waived by line") {
   CHECK(status_with("--only", "sync") == 0);
   CHECK(status_with("--ignore", "race") == 0);
   CHECK(status_with("--ignore", "cases.cu:" + line) == 0);
+  CHECK(status_with("--ignore", "../check/cases.cu:" + line) == 0);
   CHECK(status_with("--ignore", "ases.cu:" + line) == 1);
   CHECK(status_with("--ignore", "races") == 125);
 
@@ -180,7 +239,9 @@ TEST_CASE("findings are chosen by kind, and waived by line") {
     return check({source, "--grid", "1", "--block", "32", "--arg", "v=int[1]:1"}).status;
   };
   CHECK(status_under("warpsim-ignore race, since any value will do") == 0);
-  CHECK(status_under("warpsim-ignore sync") == 1);
+  CHECK(status_under("warpsim-ignore: any value will do") == 0);
+  CHECK(status_under("warpsim-ignore sync.") == 1);
+  CHECK(status_under("warpsim-ignore oob") == 1);
 }
 
 TEST_CASE("SARIF has a race with both its lines") {

@@ -1,0 +1,69 @@
+// Takes the memory accesses of a launch to their shadow, and finds those that read what is unset.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/check/race_finder.h"
+
+namespace warpsim::check {
+
+/// All but `defer` need the checker's lock.
+class AccessChecker {
+ public:
+  AccessChecker(Checker& checker, const Command& launch, std::shared_ptr<const Rivals> rivals,
+                const isa::Program& program, const ClusterLayout& clusters, Residents& residents,
+                Findings& findings);
+
+  /// Takes a read of the block's shared memory that can be no finding yet. Tells whether it did.
+  bool defer(const events::Request& request);
+  /// `lanes` are those that reached memory.
+  void check(const events::Request& request, LaneMask lanes);
+  /// Gives the flight of an asynchronous copy's side that has to be waited for.
+  std::optional<Flight> check(const events::SpanAccess& span);
+  /// Initializing an mbarrier is a plain write, which must come before every use.
+  void check(const events::MbarrierUse& use);
+
+  /// Makes a copy's access that of the lane which has waited for it.
+  void land(const Flight& flight, unsigned lane);
+  /// As the current warp ends: another block must not access its shared memory after the last has.
+  void check_guests();
+
+ private:
+  /// Memory with its shadow. An address less `start` is an offset in that.
+  struct Place {
+    Visit visit;
+    uint64_t start;
+    bool may_be_unset;
+  };
+
+  Stamp stamp_of(isa::Pc pc, bool writes, Reach reach, bool flies) const;
+  /// Nothing where the bytes are not all in one piece of memory that has a shadow.
+  std::optional<Place> place_of(isa::Space space, uint64_t address, uint64_t bytes,
+                                const Stamp& stamp);
+  std::optional<Place> shared_place_of(uint64_t address, uint64_t bytes, const Stamp& stamp);
+  const std::shared_ptr<Tracked>* tracked_at(uint64_t address);
+
+  void check_in(const Place& place, const events::Request& request, LaneMask lanes);
+  const std::byte* gather_values(const events::Request& request, LaneMask lanes);
+  template <class Check>
+  void for_each_run(const Visit& visit, const events::AddressPattern& pattern, LaneMask lanes,
+                    uint64_t offset, uint32_t lane_bytes, Check check);
+  void check_run(const Place& place, events::AccessKind kind, const Run& run);
+
+  Checker& checker_;
+  const Command& launch_;
+  const isa::Program& program_;
+  const ClusterLayout& clusters_;
+  Residents& residents_;
+  Findings& findings_;
+  RaceFinder races_;
+  /// The reads before this may be followed by a compare-and-swap.
+  const isa::Pc swaps_end_;
+  std::vector<std::shared_ptr<Tracked>> recent_;
+  std::vector<std::byte> values_;
+};
+
+}  // namespace warpsim::check
