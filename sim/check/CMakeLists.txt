@@ -3,6 +3,7 @@ warpsim_part(check
     access_checker.cpp
     checker.cpp
     findings.cpp
+    kernel_traits.cpp
     launch_checker.cpp
     ordering.cpp
     race_finder.cpp

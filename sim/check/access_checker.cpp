@@ -30,17 +30,6 @@ unsigned lanes_in_step(const events::AddressPattern& pattern, LaneMask lanes, ui
   return count;
 }
 
-isa::Pc swaps_end(const isa::Program& program) {
-  isa::Pc end = 0;
-  for (isa::Pc pc = 0; pc < program.code.size(); ++pc) {
-    if (program.code[pc].combine == isa::Combine::Cas) {
-      // A function can be called from anywhere.
-      end = pc < program.kernel().end ? pc + 1 : program.code.size();
-    }
-  }
-  return end;
-}
-
 }  // namespace
 
 AccessChecker::AccessChecker(Checker& checker, const Command& launch,
@@ -53,22 +42,28 @@ AccessChecker::AccessChecker(Checker& checker, const Command& launch,
       clusters_(clusters),
       residents_(residents),
       findings_(findings),
-      races_(launch, program, clusters, std::move(rivals), findings),
-      swaps_end_(swaps_end(program)) {}
+      traits_(traits_of(program)),
+      races_(launch, program, clusters, std::move(rivals), traits_.partial_sync, findings) {}
 
 inline Stamp AccessChecker::stamp_of(isa::Pc pc, bool writes, Reach reach, bool flies) const {
   const BlockOrder& order = residents_.order();
   const Time time = flies ? kInFlight : order.time();
   return Stamp(order.actor(), residents_.warp_index() * kWarpSize, pc, time, writes, reach)
-      .of_swap(pc < swaps_end_ && (!writes || program_.code[pc].combine == isa::Combine::Cas));
+      .of_swap(pc < traits_.swaps_end &&
+               (!writes || program_.code[pc].combine == isa::Combine::Cas));
+}
+
+inline bool AccessChecker::is_plain(const events::Request& request) const {
+  const isa::Order order = program_.code[request.pc].order;
+  return order == isa::Order::Weak ||
+         (order == isa::Order::Volatile && request.space == Space::Shared && !traits_.may_signal);
 }
 
 bool AccessChecker::defer(const events::Request& request) {
   BlockState& block = residents_.block();
   const uint64_t extent = request.pattern.span + request.bytes;
-  return request.kind == AccessKind::Load && clusters_.blocks() == 1 &&
-         program_.code[request.pc].order == isa::Order::Weak && extent <= kShortExtent &&
-         request.base + extent <= block.shared.bytes() &&
+  return request.kind == AccessKind::Load && clusters_.blocks() == 1 && is_plain(request) &&
+         extent <= kShortExtent && request.base + extent <= block.shared.bytes() &&
          block.shared.all_set(request.base, extent) &&
          block.deferred.add(request, stamp_of(request.pc, false, Reach::Nobody, false));
 }
@@ -77,8 +72,7 @@ void AccessChecker::check(const events::Request& request, LaneMask lanes) {
   const isa::Instruction& instruction = program_.code[request.pc];
   const bool writes = request.kind != AccessKind::Load;
   const Stamp stamp =
-      stamp_of(request.pc, writes,
-               instruction.order == isa::Order::Weak ? Reach::Nobody : reach_of(instruction.scope),
+      stamp_of(request.pc, writes, is_plain(request) ? Reach::Nobody : reach_of(instruction.scope),
                writes && instruction.opcode == Opcode::AsyncCopy);
   const uint64_t extent = request.pattern.span + request.bytes;
   if (std::optional<Place> place = place_of(request.space, request.base, extent, stamp)) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/check/kernel_traits.h"
 #include "sim/check/race_finder.h"
 
 namespace warpsim::check {
@@ -39,6 +40,7 @@ class AccessChecker {
     bool may_be_unset;
   };
 
+  bool is_plain(const events::Request& request) const;
   Stamp stamp_of(isa::Pc pc, bool writes, Reach reach, bool flies) const;
   /// Nothing where the bytes are not all in one piece of memory that has a shadow.
   std::optional<Place> place_of(isa::Space space, uint64_t address, uint64_t bytes,
@@ -59,9 +61,8 @@ class AccessChecker {
   const ClusterLayout& clusters_;
   Residents& residents_;
   Findings& findings_;
+  const KernelTraits traits_;
   RaceFinder races_;
-  /// The reads before this may be followed by a compare-and-swap.
-  const isa::Pc swaps_end_;
   std::vector<std::shared_ptr<Tracked>> recent_;
   std::vector<std::byte> values_;
 };

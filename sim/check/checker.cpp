@@ -122,6 +122,9 @@ std::vector<Diagnostic> Checker::transfer(std::string name, const events::Comman
   const std::shared_ptr<Tracked> to = end_of(*command, first.to, findings);
   const std::shared_ptr<Tracked> from = end_of(*command, first.from, findings);
   for (const Row& row : rows) {
+    if (row.bytes == 0) {
+      continue;
+    }
     const bool reads = from && from->holds(row.from, row.bytes);
     if (reads) {
       command->reads.push_back({row.from, row.bytes, false});

@@ -54,7 +54,8 @@ const char* remedy_inside_launch(const Party& now, const Party& earlier) {
     return "Put __syncthreads() between the two. If several threads update one value, use an "
            "atomic such as atomicAdd.";
   }
-  return "The lanes of a warp need not run in step. Put __syncwarp() or __syncthreads() between "
+  return "The lanes of a warp need not run in step, even with volatile. Put __syncwarp() or "
+         "__syncthreads() between "
          "the two. If several threads update one value, use an atomic such as atomicAdd.";
 }
 

@@ -10,42 +10,8 @@
 namespace warpsim::check {
 namespace {
 
-using isa::Opcode;
-
 /// Enough for each warp of the largest block to read a word in two places.
 constexpr size_t kLargestCrowd = 64;
-
-bool is_full_mask(const isa::Program& program, isa::Operand mask) {
-  uint32_t bits = 0;
-  if (mask.bank == isa::Bank::Constants) {
-    std::memcpy(&bits, reinterpret_cast<const std::byte*>(program.constants.data()) + mask.offset,
-                sizeof bits);
-  }
-  return LaneMask(bits).full();
-}
-
-Distance partial_sync_of(const isa::Program& program, const isa::Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  if (opcode == Opcode::Fence || opcode == Opcode::ClusterArrive ||
-      opcode == Opcode::MbarrierInit || instruction.order >= isa::Order::Release) {
-    return Distance::Block;
-  }
-  if (instruction.unit() == isa::Unit::Barrier && has_thread_count(instruction)) {
-    return Distance::Warp;
-  }
-  return instruction.unit() == isa::Unit::Collective &&
-                 !is_full_mask(program, instruction.sources.back())
-             ? Distance::Lane
-             : Distance::None;
-}
-
-Distance partial_sync_of(const isa::Program& program) {
-  Distance widest = Distance::None;
-  for (const isa::Instruction& instruction : program.code) {
-    widest = std::max(widest, partial_sync_of(program, instruction));
-  }
-  return widest;
-}
 
 bool is_own(const Stamp& now, const Stamp& earlier) {
   return earlier.actor() == now.actor() && earlier.thread() == now.thread() &&
@@ -169,12 +135,12 @@ void prefetch_after(const Visit& visit, const Run& run) {
 
 RaceFinder::RaceFinder(const Command& launch, const isa::Program& program,
                        const ClusterLayout& clusters, std::shared_ptr<const Rivals> rivals,
-                       Findings& findings)
+                       Distance partial_sync, Findings& findings)
     : launch_(launch),
       program_(program),
       clusters_(clusters),
       rivals_(std::move(rivals)),
-      partial_sync_(partial_sync_of(program)),
+      partial_sync_(partial_sync),
       findings_(findings) {}
 
 Visit RaceFinder::visit(const BlockOrder& block, const Stamp& stamp, Shadow& shadow,

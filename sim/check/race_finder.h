@@ -55,7 +55,7 @@ struct Run {
 class RaceFinder {
  public:
   RaceFinder(const Command& launch, const isa::Program& program, const ClusterLayout& clusters,
-             std::shared_ptr<const Rivals> rivals, Findings& findings);
+             std::shared_ptr<const Rivals> rivals, Distance partial_sync, Findings& findings);
 
   Visit visit(const BlockOrder& block, const Stamp& stamp, Shadow& shadow,
               const memory::Allocation* allocation) const;
@@ -87,7 +87,6 @@ class RaceFinder {
   const isa::Program& program_;
   const ClusterLayout& clusters_;
   const std::shared_ptr<const Rivals> rivals_;
-  /// Up to this distance, a thread can wait for one of two others without waiting for the second.
   const Distance partial_sync_;
   Findings& findings_;
 };

@@ -14,11 +14,6 @@
 
 namespace warpsim::check {
 
-/// Whether a barrier says how many threads it waits for.
-inline bool has_thread_count(const isa::Instruction& barrier) {
-  return barrier.sources.size() > 1 && barrier.sources[1].storage == isa::Storage::Word;
-}
-
 /// Which blocks of a launch form clusters.
 class ClusterLayout {
  public:

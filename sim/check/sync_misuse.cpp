@@ -1,5 +1,7 @@
 #include "sim/check/sync_misuse.h"
 
+#include "sim/check/kernel_traits.h"
+
 namespace warpsim::check {
 
 void SyncMisuse::note_waiting_for_lanes() {

@@ -205,6 +205,22 @@ KERNEL(before_its_write) {
   if (mended) __syncthreads();
   out[TID] = line[63 - threadIdx.x];  // BUG before_its_write race
 }
+KERNEL(warp_synchronous) {
+  __shared__ volatile int sums[64];
+  sums[threadIdx.x] = in[TID];
+  __syncthreads();
+  if (threadIdx.x < 2) sums[threadIdx.x] += sums[threadIdx.x + 2];
+  if (mended) __syncwarp();
+  if (threadIdx.x == 0) out[0] = sums[0] + sums[1];  // BUG warp_synchronous race
+}
+KERNEL(volatile_mailbox) {  // IDIOM volatile_mailbox
+  __shared__ volatile int box;
+  if (threadIdx.x == 0) box = 0;
+  __syncthreads();
+  if (threadIdx.x == 32) box = in[5];
+  while (box == 0) {}
+  out[TID] = box;
+}
 KERNEL(wide_elements) {
   __shared__ int4 quads[128];
   quads[threadIdx.x] = reinterpret_cast<int4*>(in)[TID];
@@ -376,6 +392,8 @@ int main(int argc, char** argv) {
   RUN(last_lane_writes, 1, 32);
   RUN(first_byte, 1, 32);
   RUN(before_its_write, 1, 64);
+  RUN(warp_synchronous, 1, 64);
+  RUN(volatile_mailbox, 1, 64);
   RUN(wide_elements, 2, 128);
   RUN(narrow_acquire, 2, 1);
   RUN(cluster_fence, 4, 1);

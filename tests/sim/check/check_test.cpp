@@ -77,7 +77,7 @@ TEST_CASE("each bug is found at its line, and its twin is not") {
 TEST_CASE("the standard idioms have no finding") {
   const std::string level = GENERATE("-O3", "-G");
   const std::vector<Mark> idioms = marks_in(kCases, std::regex("IDIOM (\\w+)"));
-  REQUIRE(idioms.size() == 8);
+  REQUIRE(idioms.size() == 9);
   for (const Mark& idiom : idioms) {
     CAPTURE(idiom.name, level);
     const Result result = check({kCases, level, "--", idiom.name});
@@ -88,7 +88,7 @@ TEST_CASE("the standard idioms have no finding") {
 
 TEST_CASE("the reference programs and the lessons' kernels have no finding") {
   for (const char* name : {"banks", "classics", "coalescing", "divergence", "features", "graphs",
-                           "libraries", "tensor", "warps"}) {
+                           "libraries", "tensor", "textures", "warps"}) {
     CAPTURE(name);
     check_clean(check({kPrograms + name + ".cu"}));
   }

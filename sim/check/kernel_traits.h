@@ -1,0 +1,23 @@
+// What a kernel's code shows of the ways in which its threads can work together.
+#pragma once
+
+#include "sim/check/stamp.h"
+#include "sim/isa/program.h"
+
+namespace warpsim::check {
+
+struct KernelTraits {
+  /// Up to this distance, a thread can wait for one of two others without waiting for the second.
+  Distance partial_sync = Distance::None;
+  /// The reads before this may be followed by a compare-and-swap.
+  isa::Pc swaps_end = 0;
+  /// It has fences or atomics, or can wait for a volatile word. If not, no such word is a flag.
+  bool may_signal = false;
+};
+
+KernelTraits traits_of(const isa::Program& program);
+
+/// Whether a barrier says how many threads it waits for.
+bool has_thread_count(const isa::Instruction& barrier);
+
+}  // namespace warpsim::check
