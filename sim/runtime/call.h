@@ -45,18 +45,19 @@ void require_no_fault(Context& context);
 /// The same for a call that uses the device. Those keep failing once a kernel has faulted.
 template <class Body>
 cudaError_t call_device(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
-  const auto guarded = [&](Context& context) {
-    require_no_fault(context);
-    cudaError_t status = cudaSuccess;
-    if constexpr (std::is_void_v<decltype(body(context))>) {
-      body(context);
-    } else {
-      status = body(context);
-    }
-    require_no_fault(context);
-    return status;
-  };
-  return call(guarded, function);
+  return call(
+      [&](Context& context) {
+        require_no_fault(context);
+        cudaError_t status = cudaSuccess;
+        if constexpr (std::is_void_v<decltype(body(context))>) {
+          body(context);
+        } else {
+          status = body(context);
+        }
+        require_no_fault(context);
+        return status;
+      },
+      function);
 }
 
 }  // namespace warpsim::runtime
