@@ -9,7 +9,7 @@
 
 // Starting work.
 RATE(kernel_start_ns, "KernelStartNs", 1, 1e6, "How long a kernel takes that does nothing.")
-RATE(launch_interval_ns, "LaunchIntervalNs", 1, 1e6, "How fast such kernels can follow each other.")
+RATE(launch_interval_ns, "LaunchIntervalNs", 1, 1e6, "How fast such kernels follow each other once they are queued.")
 RATE(block_start_cycles, "BlockStartCycles", 0.01, 1e4, "The GPU starts one block in this time.")
 RATE(block_turnover_cycles, "BlockTurnoverCycles", 1, 1e5, "From the end of a block until the next runs in its place.")
 
@@ -30,6 +30,7 @@ RATE(shared_latency_cycles, "SharedLatencyCycles", 1, 1e4, "A load from shared m
 RATE(l1_latency_cycles, "L1LatencyCycles", 1, 1e4, "A load that hits in L1.")
 RATE(l2_latency_cycles, "L2LatencyCycles", 1, 1e5, "A load that hits in L2.")
 RATE(dram_latency_cycles, "DramLatencyCycles", 1, 1e5, "A load from the card's memory.")
+RATE(latency_spread_pct, "LatencySpreadPct", 0, 1e3, "How much longer than one line the slowest of many takes.")
 RATE(knee_exponent, "KneeExponent", 1, 64, "How sharply latency gives way to bandwidth: two equal limits make the time 2^(1/this) as long.")
 
 // Between an SM and L2.
@@ -43,7 +44,8 @@ RATE(l2_write_requests, "L2WriteRequestsPerCycle", 0.001, 64, "The same for word
 RATE(l2_usable_pct, "L2UsablePct", 1, 100, "How much distinct data L2 holds. A cache in two halves keeps much of it twice.")
 
 // Atomics, which L2 carries out.
-RATE(atomic_cycles, "AtomicCycles", 0.01, 1e4, "From one atomic to the next at the same address.")
+RATE(atomic_cycles, "AtomicCycles", 0.01, 1e4, "From one atomic on integers to the next at the same address.")
+RATE(float_atomic_cycles, "FloatAtomicCycles", 0.01, 1e4, "The same on floating-point numbers.")
 RATE(atomic_span_bytes, "AtomicSpanBytes", 32, 65536, "The aligned piece of memory whose atomics all wait in one queue.")
 RATE(atomic_sectors, "AtomicSectorsPerCycle", 0.001, 64, "Sectors that each SM can update while all update different ones.")
 

@@ -37,9 +37,12 @@ Cost LaunchEstimate::conclude(const KernelCounts& counts, const exec::Launch& re
                               const exec::Outcome& outcome, LaunchRecord& record) {
   const Kernel& kernel = *launch_.kernel;
   const isa::Program& program = request.executable.program();
-  const model::CacheTraffic traffic =
-      sampler_ ? caches_->serve(sampler_->take_samples(), counts, kernel.l1_bytes(launch_.shape))
-               : model::uncached_traffic(counts, program.code.size());
+  const model::L1Room room{kernel.l1_bytes(launch_.shape), placement_.resident_warps() /
+                                                               placement_.busy_sms() * kWarpSize *
+                                                               program.kernel().local_bytes};
+  const model::CacheTraffic traffic = sampler_
+                                          ? caches_->serve(sampler_->take_samples(), counts, room)
+                                          : model::uncached_traffic(counts, program.code.size());
   const uint64_t clocked_cycles =
       outcome.latest_cycle > request.start_cycle ? outcome.latest_cycle - request.start_cycle : 0;
   const model::KernelTime time = model::time_of({gpu_, program, kernel.costs(), placement_, counts,

@@ -90,6 +90,7 @@ class BlockReader {
         writers_[result.offset] = pc;
       }
     }
+    fuse(block);
     unroll(block);
   }
 
@@ -105,18 +106,56 @@ class BlockReader {
     for (const isa::Operand& source : code_[pc].sources) {
       if (const std::optional<Pc> writer = writer_of(source)) {
         cost.needs.push_back(*writer);
+        ++uses_[*writer];
       }
-    }
-    const auto partner = std::ranges::find_if(cost.needs, [&](Pc earlier) {
-      return costs_[earlier].slots.issue > 0 && fuses(code_[earlier], code_[pc]);
-    });
-    if (partner != cost.needs.end() && !fused_.contains(*partner)) {
-      fused_.insert(*partner);
-      cost.slots = {};
     }
     if (const std::optional<Pc> writer = writer_of(code_[pc].guard)) {
       cost.needs.push_back(*writer);
     }
+  }
+
+  /// The later of a pair becomes free. A product is worth doing again for each of its uses.
+  void fuse(const BasicBlock& block) {
+    for (Pc pc = block.first; pc < block.end; ++pc) {
+      const bool has_partner = std::ranges::any_of(costs_[pc].needs, [&](Pc earlier) {
+        return costs_[earlier].slots.issue > 0 && uses_[earlier] == 1 &&
+               fuses(code_[earlier], code_[pc]);
+      });
+      if (has_partner) {
+        costs_[pc].slots = {};
+      } else if (const auto product =
+                     std::ranges::find(costs_[pc].needs, Opcode::MulWide,
+                                       [&](Pc earlier) { return code_[earlier].opcode; });
+                 product != costs_[pc].needs.end() && fuses(code_[*product], code_[pc])) {
+        costs_[pc].slots = slots_of(code_[*product]);
+        costs_[*product].slots = {};
+      }
+    }
+  }
+
+  /// Whether a load of a loop needs what one of the round before has loaded.
+  bool chases_pointers(const BasicBlock& block) const {
+    std::set<uint32_t> loaded;
+    for (const auto& [offset, pc] : writers_) {
+      if (is_load(code_[pc]) || costs_[pc].loads_before > 0) {
+        loaded.insert(offset);
+      }
+    }
+    for (Pc pc = block.first; pc < block.end; ++pc) {
+      const bool follows = std::ranges::any_of(code_[pc].sources, [&](const isa::Operand& source) {
+        return source.bank == isa::Bank::Registers && loaded.contains(source.offset);
+      });
+      if (follows && is_load(code_[pc])) {
+        return true;
+      }
+      for (const isa::Operand& result : code_[pc].results) {
+        loaded.erase(result.offset);
+        if (follows) {
+          loaded.insert(result.offset);
+        }
+      }
+    }
+    return false;
   }
 
   /// A load cannot pass a store that might be to the same address.
@@ -161,7 +200,7 @@ class BlockReader {
     }
     if (const std::optional<Pc> counter = counter_of(*comparison)) {
       block.unrolled = kUnrolledRounds;
-      block.loads_overlap = last_stores_.empty();
+      block.loads_overlap = last_stores_.empty() && !chases_pointers(block);
       for (const Pc pc : {*counter, *comparison, last}) {
         costs_[pc].slots = costs_[pc].slots * (1.0 / kUnrolledRounds);
       }
@@ -172,7 +211,7 @@ class BlockReader {
   std::vector<InstructionCost>& costs_;
   /// By the register's offset.
   std::map<uint32_t, Pc> writers_;
-  std::set<Pc> fused_;
+  std::map<Pc, uint32_t> uses_;
   std::map<isa::Space, Pc> last_stores_;
   /// The 16-byte pieces that shared loads have read, by their base register and its writer.
   std::set<std::tuple<uint32_t, std::optional<Pc>, int64_t>> shared_pieces_;

@@ -20,6 +20,9 @@ struct Demand {
   Slots slots;
   double instructions = 0;
   double lines = 0;
+  /// In global memory.
+  double integer_atomics = 0;
+  double float_atomics = 0;
 };
 
 /// Lanes that read neighbouring words cannot all be aligned for a wider load.
@@ -40,10 +43,14 @@ Demand demand_of(const Work& work) {
     const Traffic total = access.total();
     const auto requests = static_cast<double>(total.requests);
     const auto transactions = static_cast<double>(total.transactions);
+    const bool is_whole = isa::is_integer(work.program.code[access.instruction].type);
     if (access.space == MemorySpace::Global) {
       demand.lines += static_cast<double>(total.lines);
+      if (access.operation == MemoryOperation::Atomic) {
+        (is_whole ? demand.integer_atomics : demand.float_atomics) += transactions;
+      }
     } else if (access.space == MemorySpace::Local) {
-      demand.slots.wavefronts += std::max(requests, transactions / kSectorsPerLine);
+      demand.lines += transactions / kSectorsPerLine;
     } else if (access.space == MemorySpace::Constant) {
       // The instruction is issued again for each further address.
       demand.slots.issue += transactions - requests;
@@ -51,8 +58,7 @@ Demand demand_of(const Work& work) {
       demand.slots += {.issue = -requests, .wavefronts = transactions * kMergedWavefronts};
     } else {
       demand.slots.wavefronts += transactions;
-      if (access.operation == MemoryOperation::Atomic &&
-          !isa::is_integer(work.program.code[access.instruction].type)) {
+      if (access.operation == MemoryOperation::Atomic && !is_whole) {
         demand.slots += kSwapLoop * transactions;
       }
     }
@@ -80,7 +86,7 @@ void add_sm_limits(const Work& work, const Demand& demand, TimeEstimate& time) {
   time[Limit::Tags] = ns * demand.lines / rates.l1_lines;
 }
 
-void add_memory_limits(const Work& work, TimeEstimate& time) {
+void add_memory_limits(const Work& work, const Demand& demand, TimeEstimate& time) {
   const gpu::Gpu& gpu = work.gpu;
   const gpu::Rates& rates = gpu.rates;
   const CacheTraffic& traffic = work.traffic;
@@ -97,8 +103,11 @@ void add_memory_limits(const Work& work, TimeEstimate& time) {
   time[Limit::Dram] = dram_ns(gpu, traffic.dram.read_sectors * kSectorBytes,
                               traffic.dram.written_sectors * kSectorBytes);
   time[Limit::HostLink] = traffic.host_sectors * kSectorBytes / rates.pinned_bytes_per_ns;
+  const double atomic_cycles = std::lerp(
+      rates.atomic_cycles, rates.float_atomic_cycles,
+      demand.float_atomics / std::max(demand.float_atomics + demand.integer_atomics, 1.0));
   time[Limit::Atomics] =
-      std::max(traffic.longest_atomic_queue * rates.atomic_cycles / gpu.cycles_per_ns(),
+      std::max(traffic.longest_atomic_queue * atomic_cycles / gpu.cycles_per_ns(),
                all_sms_ns * traffic.atomic_sectors / rates.atomic_sectors);
   time[Limit::Migration] = fault_ns(gpu, traffic.migrated_bytes);
 }
@@ -115,8 +124,18 @@ double latency_ns(const Work& work, const Demand& demand, const Latency& latency
          work.gpu.cycles_per_ns();
 }
 
-/// Seats stand empty in the last wave, between two blocks, while a block's last warps finish, and
-/// while blocks cannot start as fast as they end.
+/// A kernel that does anything first fetches its code and its arguments. And nothing overlaps the
+/// wait for its first data.
+double start_ns(const Work& work, const Latency& latency) {
+  const gpu::Rates& rates = work.gpu.rates;
+  const double fetch_cycles = work.program.parameter_bytes > 0 ? rates.dram_latency_cycles : 0;
+  return rates.kernel_start_ns +
+         (fetch_cycles + std::min(latency.warp_cycles, rates.dram_latency_cycles)) /
+             work.gpu.cycles_per_ns();
+}
+
+/// Seats stand empty between two blocks, while a block's last warps finish, while blocks cannot
+/// start as fast as they end, and as the last wave drains.
 double achieved_occupancy_pct(const Work& work, const Latency& latency, const TimeEstimate& time) {
   const Placement& placement = work.placement;
   TimeEstimate running = time;
@@ -128,7 +147,11 @@ double achieved_occupancy_pct(const Work& work, const Latency& latency, const Ti
       (waves - 1) * work.gpu.rates.block_turnover_cycles / work.gpu.cycles_per_ns();
   const double warp_share =
       latency.block_cycles > 0 ? latency.warp_cycles / latency.block_cycles : 1;
-  const double stay_ns = std::max(running.duration_ns() - empty_ns, 0.0) / waves * warp_share;
+  const double running_ns = running.duration_ns();
+  // Older warps go first. So the first leave as if they were alone, and the others evenly after.
+  const double draining =
+      (1 - std::min(time[Limit::Latency] / std::max(running_ns, 1.0), 1.0)) / 2 / waves;
+  const double stay_ns = std::max(running_ns - empty_ns, 0.0) / waves * warp_share * (1 - draining);
   const double warps_per_sm = static_cast<double>(placement.warps()) / placement.busy_sms();
   const double most = work.gpu.architecture.max_warps_per_sm();
   return kPercent * std::max(warps_per_sm * stay_ns / whole_ns, 1.0) / most;
@@ -142,11 +165,11 @@ KernelTime time_of(const Work& work) {
   const Latency latency = latency_of(work);
   TimeEstimate time{.knee_exponent = rates.knee_exponent};
   add_sm_limits(work, demand, time);
-  add_memory_limits(work, time);
+  add_memory_limits(work, demand, time);
   time[Limit::Latency] = latency_ns(work, demand, latency);
   time[Limit::BlockRate] = static_cast<double>(work.placement.blocks) * rates.block_start_cycles /
                            work.gpu.cycles_per_ns();
-  time[Limit::Start] = rates.kernel_start_ns;
+  time[Limit::Start] = start_ns(work, latency);
   const double occupancy_pct = achieved_occupancy_pct(work, latency, time);
   for (double& limit_ns : time.limit_ns) {
     limit_ns = std::round(limit_ns);

@@ -11,17 +11,18 @@ constexpr size_t kMostAccesses = 1 << 16;
 /// A cache of 256 KB still has 64 lines then.
 constexpr unsigned kCoarsestLevel = 5;
 /// An unrolled loop has about so many of a warp's loads on their way at once.
-constexpr uint32_t kStepsInFlight = 16;
+constexpr uint32_t kStepsPerBurst = 16;
 
 struct CachedLine {
   Sectors held = 0;
-  /// What it last asked L2 for, and when.
+  /// What it last asked L2 for, when, and for which warp.
   Sectors requested = 0;
   uint32_t wave = 0;
-  uint32_t step = 0;
+  uint32_t burst = 0;
+  uint32_t seat = 0;
 
-  Sectors on_the_way(const L1Access& access, uint32_t steps) const {
-    return access.wave == wave && access.step - step < steps ? requested : 0;
+  Sectors on_the_way(const L1Access& access) const {
+    return access.wave == wave && access.step / kStepsPerBurst == burst ? requested : 0;
   }
 };
 
@@ -33,7 +34,7 @@ Sectors merged_sectors(std::vector<Cache>& caches, const L1Access& access, uint3
   const size_t first = size_t{access.sm} / sms_per_port * sms_per_port;
   for (size_t sm = first; sm < std::min(first + sms_per_port, caches.size()); ++sm) {
     if (const CachedLine* line = sm == access.sm ? nullptr : caches[sm].find(access.line)) {
-      merged |= line->on_the_way(access, kStepsInFlight);
+      merged |= line->on_the_way(access);
     }
   }
   return count_of(access.sectors) > 1 ? merged : 0;
@@ -83,7 +84,8 @@ void L1Sample::thin() {
 
 std::vector<L1Tally> L1Sample::replay(uint64_t bytes, uint32_t sms_per_port, size_t code_size) {
   std::ranges::sort(accesses_, {}, [](const L1Access& access) {
-    return std::tuple(access.wave, access.step, access.seat, access.line);
+    return std::tuple(access.wave, access.step / kStepsPerBurst, access.seat, access.step,
+                      access.line);
   });
   const size_t capacity = std::max<size_t>(bytes / kLineBytes / lines_.weight(), 1);
   std::vector<Cache> caches;
@@ -99,7 +101,9 @@ std::vector<L1Tally> L1Sample::replay(uint64_t bytes, uint32_t sms_per_port, siz
     CachedLine& line = cache.use(access.line);
     const Sectors missed = access.sectors & ~line.held;
     if (access.use == L1Use::Load) {
-      const Sectors pending = line.on_the_way(access, 1);
+      const Sectors pending = line.on_the_way(access);
+      // A warp's own miss has been counted once already.
+      const Sectors awaited = missed | (access.seat != line.seat ? access.sectors & pending : 0);
       const Sectors requested =
           missed == 0 ? 0 : missed & ~merged_sectors(caches, access, sms_per_port);
       tallies[access.pc] += {.sectors = sectors,
@@ -107,9 +111,10 @@ std::vector<L1Tally> L1Sample::replay(uint64_t bytes, uint32_t sms_per_port, siz
                              .requested_sectors = count_of(requested),
                              .lines = 1,
                              .missed_lines = missed != 0 ? 1U : 0,
-                             .awaited_lines = (missed | (access.sectors & pending)) != 0 ? 1U : 0};
+                             .awaited_lines = awaited != 0 ? 1U : 0};
       if (missed != 0) {
-        line = {line.held, static_cast<Sectors>(missed | pending), access.wave, access.step};
+        line = {line.held, static_cast<Sectors>(missed | pending), access.wave,
+                access.step / kStepsPerBurst, access.seat};
       }
     }
     line.held |= access.sectors;

@@ -11,8 +11,8 @@ namespace warpsim::model {
 
 enum class L1Use : uint8_t { Load, LoadPast, Store };
 
-/// One line of one request. They sort into the order of a GPU whose resident warps each make one
-/// request in turn.
+/// One line of one request. They sort into the order of a GPU whose resident warps each make a
+/// burst of requests in turn.
 struct L1Access {
   uint32_t wave;
   uint32_t step;  // How many requests the warp had made before.

@@ -59,6 +59,28 @@ CacheTraffic traffic_behind_l1(const KernelCounts& counts, const std::vector<L1T
   return traffic;
 }
 
+/// It is not sampled. Loads hit as far as it fits in L1, and all of it fits in L2.
+void add_local_memory(CacheTraffic& traffic, const KernelCounts& counts, L1Room room) {
+  const double missing = 1 - std::min(1.0, ratio(room.bytes, room.local_bytes));
+  for (const AccessCounts& access : counts.accesses) {
+    if (access.space != MemorySpace::Local) {
+      continue;
+    }
+    const Traffic total = access.total();
+    const auto sectors = static_cast<double>(total.transactions);
+    const double lines =
+        static_cast<double>(total.excess()) + ratio(total.ideal_transactions, kSectorsPerLine);
+    traffic.l1_wavefronts += static_cast<double>(total.requests);
+    if (access.operation == MemoryOperation::Load) {
+      traffic.l2_read_sectors += missing * sectors;
+      traffic.l2_read_requests += missing * lines;
+    } else {
+      traffic.l2_write_sectors += sectors;
+      traffic.l2_write_requests += lines;
+    }
+  }
+}
+
 void add_atomics(CacheTraffic& traffic, const Samples& samples) {
   const std::vector<uint64_t>& queues = samples.atomic_queues;
   if (!queues.empty()) {
@@ -127,10 +149,11 @@ Caches::Caches(const gpu::Gpu& gpu, const memory::GlobalMemory& memory, ManagedP
       stay_warm_(stay_warm),
       l2_(gpu) {}
 
-CacheTraffic Caches::serve(Samples samples, const KernelCounts& counts, uint64_t l1_bytes) {
+CacheTraffic Caches::serve(Samples samples, const KernelCounts& counts, L1Room room) {
   const std::vector<L1Tally> tallies = samples.l1.replay(
-      l1_bytes, static_cast<uint32_t>(gpu_.rates.sms_per_port), samples.banks.size());
+      room.bytes, static_cast<uint32_t>(gpu_.rates.sms_per_port), samples.banks.size());
   CacheTraffic traffic = traffic_behind_l1(counts, tallies, samples.banks);
+  add_local_memory(traffic, counts, room);
   add_atomics(traffic, samples);
   serve_from_l2(samples.l2, traffic);
 

@@ -79,7 +79,10 @@ class BlockTimer {
   double global_cycles(const LoadWait& batch) const {
     const double from_dram =
         1 - std::pow(1 - work_.traffic.l2_miss_share(), std::max(batch.lines, 1.0));
-    const double far = std::lerp(rates_.l2_latency_cycles, rates_.dram_latency_cycles, from_dram);
+    const double slowest =
+        1 + rates_.latency_spread_pct / 100 * (1 - 1 / std::max(batch.lines, 1.0));
+    const double far =
+        slowest * std::lerp(rates_.l2_latency_cycles, rates_.dram_latency_cycles, from_dram);
     return std::lerp(rates_.l1_latency_cycles, far, std::min(batch.chance, 1.0));
   }
 

@@ -130,13 +130,16 @@ void derive_latencies(const Probes& probes, gpu::Rates& rates) {
   rates.l1_latency_cycles = cycles("l1_latency") - address_cycles;
   rates.l2_latency_cycles = cycles("l2_latency") - address_cycles;
   rates.dram_latency_cycles = cycles("dram_latency") - address_cycles;
+  rates.latency_spread_pct =
+      std::max(0.0, kPercent * (cycles("slowest_latency") / cycles("dram_latency") - 1));
 }
 
 void derive_caches(const gpu::Gpu& gpu, const Probes& probes, gpu::Rates& rates) {
   rates.l1_lines = probes.per_sm_cycle("l1_lines", probes.more("l1_lines", Metric::GlobalLines));
-  rates.sms_per_port =
-      nearest_power_of_two(probes.typical("port_sharing", Metric::GlobalLoadSectors) /
-                           probes.typical("port_sharing", Metric::L2ReadSectors));
+  // Rounded down, since such a burst also merges here and there further on.
+  const double sharing = probes.typical("port_sharing", Metric::GlobalLoadSectors) /
+                         probes.typical("port_sharing", Metric::L2ReadSectors);
+  rates.sms_per_port = std::exp2(std::floor(std::log2(std::max(sharing, 1.0))));
   rates.port_sectors =
       probes.more("port_read", Metric::GlobalLoadSectors) / probes.more_cycles("port_read");
   rates.l2_read_sectors = probes.per_sm_cycle("l2_read<1>", Metric::GlobalLoadSectors);
@@ -147,8 +150,11 @@ void derive_caches(const gpu::Gpu& gpu, const Probes& probes, gpu::Rates& rates)
                          probes.more("l2_size", Metric::GlobalLoadSectors);
   rates.l2_usable_pct = std::min(kPercent, kPercent * kL2Spans * (1 - missing));
 
-  rates.atomic_cycles =
-      probes.more_cycles("atomic_same") / probes.more("atomic_same", Metric::GlobalAtomicSectors);
+  const auto cycles_each = [&](std::string_view probe) {
+    return probes.more_cycles(probe) / probes.more(probe, Metric::GlobalAtomicSectors);
+  };
+  rates.atomic_cycles = cycles_each("atomic_same<int>");
+  rates.float_atomic_cycles = cycles_each("atomic_same<float>");
   const double queues = probes.per_sm_cycle("atomic_spread", Metric::GlobalAtomicSectors) *
                         gpu.sm_count * rates.atomic_cycles;
   rates.atomic_span_bytes =

@@ -138,7 +138,7 @@ __device__ void chase(float* out, const unsigned* in, int hops, unsigned lines, 
   unsigned found = 0;
 #pragma unroll 16
   for (int hop = 0; hop < hops; ++hop) {
-    const unsigned* next = in + (hop & (lines - 1)) * words;
+    const unsigned* next = in + ((hop * blockDim.x + threadIdx.x) & (lines - 1)) * words;
     found = PastL1 ? __ldcg(next + found) : __ldca(next + found);
   }
   out[0] = found;
@@ -156,14 +156,19 @@ __global__ void dram_latency(float* out, const unsigned* in, int rounds) {
   chase<true>(out, in, rounds * kUnrolled, 1 << 20, 1056);
 }
 
+/// Each lane has a line of its own, and the warp waits for the last.
+__global__ void slowest_latency(float* out, const unsigned* in, int rounds) {
+  chase<true>(out, in, rounds * kUnrolled, 1 << 20, 288);
+}
+
 // Rates of memory.
 
 /// Each lane has a line and a bank of its own, and all hit.
-__global__ void l1_lines(float* out, const float* in, int rounds) {
+__global__ void l1_lines(float* out, const float* in, int places, int rounds) {
   float sum = 0;
 #pragma unroll 16
   for (int round = 0; round < rounds; ++round) {
-    sum += __ldca(in + threadIdx.x % 32 * 33 + round % 8 * 2048);
+    sum += __ldca(in + threadIdx.x % 32 * 33 + (round & (places - 1)) * 2048);
   }
   out[thread_id()] = sum;
 }
@@ -255,9 +260,10 @@ __global__ void knee(float* out, const unsigned* in, int rounds) {
 
 // Atomics.
 
-__global__ void atomic_same(float* sums, int rounds) {
-  for (int round = 0; threadIdx.x == 0 && round < rounds; ++round) {
-    atomicAdd(sums, 1.0F);
+template <class T>
+__global__ void atomic_same(T* sums, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    atomicAdd(sums, T{1});
   }
 }
 
@@ -316,7 +322,8 @@ int main() {
     l1_latency<<<1, 1>>>(out, words, rounds);
     l2_latency<<<1, 1>>>(out, words, rounds);
     dram_latency<<<1, 1>>>(out, words, rounds);
-    l1_lines<<<resident, kThreads>>>(out, floats, rounds);
+    slowest_latency<<<1, 8>>>(out, words, rounds);
+    l1_lines<<<resident, kThreads>>>(out, floats, 8, rounds);
     port_read<<<1, 1024>>>(out, floats, 1 << 15, rounds);
     l2_read<1><<<resident, kThreads>>>(out, floats, l2_words, rounds);
     l2_read<40><<<resident, kThreads>>>(out, floats, l2_words, rounds);
@@ -326,7 +333,8 @@ int main() {
     l2_write<1><<<resident, kThreads>>>(floats, l2_words, rounds);
     l2_write<40><<<resident, kThreads>>>(floats, l2_words, rounds);
     dram_write<<<quad_count / 8 / kThreads, kThreads>>>(quads);
-    atomic_same<<<resident, 32>>>(floats, rounds);
+    atomic_same<<<resident, 1>>>(reinterpret_cast<int*>(words), rounds);
+    atomic_same<<<resident, 1>>>(floats, rounds);
     atomic_spread<<<resident, 32>>>(words, rounds);
     atomic_apart<<<resident, kThreads>>>(words, l2_words, rounds);
   }

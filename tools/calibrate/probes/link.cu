@@ -8,6 +8,12 @@
 
 using namespace warpsim::calibrate;
 
+/// Keeps the GPU busy until the host has queued what follows.
+__global__ void hold(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
 __global__ void queued() {}
 __global__ void before_prefetch() {}
 __global__ void after_prefetch() {}
@@ -66,6 +72,8 @@ void probe_managed_memory() {
 }
 
 int main() {
+  queued<<<1, 32>>>();
+  hold<<<1, 1>>>(20'000'000);
   for (int repeat = 0; repeat < 33; ++repeat) {
     queued<<<1, 32>>>();
   }
