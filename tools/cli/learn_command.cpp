@@ -9,6 +9,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/lesson_runner.h"
+#include "tools/cli/outcome.h"
 #include "tools/cli/output_files.h"
 #include "tools/learn/judge.h"
 #include "tools/report/lesson_views.h"
@@ -152,22 +153,22 @@ int check(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& 
   if (!lesson.has_exercise()) {
     throw Error(DiagnosticKind::Usage, fmt::format("The lesson {} has no exercise.", lesson.name));
   }
-  if (!try_read_file(fmt::format("{}/{}", options.check, learn::kExerciseLaunch))) {
+  if (!try_read_file(fmt::format("{}/{}", options.check, lesson.exercise_file()))) {
     throw Error(
         DiagnosticKind::Usage,
-        fmt::format("{} is not a folder with an {}.", options.check, learn::kExerciseLaunch),
+        fmt::format("{} is not a folder with an {}.", options.check, lesson.exercise_file()),
         fmt::format("`{} --copy DIR` hands out the exercise, and --check takes the same DIR.",
                     report::command_for(lesson)));
   }
-  const Outcome attempt = runner.run_attempt(options.check, options.reader());
-  const Profile reference = runner.run_solution().profile;
-  options.show(
-      report::render_grade(lesson, attempt.profile, reference, options.check, options.style()));
+  const learn::Trial attempt = runner.run_attempt(options.check);
+  options.show(attempt.printed);
+  const learn::Trial reference = runner.run_solution();
+  options.show(report::render_grade(lesson, attempt, reference, options.check, options.style()));
   save(attempt.profile, options);
-  if (learn::grade_of(attempt.profile, reference) == Grade::Solved) {
+  if (learn::grade_of(attempt, reference) == Grade::Solved) {
     return 0;
   }
-  return std::max(exit_status(attempt), kStatusFinding);
+  return std::max(attempt.status, kStatusFinding);
 }
 
 int verify(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& options) {
@@ -176,7 +177,7 @@ int verify(const Lesson& lesson, const LessonRunner& runner, const LearnOptions&
   std::vector<Diagnostic> flaws = results.broken_claims();
   if (lesson.has_exercise()) {
     const std::vector<Diagnostic> more =
-        learn::flaws_of_exercise(runner.run_starter().profile, runner.run_solution().profile);
+        learn::flaws_of_exercise(runner.run_starter(), runner.run_solution());
     flaws.insert(flaws.end(), more.begin(), more.end());
   }
   if (!flaws.empty()) {

@@ -2,22 +2,26 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <utility>
 
 #include "tools/analysis/waivers.h"
 #include "tools/cli/budgets.h"
 #include "tools/cli/gpu_choice.h"
+#include "tools/cli/outcome.h"
 #include "tools/cli/simulate.h"
 #include "tools/launch/launch_file.h"
+#include "tools/learn/quantities.h"
 
 namespace warpsim::cli {
 namespace {
 
+using learn::Trial;
+
 /// Throws the first thing that went wrong.
-Outcome ended_well(Outcome outcome, const std::string& what) {
-  const Profile& profile = outcome.profile;
+Trial ended_well(Trial trial, const std::string& what) {
+  const Profile& profile = trial.profile;
   for (const std::vector<Diagnostic>* diagnostics : {&profile.failures, &profile.findings}) {
     for (const Diagnostic& diagnostic : *diagnostics) {
       if (!diagnostic.is_note()) {
@@ -25,30 +29,28 @@ Outcome ended_well(Outcome outcome, const std::string& what) {
       }
     }
   }
-  if (const int status = exit_status(outcome); status != 0) {
+  if (trial.status != 0) {
     throw Error(DiagnosticKind::BadInput,
-                fmt::format("The lesson's {} ended with status {}.", what, status));
+                fmt::format("The lesson's {} ended with status {}.", what, trial.status));
   }
-  return outcome;
+  return trial;
 }
 
 }  // namespace
 
 LessonRunner::LessonRunner(const learn::Lesson& lesson, const gpu::Gpu& gpu)
-    : lesson_(lesson),
-      gpu_(gpu),
-      folder_(lesson),
-      nowhere_(open("/dev/null", O_WRONLY | O_CLOEXEC)) {}
+    : lesson_(lesson), gpu_(gpu), folder_(lesson) {}
 
 learn::Results LessonRunner::run_all() const {
-  learn::Results results{.lesson = lesson_, .gpu_name = gpu_.name};
+  learn::Results results{
+      .lesson = lesson_, .gpu_name = gpu_.name, .gpu_figures = learn::figures_of(gpu_)};
   for (const learn::Run& run : lesson_.runs) {
     launch::blaming({.origin = run.origin}, [&] {
-      Outcome outcome = simulate(words_of(run), nowhere_.number());
-      analysis::drop_unset_reads_of_races(outcome.profile);
-      const bool shows_bugs = lesson_.checks && outcome.profile.failures.empty();
-      results.profiles[run.name] =
-          (shows_bugs ? outcome : ended_well(outcome, "run " + run.name)).profile;
+      Trial trial = simulate(words_of(run));
+      analysis::drop_unset_reads_of_races(trial.profile);
+      const bool shows_bugs = lesson_.checks && trial.profile.failures.empty();
+      results.trials[run.name] =
+          shows_bugs ? std::move(trial) : ended_well(std::move(trial), "run " + run.name);
     });
   }
   return results;
@@ -56,32 +58,45 @@ learn::Results LessonRunner::run_all() const {
 
 std::vector<std::string> LessonRunner::budgets() const {
   std::vector<std::string> texts;
-  if (lesson_.has_exercise()) {
-    const launch::Description exercise =
-        launch::read_launch_file(folder_.file(learn::kExerciseLaunch));
-    for (const launch::Setting& requirement : exercise.requirements) {
-      texts.push_back(
-          launch::blaming(requirement, [&] { return analysis::Budget(requirement.text).text(); }));
-    }
+  for (const analysis::Budget& budget : launch_budgets()) {
+    texts.push_back(budget.text());
+  }
+  for (const Expression& requirement : lesson_.requirements) {
+    texts.push_back(requirement.text());
   }
   return texts;
 }
 
-Outcome LessonRunner::run_starter() const {
-  return judged(simulate({folder_.file(learn::kExerciseLaunch)}, nowhere_.number()));
+Trial LessonRunner::run_starter() const {
+  return judged(simulate({folder_.file(lesson_.exercise_file())}));
 }
 
-Outcome LessonRunner::run_solution() const {
-  std::vector<std::string> words = {folder_.file(learn::kSolutionLaunch)};
-  if (!lesson_.files.contains(learn::kSolutionLaunch)) {
-    words = {folder_.file(learn::kExerciseLaunch), folder_.file(learn::kSolutionSource)};
+Trial LessonRunner::run_solution() const {
+  std::vector<std::string> words = {folder_.file(learn::kSolutionSource)};
+  if (lesson_.files.contains(learn::kSolutionLaunch)) {
+    words = {folder_.file(learn::kSolutionLaunch)};
+  } else if (lesson_.files.contains(learn::kExerciseLaunch)) {
+    words.push_back(folder_.file(learn::kExerciseLaunch));
   }
-  return judged(ended_well(simulate(words, nowhere_.number()), "solution"));
+  return judged(ended_well(simulate(words), "solution"));
 }
 
-Outcome LessonRunner::run_attempt(const std::string& folder, int output) const {
-  const std::string path = fmt::format("{}/{}", folder, learn::kExerciseLaunch);
-  return judged(simulate({path.starts_with('-') ? "./" + path : path}, output));
+Trial LessonRunner::run_attempt(const std::string& folder) const {
+  const std::string path = fmt::format("{}/{}", folder, lesson_.exercise_file());
+  return judged(simulate({path.starts_with('-') ? "./" + path : path}));
+}
+
+std::vector<analysis::Budget> LessonRunner::launch_budgets() const {
+  std::vector<analysis::Budget> budgets;
+  if (lesson_.has_exercise() && lesson_.files.contains(learn::kExerciseLaunch)) {
+    const launch::Description exercise =
+        launch::read_launch_file(folder_.file(learn::kExerciseLaunch));
+    for (const launch::Setting& requirement : exercise.requirements) {
+      budgets.push_back(
+          launch::blaming(requirement, [&] { return analysis::Budget(requirement.text); }));
+    }
+  }
+  return budgets;
 }
 
 std::vector<std::string> LessonRunner::words_of(const learn::Run& run) const {
@@ -94,7 +109,7 @@ std::vector<std::string> LessonRunner::words_of(const learn::Run& run) const {
   return words;
 }
 
-Outcome LessonRunner::simulate(const std::vector<std::string>& words, int output) const {
+Trial LessonRunner::simulate(const std::vector<std::string>& words) const {
   OptionSet set("The words of a lesson's @run.\n");
   RunOptions options;
   Target target;
@@ -105,15 +120,23 @@ Outcome LessonRunner::simulate(const std::vector<std::string>& words, int output
   }
   options.settings.keep_buffers = true;
   options.settings.checks = lesson_.checks;
-  options.streams.output = output;
-  return run_on(simulator(gpu_), prepare(target, architecture_to_compile(gpu_)), options);
+  const TemporaryFolder scratch;
+  const std::string printed = scratch.file("printed");
+  const Descriptor output(open(printed.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  options.streams.output = output.number();
+  Outcome outcome =
+      run_on(simulator(gpu_), prepare(target, architecture_to_compile(gpu_)), options);
+  const int status = exit_status(outcome);
+  return {std::move(outcome.profile), read_file(printed), status};
 }
 
-Outcome LessonRunner::judged(Outcome outcome) const {
-  for (const std::string& budget : budgets()) {
-    outcome.profile.budgets.push_back(analysis::judge(analysis::Budget(budget), outcome.profile));
+Trial LessonRunner::judged(Trial trial) const {
+  Profile& profile = trial.profile;
+  profile.budgets = analysis::judge(launch_budgets(), profile);
+  for (const Expression& requirement : lesson_.requirements) {
+    profile.budgets.push_back(learn::judge_whole(lesson_, requirement, profile));
   }
-  return outcome;
+  return trial;
 }
 
 }  // namespace warpsim::cli

@@ -1,11 +1,11 @@
-// Runs a lesson's kernels, and attempts at its exercise, on the simulator.
+// Runs a lesson's kernels and programs, and attempts at its exercise, on the simulator.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "shared/gpu/gpu.h"
-#include "tools/cli/outcome.h"
+#include "tools/analysis/budget.h"
 #include "tools/learn/results.h"
 #include "tools/learn/shelf.h"
 
@@ -23,20 +23,19 @@ class LessonRunner {
   std::vector<std::string> budgets() const;
 
   /// Each has its budgets judged. Only the solution must end well.
-  Outcome run_starter() const;
-  Outcome run_solution() const;
-  /// What the kernel prints goes to `output`.
-  Outcome run_attempt(const std::string& folder, int output) const;
+  learn::Trial run_starter() const;
+  learn::Trial run_solution() const;
+  learn::Trial run_attempt(const std::string& folder) const;
 
  private:
   std::vector<std::string> words_of(const learn::Run& run) const;
-  Outcome simulate(const std::vector<std::string>& words, int output) const;
-  Outcome judged(Outcome outcome) const;
+  std::vector<analysis::Budget> launch_budgets() const;
+  learn::Trial simulate(const std::vector<std::string>& words) const;
+  learn::Trial judged(learn::Trial trial) const;
 
   const learn::Lesson& lesson_;
   const gpu::Gpu& gpu_;
   learn::LessonFolder folder_;
-  Descriptor nowhere_;
 };
 
 }  // namespace warpsim::cli

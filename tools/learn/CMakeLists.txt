@@ -3,7 +3,9 @@ warpsim_part(learn
     excerpt.cpp
     judge.cpp
     lesson.cpp
+    quantities.cpp
     results.cpp
+    schedule.cpp
     shelf.cpp
   PUBLIC warpsim::analysis warpsim::profile
   PRIVATE warpsim::launch fmt::fmt)

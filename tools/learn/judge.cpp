@@ -3,22 +3,39 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/analysis/budget.h"
+#include "tools/learn/excerpt.h"
+#include "tools/learn/quantities.h"
 
 namespace warpsim::learn {
 
 using analysis::BufferComparison;
 using analysis::BufferVerdict;
 
-bool has_results(const Profile& run) {
-  return std::ranges::any_of(run.buffers, &BufferRecord::changed);
+namespace {
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines = split(text, '\n');
+  if (lines.back().empty()) {
+    lines.pop_back();
+  }
+  return lines;
 }
 
-std::vector<BufferComparison> wrong_results(const Profile& attempt, const Profile& reference) {
-  const std::vector<BufferComparison> all = analysis::compare_buffers(reference, attempt);
+}  // namespace
+
+bool has_results(const Trial& trial) {
+  return trial.is_program() ? !trial.printed.empty()
+                            : std::ranges::any_of(trial.profile.buffers, &BufferRecord::changed);
+}
+
+std::vector<BufferComparison> wrong_buffers(const Trial& attempt, const Trial& reference) {
+  const std::vector<BufferComparison> all =
+      analysis::compare_buffers(reference.profile, attempt.profile);
   std::vector<BufferComparison> wrong;
-  for (const BufferRecord& buffer : reference.buffers) {
+  for (const BufferRecord& buffer : reference.profile.buffers) {
     const auto found = std::ranges::find(all, &buffer, &BufferComparison::buffer);
     const BufferComparison row =
         found == all.end() ? BufferComparison{&buffer, true, BufferVerdict::Unpaired} : *found;
@@ -30,26 +47,67 @@ std::vector<BufferComparison> wrong_results(const Profile& attempt, const Profil
   return wrong;
 }
 
-Grade grade_of(const Profile& attempt, const Profile& reference) {
-  if (attempt.launches.empty() || !attempt.failures.empty() ||
-      !std::ranges::all_of(attempt.findings, &Diagnostic::is_note)) {
-    return Grade::Faulty;
+std::optional<WrongLine> wrong_line(const Trial& attempt, const Trial& reference) {
+  const std::vector<std::string_view> found = lines_of(attempt.printed);
+  const std::vector<std::string_view> expected = lines_of(reference.printed);
+  if (!reference.is_program() || found == expected) {
+    return std::nullopt;
   }
-  if (!wrong_results(attempt, reference).empty()) {
-    return Grade::Wrong;
+  const auto [left, right] = std::ranges::mismatch(found, expected);
+  WrongLine wrong{.number = static_cast<size_t>(left - found.begin()) + 1};
+  if (left != found.end()) {
+    wrong.found = *left;
   }
-  return analysis::all_met(attempt.budgets) ? Grade::Solved : Grade::OverBudget;
+  if (right != expected.end()) {
+    wrong.expected = *right;
+  }
+  return wrong;
 }
 
-std::vector<Diagnostic> flaws_of_exercise(const Profile& starter, const Profile& solution) {
-  std::vector<Diagnostic> flaws = starter.failures;
+BudgetResult judge_whole(const Lesson& lesson, const Expression& requirement, const Profile& run) {
+  const auto value_of = [&](std::string_view name) { return quantity_of(lesson, run, name); };
+  BudgetResult result{.requirement = requirement.text()};
+  if (requirement.evaluate(value_of) == 1) {
+    return result;
+  }
+  result.verdict = BudgetVerdict::Missed;
+  for (const std::string& name : requirement.names()) {
+    const double value = value_of(name).value_or(NAN);
+    if (std::isnan(value)) {
+      result.verdict = BudgetVerdict::AbsentMetric;
+      result.obstacle = fmt::format("The run has no {}.", name);
+    } else {
+      result.misses.push_back({.kernel = "The whole run",
+                               .quantity = name,
+                               .value = std::isinf(value) ? std::nullopt : std::optional(value)});
+    }
+  }
+  return result;
+}
+
+Grade grade_of(const Trial& attempt, const Trial& reference) {
+  const Profile& profile = attempt.profile;
+  if (attempt.status != 0 || profile.launches.empty() || !profile.failures.empty() ||
+      !std::ranges::all_of(profile.findings, &Diagnostic::is_note)) {
+    return Grade::Faulty;
+  }
+  if (!wrong_buffers(attempt, reference).empty() || wrong_line(attempt, reference)) {
+    return Grade::Wrong;
+  }
+  return analysis::all_met(profile.budgets) ? Grade::Solved : Grade::OverBudget;
+}
+
+std::vector<Diagnostic> flaws_of_exercise(const Trial& starter, const Trial& solution) {
+  std::vector<Diagnostic> flaws = starter.profile.failures;
   if (grade_of(starter, solution) == Grade::Solved) {
     flaws.push_back({.cause = "The starter passes as it is, so there is nothing to solve."});
   }
   if (!has_results(solution)) {
-    flaws.push_back({.cause = "The solution changes no buffer, so any results would pass."});
+    flaws.push_back(
+        {.cause = fmt::format("The solution {}, so any results would pass.",
+                              solution.is_program() ? "prints nothing" : "changes no buffer")});
   }
-  for (const BudgetResult& budget : solution.budgets) {
+  for (const BudgetResult& budget : solution.profile.budgets) {
     if (budget.verdict != BudgetVerdict::Met) {
       flaws.push_back({.cause = fmt::format("The solution misses {}.", budget.requirement)});
     }

@@ -1,28 +1,54 @@
 // Holds an attempt at an exercise against the reference solution and the budget.
 #pragma once
 
+#include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "shared/profile/profile.h"
 #include "tools/analysis/buffer_comparison.h"
+#include "tools/learn/lesson.h"
 
 namespace warpsim::learn {
 
-/// Whether the run changed a buffer.
-bool has_results(const Profile& run);
+/// What came of one run. The results of a kernel without host code are its buffers, and those of a
+/// whole program are what it printed.
+struct Trial {
+  Profile profile;
+  std::string printed;
+  int status = 0;
+
+  bool is_program() const { return profile.buffers.empty(); }
+};
+
+/// Whether it changed a buffer or, as a program, printed something.
+bool has_results(const Trial& trial);
 
 /// The buffers that `reference` changed, and that `attempt` lacks or left otherwise. The reference
 /// is the left side of each, and must outlive them.
-std::vector<analysis::BufferComparison> wrong_results(const Profile& attempt,
-                                                      const Profile& reference);
+std::vector<analysis::BufferComparison> wrong_buffers(const Trial& attempt, const Trial& reference);
+
+/// A side has nothing where its output has ended.
+struct WrongLine {
+  size_t number = 0;
+  std::optional<std::string> found;
+  std::optional<std::string> expected;
+};
+
+/// The first line that `attempt` printed otherwise than `reference`, if that is a program.
+std::optional<WrongLine> wrong_line(const Trial& attempt, const Trial& reference);
+
+/// Holds a run as a whole against one of the lesson's @require lines.
+BudgetResult judge_whole(const Lesson& lesson, const Expression& requirement, const Profile& run);
 
 /// The first hurdle that an attempt fails at.
 enum class Grade : uint8_t { Faulty, Wrong, OverBudget, Solved };
 
 /// `attempt` has its budgets judged.
-Grade grade_of(const Profile& attempt, const Profile& reference);
+Grade grade_of(const Trial& attempt, const Trial& reference);
 
 /// What keeps these two from making an exercise. Both have their budgets judged.
-std::vector<Diagnostic> flaws_of_exercise(const Profile& starter, const Profile& solution);
+std::vector<Diagnostic> flaws_of_exercise(const Trial& starter, const Trial& solution);
 
 }  // namespace warpsim::learn

@@ -12,7 +12,7 @@
 #include "tools/launch/description.h"
 #include "tools/launch/syntax.h"
 #include "tools/learn/excerpt.h"
-#include "tools/learn/results.h"
+#include "tools/learn/quantities.h"
 
 namespace warpsim::learn {
 namespace {
@@ -133,8 +133,10 @@ class Reader {
         {"@code", "FILE FUNCTION...", 2, &Reader::read_code},
         {"@ptx", "RUN WORD...", 2, &Reader::read_ptx},
         {"@report", "RUN", 1, &Reader::read_report},
+        {"@timeline", "RUN [RUN]", 1, &Reader::read_timeline},
         {"@predict", "QUESTION", 1, &Reader::read_text<Question>},
         {"@exercise", "TASK", 1, &Reader::read_text<Exercise>},
+        {"@require", "CONDITION", 1, &Reader::read_require},
         {"@hint", "TEXT", 1, &Reader::read_text<Hint>},
     });
     const std::string name = take_word(text);
@@ -175,7 +177,8 @@ class Reader {
 
   void read_run(std::string_view text) {
     const std::string name = take_word(text);
-    require_new_name(name, std::ranges::count(lesson_.runs, name, &Run::name) != 0);
+    require_new_name(name,
+                     name == kGpuName || std::ranges::count(lesson_.runs, name, &Run::name) != 0);
     lesson_.runs.push_back({name, std::string(text), origin_});
   }
 
@@ -193,13 +196,22 @@ class Reader {
     lesson_.lets.emplace(name, value);
   }
 
-  void read_claim(std::string_view text) {
-    const Expression condition(text);
+  static Expression condition_in(std::string_view text) {
+    Expression condition(text);
     if (!condition.is_condition()) {
-      fail(fmt::format("{} is a number, and a claim must be true or false.", text),
+      fail(fmt::format("{} is a number, and a condition must be true or false.", text),
            "Compare it with another, by ==, < or >.");
     }
-    lesson_.claims.push_back({condition, origin_});
+    return condition;
+  }
+
+  void read_claim(std::string_view text) {
+    lesson_.claims.push_back({condition_in(text), origin_});
+  }
+
+  void read_require(std::string_view text) {
+    lesson_.requirements.push_back(condition_in(text));
+    lesson_.requirements.back().check_names(quantities_of(lesson_));
   }
 
   void read_same(std::string_view text) {
@@ -225,6 +237,13 @@ class Reader {
   void read_ptx(std::string_view text) {
     Passage& passage = add(Ptx, take_word(text));
     passage.lines = words_in(text);
+  }
+
+  void read_timeline(std::string_view text) {
+    Passage& passage = add(Timeline, take_word(text));
+    if (!text.empty()) {
+      passage.lines.emplace_back(text);
+    }
   }
 
   static void require_new_name(const std::string& name, bool is_taken) {
@@ -253,6 +272,9 @@ class NameCheck {
         names_.push_back(fmt::format("{}.{}", run.name, quantity));
       }
     }
+    for (const std::string& figure : gpu_figure_names()) {
+      names_.push_back(fmt::format("{}.{}", kGpuName, figure));
+    }
   }
 
   void check_all() const {
@@ -272,7 +294,10 @@ class NameCheck {
 
  private:
   void check(const Passage& passage) const {
-    if (passage.kind == Ptx || passage.kind == Report) {
+    if (passage.kind == Timeline && !passage.lines.empty()) {
+      check_run(passage.lines.front());
+    }
+    if (passage.kind == Ptx || passage.kind == Report || passage.kind == Timeline) {
       return check_run(passage.text);
     }
     if (passage.kind == Hint) {
@@ -286,9 +311,9 @@ class NameCheck {
     }
     const Files& files = lesson_.files;
     const bool has_solution = files.contains(kSolutionSource) || files.contains(kSolutionLaunch);
-    if (passage.kind == Exercise && !(files.contains(kExerciseLaunch) && has_solution)) {
-      fail(fmt::format("An exercise needs {}, and {} or {}.", kExerciseLaunch, kSolutionSource,
-                       kSolutionLaunch));
+    if (passage.kind == Exercise && !(files.contains(lesson_.exercise_file()) && has_solution)) {
+      fail(fmt::format("An exercise needs {} or a whole program in {}, and {} or {}.",
+                       kExerciseLaunch, kExerciseSource, kSolutionSource, kSolutionLaunch));
     }
   }
 
@@ -316,6 +341,10 @@ class NameCheck {
 
 bool Lesson::has_exercise() const {
   return std::ranges::count(passages, Exercise, &Passage::kind) != 0;
+}
+
+const char* Lesson::exercise_file() const {
+  return files.contains(kExerciseLaunch) ? kExerciseLaunch : kExerciseSource;
 }
 
 Lesson read_lesson(std::string name, std::string folder, Files files) {

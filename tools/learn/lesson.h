@@ -39,6 +39,7 @@ enum class PassageKind : uint8_t {
   // These are about a run.
   Ptx,
   Report,
+  Timeline,
 };
 
 struct Passage {
@@ -46,7 +47,7 @@ struct Passage {
   SourceLocation origin;
   /// With its {expressions} still in it. For a passage about a run, the run's name.
   std::string text;
-  /// For PTX, the words to look for.
+  /// For PTX, the words to look for. For a timeline, the run whose scale it shares, if any.
   std::vector<std::string> lines;
   std::vector<std::vector<std::string>> rows;
 };
@@ -83,11 +84,15 @@ struct Lesson {
   std::vector<Passage> passages;
   std::vector<Claim> claims;
   std::vector<SameResults> same_results;
+  /// The part of the exercise's budget that is for its run as a whole.
+  std::vector<Expression> requirements;
   Files files;
   /// Where the files lie. Empty for a lesson that is built in.
   std::string folder;
 
   bool has_exercise() const;
+  /// The file that runs the exercise: its launch file, or else its source, as a whole program.
+  const char* exercise_file() const;
 };
 
 /// Throws an Error with the line of the first mistake.

@@ -3,58 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
 #include "shared/text.h"
 #include "tools/learn/excerpt.h"
-#include "tools/learn/judge.h"
+#include "tools/learn/quantities.h"
 
 namespace warpsim::learn {
 namespace {
-
-/// A quantity that is no metric. It is asked only of a profile with a launch.
-struct Fact {
-  std::string_view name;
-  double (*value)(const Profile&);
-};
-
-template <DiagnosticKind kKind>
-double findings_of(const Profile& run) {
-  return static_cast<double>(std::ranges::count(run.findings, kKind, &Diagnostic::kind));
-}
-
-constexpr auto kFacts = std::to_array<Fact>({
-    {"races", findings_of<DiagnosticKind::Race>},
-    {"out_of_bounds", findings_of<DiagnosticKind::OutOfBounds>},
-    {"unset_reads", findings_of<DiagnosticKind::UnsetRead>},
-    {"blocks", [](const Profile& run) -> double { return run.launches[0].shape.grid.volume(); }},
-    {"threads_per_block",
-     [](const Profile& run) -> double { return run.launches[0].shape.block.volume(); }},
-    {"blocks_per_sm",
-     [](const Profile& run) {
-       const std::optional<Residency>& residency = run.launches[0].residency;
-       return residency ? residency->blocks_per_sm : double{NAN};
-     }},
-});
-
-std::optional<double> quantity_of(const Lesson& lesson, const Profile& run, std::string_view name) {
-  if (const auto let = lesson.lets.find(name); let != lesson.lets.end()) {
-    return let->second.evaluate(
-        [&](std::string_view part) { return quantity_of(lesson, run, part); });
-  }
-  if (const std::optional<Metric> metric = metric_named(name)) {
-    Metrics metrics;
-    for (const LaunchRecord& launch : run.launches) {
-      metrics.combine(launch.metrics);
-    }
-    return metrics.get(*metric);
-  }
-  const auto* const fact = std::ranges::find(kFacts, name, &Fact::name);
-  return fact == kFacts.end() || run.launches.empty() ? std::nullopt
-                                                      : std::optional(fact->value(run));
-}
 
 std::string values_text(const Results& results, const Expression& condition) {
   std::vector<std::string> parts;
@@ -66,29 +23,51 @@ std::string values_text(const Results& results, const Expression& condition) {
   return parts.empty() ? "" : fmt::format("Here {}.", listed(parts, "and"));
 }
 
-}  // namespace
-
-std::vector<std::string> quantities_of(const Lesson& lesson) {
-  std::vector<std::string> names;
-  names.reserve(kMetrics.size() + kFacts.size() + lesson.lets.size());
-  for (const MetricInfo& metric : kMetrics) {
-    names.emplace_back(metric.name);
+/// Why `trial` cannot be said to have the results of `reference`. Empty if it has them.
+std::string difference_text(const SameResults& same, const Trial& trial, const Trial& reference) {
+  if (const auto wrong = wrong_buffers(trial, reference); !wrong.empty()) {
+    return fmt::format("They differ in {}.", wrong.front().buffer->name);
   }
-  for (const Fact& fact : kFacts) {
-    names.emplace_back(fact.name);
+  if (const std::optional<WrongLine> wrong = wrong_line(trial, reference)) {
+    return fmt::format("They differ in line {} of what they print.", wrong->number);
   }
-  for (const auto& let : lesson.lets) {
-    names.push_back(let.first);
+  if (!has_results(reference)) {
+    return fmt::format("{} changes no buffer, and prints nothing as a program.", same.reference);
   }
-  return names;
+  return {};
 }
 
+/// Moves the run to `start_ns`, since each has a clock of its own, and tells when it then ends.
+uint64_t delay(Profile& run, uint64_t start_ns) {
+  uint64_t end_ns = start_ns;
+  for (LaunchRecord& launch : run.launches) {
+    if (launch.start_ns) {
+      *launch.start_ns += start_ns;
+      const double duration_ns = launch.metrics.get(Metric::DurationNs).value_or(0);
+      end_ns = std::max(end_ns, *launch.start_ns + static_cast<uint64_t>(duration_ns));
+    }
+  }
+  for (CopyRecord& copy : run.copies) {
+    if (copy.time) {
+      copy.time->start_ns += start_ns;
+      end_ns = std::max(end_ns, copy.time->end_ns());
+    }
+  }
+  return end_ns;
+}
+
+}  // namespace
+
 double Results::value_of(const Expression& expression) const {
-  return expression.evaluate([&](std::string_view name) {
-    const size_t dot = name.find('.');
-    const auto run = profiles.find(name.substr(0, dot));
-    return run == profiles.end() ? std::nullopt
-                                 : quantity_of(lesson, run->second, name.substr(dot + 1));
+  return expression.evaluate([&](std::string_view name) -> std::optional<double> {
+    const std::string_view owner = name.substr(0, name.find('.'));
+    const std::string_view part = name.substr(name.find('.') + 1);
+    if (owner == kGpuName) {
+      const auto figure = gpu_figures.find(part);
+      return figure == gpu_figures.end() ? std::nullopt : std::optional(figure->second);
+    }
+    const auto trial = trials.find(owner);
+    return trial == trials.end() ? std::nullopt : quantity_of(lesson, trial->second.profile, part);
   });
 }
 
@@ -106,17 +85,15 @@ std::vector<Diagnostic> Results::broken_claims() const {
     }
   }
   for (const SameResults& same : lesson.same_results) {
-    const Profile& reference = profiles.at(same.reference);
-    const auto wrong = wrong_results(profiles.at(same.run), reference);
-    if (!wrong.empty() || !has_results(reference)) {
+    std::string difference = difference_text(same, trials.at(same.run), trials.at(same.reference));
+    if (!difference.empty()) {
       add(same.origin, fmt::format("that {} has the results of {}", same.run, same.reference),
-          wrong.empty() ? fmt::format("{} changes no buffer.", same.reference)
-                        : fmt::format("They differ in {}.", wrong.front().buffer->name));
+          std::move(difference));
     }
   }
   for (const Passage& passage : lesson.passages) {
     if (passage.kind == PassageKind::Ptx &&
-        instructions_with(profiles.at(passage.text), passage.lines).empty()) {
+        instructions_with(profile_of(passage.text), passage.lines).empty()) {
       add(passage.origin,
           fmt::format("that the PTX of {} has {}", passage.text, listed(passage.lines, "or")), "");
     }
@@ -126,8 +103,10 @@ std::vector<Diagnostic> Results::broken_claims() const {
 
 Profile Results::joined() const {
   Profile all;
+  uint64_t clock_ns = 0;
   for (const Run& run : lesson.runs) {
-    Profile profile = profiles.at(run.name);
+    Profile profile = profile_of(run.name);
+    clock_ns = delay(profile, clock_ns);
     // Launches of one kernel and shape would be added up, and a lesson is about their differences.
     const auto rename = [&](auto& named) {
       named.kernel += fmt::format(" ({})", run.name);
@@ -138,6 +117,7 @@ Profile Results::joined() const {
     all.device = profile.device;
     std::ranges::move(profile.launches, std::back_inserter(all.launches));
     std::ranges::move(profile.details, std::back_inserter(all.details));
+    std::ranges::move(profile.copies, std::back_inserter(all.copies));
     all.sources.merge(profile.sources);
     for (Diagnostic& finding : profile.findings) {
       all.add(std::move(finding));

@@ -18,6 +18,7 @@ warpsim_part(report
     kernel_facts.cpp
     kernel_view.cpp
     lesson_view.cpp
+    lesson_view_timeline.cpp
     occupancy_view.cpp
     page.cpp
     run_report.cpp

@@ -35,6 +35,36 @@ std::string mistake_text(const analysis::BufferComparison& row) {
       element_text(buffer.type, worst.right_bits), element_text(buffer.type, worst.left_bits));
 }
 
+std::string mistake_text(const learn::WrongLine& line) {
+  const auto quoted = [](const std::optional<std::string>& text) {
+    return text ? fmt::format("\"{}\"", *text) : "absent";
+  };
+  return fmt::format("Line {} of the output is {}, and should be {}.", line.number,
+                     quoted(line.found), quoted(line.expected));
+}
+
+void put_faults(Page& page, const learn::Trial& attempt) {
+  const Profile& profile = attempt.profile;
+  put_diagnostics(page, profile.findings, profile);
+  put_diagnostics(page, profile.failures, profile);
+  if (attempt.status != 0 && profile.findings.empty() && profile.failures.empty()) {
+    page.prose(kIndent, fmt::format("The program ended with status {}.", attempt.status));
+  }
+}
+
+void put_mistakes(Page& page, const learn::Trial& attempt, const learn::Trial& reference,
+                  const std::string& file) {
+  if (const std::optional<learn::WrongLine> line = learn::wrong_line(attempt, reference)) {
+    page.prose(kIndent, mistake_text(*line));
+    return;
+  }
+  for (const analysis::BufferComparison& row : learn::wrong_buffers(attempt, reference)) {
+    page.prose(kIndent, mistake_text(row));
+  }
+  put_command(page, "To see what each lane of a warp loads and stores:",
+              fmt::format("warpsim trace {} --values", file));
+}
+
 void put_hints(Page& page, const learn::Lesson& lesson) {
   for (const learn::Passage& passage : lesson.passages) {
     if (passage.kind == learn::PassageKind::Hint) {
@@ -65,35 +95,31 @@ std::string render_handout(const learn::Lesson& lesson, const learn::Handout& ha
   return page.text();
 }
 
-std::string render_grade(const learn::Lesson& lesson, const Profile& attempt,
-                         const Profile& reference, const std::string& folder, const Style& style) {
-  const std::string launch = shell_word(fmt::format("{}/{}", folder, learn::kExerciseLaunch));
+std::string render_grade(const learn::Lesson& lesson, const learn::Trial& attempt,
+                         const learn::Trial& reference, const std::string& folder,
+                         const Style& style) {
+  const std::string file = shell_word(fmt::format("{}/{}", folder, lesson.exercise_file()));
   Page page(style);
   switch (learn::grade_of(attempt, reference)) {
     case Grade::Solved:
       page.prose(0, 0, {{"Solved. ", Ink::Bold}, {"The results are right. Well done!"}});
-      put_budgets(page, attempt);
+      put_budgets(page, attempt.profile);
       put_command(page, "To compare it with ours:",
                   fmt::format("{} --copy {} --solution", command_for(lesson), shell_word(folder)));
       return page.text();
     case Grade::Faulty:
-      page.prose(0, 0, {{"Not yet. ", Ink::Warning}, {"Something went wrong as the kernel ran."}});
-      put_diagnostics(page, attempt.findings, attempt);
-      put_diagnostics(page, attempt.failures, attempt);
+      page.prose(0, 0, {{"Not yet. ", Ink::Warning}, {"Something went wrong as it ran."}});
+      put_faults(page, attempt);
       break;
     case Grade::Wrong:
       page.prose(0, 0, {{"Not yet. ", Ink::Warning}, {"Get the results right first."}});
-      for (const analysis::BufferComparison& row : learn::wrong_results(attempt, reference)) {
-        page.prose(kIndent, mistake_text(row));
-      }
-      put_command(page, "To see what each lane of a warp loads and stores:",
-                  fmt::format("warpsim trace {} --values", launch));
+      put_mistakes(page, attempt, reference, file);
       break;
     case Grade::OverBudget:
       page.prose(0, 0,
                  {{"Not yet. ", Ink::Warning}, {"The results are right, but they cost too much."}});
-      put_budgets(page, attempt);
-      put_command(page, "To see where the cost comes from:", "warpsim run " + launch);
+      put_budgets(page, attempt.profile);
+      put_command(page, "To see where the cost comes from:", "warpsim run " + file);
       break;
   }
   put_hints(page, lesson);

@@ -6,6 +6,8 @@
 
 #include "shared/text.h"
 #include "tools/learn/excerpt.h"
+#include "tools/learn/quantities.h"
+#include "tools/learn/schedule.h"
 #include "tools/report/lesson_views.h"
 #include "tools/report/table.h"
 #include "tools/report/views.h"
@@ -96,9 +98,11 @@ class LessonWriter {
         return put_table(passage);
       case PassageKind::Ptx:
         return put_lines(
-            learn::instructions_with(results_.profiles.at(passage.text), passage.lines));
+            learn::instructions_with(results_.profile_of(passage.text), passage.lines));
       case PassageKind::Report:
-        return put_report(results_.profiles.at(passage.text));
+        return put_report(results_.profile_of(passage.text));
+      case PassageKind::Timeline:
+        return put_timeline(passage);
     }
   }
 
@@ -143,6 +147,12 @@ class LessonWriter {
     }
   }
 
+  void put_timeline(const Passage& passage) {
+    const std::string& scale = passage.lines.empty() ? passage.text : passage.lines.front();
+    put_lines(timeline_lines(results_.profile_of(passage.text),
+                             learn::schedule_of(results_.profile_of(scale)).span_ns()));
+  }
+
   void put_exercise(const Passage& passage) {
     put_heading("Your turn");
     page_.gap();
@@ -154,8 +164,10 @@ class LessonWriter {
     put_lines(budgets_);
     page_.gap();
     const learn::Lesson& lesson = results_.lesson;
+    // The names in a @require may be the lesson's own, so the task explains those.
+    const bool has_metrics = budgets_.size() > lesson.requirements.size();
     page_.prose(0, fmt::format("{}Get the files, edit them, and have them judged:",
-                               budgets_.empty() ? "" : "`warpsim metrics` explains these names. "));
+                               has_metrics ? "`warpsim metrics` explains these names. " : ""));
     page_.gap();
     for (const char* option : {"copy", "check"}) {
       page_.line(

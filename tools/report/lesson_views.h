@@ -23,12 +23,17 @@ std::string render_lesson_list(std::span<const learn::Lesson> lessons, const Sty
 std::vector<std::string> render_lesson(const learn::Results& results,
                                        std::span<const std::string> budgets, const Style& style);
 
+/// A row each for copies to the GPU, kernels and copies back, with a letter for each stream, and
+/// then the scale. That ends with the run, or at `least_span_ns` if that is later.
+std::vector<std::string> timeline_lines(const Profile& run, uint64_t least_span_ns);
+
 /// What was copied to `folder`, and what to do next.
 std::string render_handout(const learn::Lesson& lesson, const learn::Handout& handout,
                            const std::string& folder, const Style& style);
 
 /// The verdict on the attempt that lies in `folder`, with what would help.
-std::string render_grade(const learn::Lesson& lesson, const Profile& attempt,
-                         const Profile& reference, const std::string& folder, const Style& style);
+std::string render_grade(const learn::Lesson& lesson, const learn::Trial& attempt,
+                         const learn::Trial& reference, const std::string& folder,
+                         const Style& style);
 
 }  // namespace warpsim::report

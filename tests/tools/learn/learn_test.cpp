@@ -35,7 +35,8 @@ TEST_CASE("The list has the lessons in their order") {
   size_t at = 0;
   for (const std::string name :
        {"indexing", "divergence", "loops", "coalescing", "layout", "matrices", "banks", "stencil",
-        "races", "reduction", "atomics", "memories", "occupancy"}) {
+        "races", "reduction", "atomics", "memories", "occupancy", "latency", "roofline",
+        "transfers", "streams"}) {
     CAPTURE(name, list.output);
     at = list.output.find("\n  " + name + " ", at);
     REQUIRE(at != std::string::npos);
@@ -44,7 +45,9 @@ TEST_CASE("The list has the lessons in their order") {
 
 TEST_CASE("Each lesson's claims hold, its starter fails and its solution passes") {
   // The report finds no fault with repeated loads, and takes a spread-out tree for divergence.
-  const std::set<std::string> unadvised = {"stencil", "races", "reduction"};
+  // The lessons on time have kernels with no line to blame.
+  const std::set<std::string> unadvised = {"stencil",  "races",     "reduction", "latency",
+                                           "roofline", "transfers", "streams"};
   for (const learn::Lesson& lesson : learn::built_in_lessons()) {
     DYNAMIC_SECTION(lesson.name) {
       const Result result = invoke({"learn", lesson.name, "--verify", "--json", "-"});
@@ -104,6 +107,28 @@ TEST_CASE("A student gets from wrong results, over a fault and a missed budget, 
   CHECK_THAT(invoke({"learn", "indexing", "--copy", mine}).output, has_text("Kept your own"));
   CHECK(read_file(source) == solved);
   check(0, "Solved.");
+}
+
+TEST_CASE("A whole program is judged by its status, by what it prints and by its copies") {
+  const TemporaryFolder folder;
+  const std::string source = folder.file("exercise.cu");
+  const auto check = [&](int status, const std::string& words) {
+    const Result result = invoke({"learn", "transfers", "--check", folder.path()});
+    INFO(result.errors);
+    CHECK(result.status == status);
+    CHECK_THAT(result.output, has_text(words));
+  };
+  REQUIRE(invoke({"learn", "transfers", "--copy", folder.path(), "--solution"}).status == 0);
+  check(1, "copy_in_bytes is 10,485,760");
+
+  write_file(source, read_file(folder.file("solution.cu")));
+  check(0, "Solved.");
+
+  replace_in(source, "cudaMemcpy(heat, before", "cudaMemcpy(heat, after");
+  check(1, "Line 1 of the output is");
+
+  replace_in(source, "cudaFreeHost(heat);", "return 3;");
+  check(3, "The program ended with status 3.");
 }
 
 TEST_CASE("Verifying a teacher's lesson finds a false claim, and a starter that needs no work") {

@@ -44,7 +44,7 @@ Results results_for(const Lesson& lesson) {
   Metrics& metrics = profile.launches.emplace_back().metrics;
   metrics.set(Metric::GlobalLoadRequests, 3);
   metrics.set(Metric::GlobalLoadSectors, 12000);
-  return {lesson, {{"a", profile}}, "Z1"};
+  return {lesson, {{"a", {profile}}}, "Z1"};
 }
 
 TEST_CASE("A mistake in a lesson is named, with its line") {
@@ -68,6 +68,11 @@ TEST_CASE("A mistake in a lesson is named, with its line") {
       {"@same a b", "no run b"},
       {"@ptx b selp", "no run b"},
       {"@report b", "no run b"},
+      {"@timeline a b", "no run b"},
+      {"@run gpu a.launch", "gpu is taken"},
+      {"@claim gpu.smms > 1", "gpu.sms"},
+      {"@require span_ns", "true or false"},
+      {"@require spam_ns < 1", "span_ns"},
       {"@code other.cu first", "has no other.cu"},
       {"@code k.cu firs", "does not define firs"},
       {"It has {a.warps warps.", "never closed"},
@@ -152,8 +157,9 @@ TEST_CASE("An editor's copies of the answers are not handed out") {
 
 TEST_CASE("An exercise is flawed if its solution writes nothing, or misses the budget") {
   Profile solution;
+  solution.buffers.push_back({.name = "out"});
   solution.budgets.push_back({.requirement = "warps < 2", .verdict = BudgetVerdict::Missed});
-  const std::vector<Diagnostic> flaws = flaws_of_exercise({}, solution);
+  const std::vector<Diagnostic> flaws = flaws_of_exercise({}, {solution});
   REQUIRE(flaws.size() == 2);
   CHECK_THAT(flaws[0].cause, has_text("changes no buffer"));
   CHECK_THAT(flaws[1].cause, has_text("misses warps < 2"));
