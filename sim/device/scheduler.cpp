@@ -33,8 +33,8 @@ bool all_done(const std::vector<Ticket>& tickets) {
 
 }  // namespace
 
-Scheduler::Scheduler(Executor executor, uint32_t devices, bool strict)
-    : executor_(std::move(executor)), strict_(strict) {
+Scheduler::Scheduler(Executor executor, uint32_t devices, bool strict, uint64_t call_ns)
+    : executor_(std::move(executor)), strict_(strict), call_ns_(call_ns) {
   for (uint32_t device = 0; device < devices; ++device) {
     devices_.push_back({std::make_shared<Stream>(0, device, StreamKind::Legacy, 0)});
   }
@@ -70,6 +70,7 @@ Ticket Scheduler::submit(const StreamPtr& stream, Command command, const Ticket&
     block_on(lock, Ticket(stream->queue_[kQueueDepth / 2].ticket));
   }
   Stream::Entry entry{std::move(command), ++submitted_, host_ns_};
+  host_ns_ += engine_of(entry.command) == Engine::None ? 0 : call_ns_;
   const DeviceState& device = devices_[stream->device_];
   if (stream->kind_ == StreamKind::Legacy) {
     entry.after = outstanding(*stream);

@@ -93,7 +93,9 @@ class Scheduler {
  public:
   /// A strict one works out what orders the commands. And it holds each back until the host waits
   /// for it or asks about it, so that a host which does neither finds no results.
-  explicit Scheduler(Executor executor, uint32_t devices = 1, bool strict = false);
+  /// Submitting work for an engine takes the host `call_ns` of simulated time.
+  explicit Scheduler(Executor executor, uint32_t devices = 1, bool strict = false,
+                     uint64_t call_ns = 0);
   /// Waits for all first.
   ~Scheduler();
 
@@ -163,6 +165,7 @@ class Scheduler {
 
   const Executor executor_;
   const bool strict_;
+  const uint64_t call_ns_;
   std::vector<DeviceState> devices_;
 
   std::mutex mutex_;

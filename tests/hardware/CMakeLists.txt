@@ -1,2 +1,3 @@
 warpsim_tests(hardware SOURCES hardware_test.cpp LINK warpsim::end_to_end)
 warpsim_tests(kernels SOURCES kernels_test.cpp LINK warpsim::end_to_end)
+warpsim_tests(timing SOURCES timing_test.cpp LINK warpsim::calibrate warpsim::end_to_end)

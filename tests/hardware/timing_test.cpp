@@ -1,0 +1,107 @@
+// The estimates of cache traffic and time, against what real GPUs measured.
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "shared/files.h"
+#include "shared/gpu/presets.h"
+#include "shared/profile/read.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+#include "tools/calibrate/derive.h"
+
+namespace warpsim {
+namespace {
+
+std::string timing_file(const std::string& name) {
+  return WARPSIM_SOURCE_DIR "/tests/hardware/timing/" + name;
+}
+
+Profile recording(const std::string& card, const std::string& name) {
+  return read_profile(read_file(timing_file(card + "/" + name + ".json")), name);
+}
+
+Profile simulated(const std::string& card, const std::string& target) {
+  const test::Result result = test::run({"--gpu", card, "--caches", "cold", target});
+  INFO(result.errors);
+  REQUIRE(!result.profile.launches.empty());
+  return result.profile;
+}
+
+/// Each launch's error is taken against at least `floor`.
+double mean_error(const Profile& ours, const Profile& theirs, Metric metric, double floor = 1) {
+  REQUIRE(ours.launches.size() == theirs.launches.size());
+  double sum = 0;
+  for (size_t i = 0; i < ours.launches.size(); ++i) {
+    const double measured = theirs.launches[i].metrics.get(metric).value_or(NAN);
+    sum += std::abs(ours.launches[i].metrics.get(metric).value_or(NAN) - measured) /
+           std::max(measured, floor);
+  }
+  return sum / static_cast<double>(ours.launches.size());
+}
+
+TEST_CASE("a calibrated preset's rates are what its probes measured") {
+  int calibrated = 0;
+  for (const gpu::Gpu& gpu : gpu::presets()) {
+    if (gpu.calibrated) {
+      ++calibrated;
+      const gpu::Rates derived =
+          calibrate::derive_rates(gpu, {recording(gpu.id, "chip"), recording(gpu.id, "link")});
+      CHECK(calibrate::rates_text(derived) == calibrate::rates_text(gpu.rates));
+    }
+  }
+  CHECK(calibrated == 2);
+}
+
+TEST_CASE("calibrating without counters says what is missing") {
+  calibrate::Recordings recordings{recording("h200", "chip"), recording("h200", "link")};
+  for (LaunchRecord& launch : recordings.chip.launches) {
+    const double duration_ns = launch.metrics.get(Metric::DurationNs).value_or(0);
+    launch.metrics = {};
+    launch.metrics.set(Metric::DurationNs, duration_ns);
+  }
+  CHECK_THROWS_WITH(calibrate::derive_rates(gpu::preset_named("h200"), recordings),
+                    "The GPU gave no warps for the probe rate<Fp32>.");
+}
+
+TEST_CASE("the kernels that guided the model get the GPU's traffic and time") {
+  const Profile ours = simulated("h200", timing_file("timing.cu"));
+  const Profile theirs = recording("h200", "timing");
+  CHECK(mean_error(ours, theirs, Metric::DurationNs) < 0.15);
+  CHECK(mean_error(ours, theirs, Metric::AchievedOccupancyPct, 25) < 0.2);
+  for (const Metric metric :
+       {Metric::L2ReadSectors, Metric::L2WriteSectors, Metric::DramReadSectors}) {
+    INFO(info_of(metric).name);
+    CHECK(mean_error(ours, theirs, metric, 50'000) < 0.1);
+  }
+}
+
+TEST_CASE("other kernels get the GPU's time within a fifth") {
+  const std::string program = GENERATE("variety", "unseen");
+  INFO(program);
+  CHECK(mean_error(simulated("h200", timing_file(program + ".cu")), recording("h200", program),
+                   Metric::DurationNs) < 0.2);
+}
+
+TEST_CASE("of a lesson's two kernels, the one that is clearly faster on a GPU is so here") {
+  std::ifstream lines(timing_file("h200/lessons.txt"));
+  std::string lesson;
+  double naive_ns = 0;
+  double better_ns = 0;
+  int clear_pairs = 0;
+  while (lines >> lesson >> naive_ns >> better_ns) {
+    if (std::max(naive_ns, better_ns) > 1.2 * std::min(naive_ns, better_ns)) {
+      ++clear_pairs;
+      const auto estimate = [&](const std::string& kernel) {
+        const std::string folder = WARPSIM_SOURCE_DIR "/shared/kernels/lessons/" + lesson;
+        return simulated("h200", folder + kernel).launches[0].metrics.get(Metric::DurationNs);
+      };
+      INFO(lesson);
+      CHECK((estimate("/naive.launch") > estimate("/better.launch")) == (naive_ns > better_ns));
+    }
+  }
+  CHECK(clear_pairs >= 5);
+}
+
+}  // namespace
+}  // namespace warpsim
