@@ -7,12 +7,16 @@ warpsim_part(analysis
     budget.cpp
     buffer_comparison.cpp
     comparison.cpp
+    copy_time.cpp
     flow.cpp
     kernel_summary.cpp
     line_costs.cpp
     occupancy.cpp
     pairing.cpp
+    profiled_gpu.cpp
+    saving.cpp
     selects.cpp
+    timeline.cpp
     trace_rows.cpp
     waivers.cpp
   PUBLIC warpsim::profile

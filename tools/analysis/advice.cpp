@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "tools/analysis/advisers.h"
 
@@ -78,7 +79,12 @@ std::vector<Advice> advise(const KernelSummary& summary, uint32_t sm_count) {
   } else if (const std::optional<Advice> occupancy = advise_on_occupancy(summary, sm_count)) {
     all.push_back(*occupancy);
   }
-  std::ranges::stable_sort(all, std::greater{}, &Advice::waste);
+  for (Advice& advice : all) {
+    advice.saving_ns = saving_ns(advice, summary, sm_count);
+  }
+  std::ranges::stable_sort(all, std::greater{}, [](const Advice& advice) {
+    return std::pair(advice.saving_ns.value_or(0), advice.waste);
+  });
   return all;
 }
 

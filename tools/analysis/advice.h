@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "shared/profile/profile.h"
@@ -72,6 +73,8 @@ struct Advice {
   SourceLocation location;
   /// The work that mending it would save, in the unit of work_of().
   double waste = 0;
+  /// The time that it would save in all the launches, where they have an estimate.
+  std::optional<double> saving_ns;
   AccessEvidence access;
   BranchEvidence branch;
 };
@@ -82,7 +85,8 @@ inline constexpr double kInstructionWork = 0.25;
 /// A rough measure for ranking, and no time: transactions, plus instructions by their weight.
 double work_of(const KernelCounts& counts);
 
-/// The costliest first. It is empty for good code. `sm_count` may be 0 for not known.
+/// What would save most time comes first, and then what wastes most. It is empty for good code.
+/// `sm_count` may be 0 for not known.
 std::vector<Advice> advise(const KernelSummary& summary, uint32_t sm_count);
 
 }  // namespace warpsim::analysis

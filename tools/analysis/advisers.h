@@ -1,14 +1,20 @@
-// The parts of advise() that read a kernel's detail. Both need a summary that has code.
+// The parts of advise().
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "tools/analysis/advice.h"
 
 namespace warpsim::analysis {
 
+/// Both need a summary that has code.
 std::vector<Advice> advise_on_accesses(const KernelSummary& summary);
 std::vector<Advice> advise_on_branches(const KernelSummary& summary);
+
+/// Nothing for a summary without an estimate.
+std::optional<double> saving_ns(const Advice& advice, const KernelSummary& summary,
+                                uint32_t sm_count);
 
 /// `part` over `whole`, or 0 where there is no whole.
 template <class Part, class Whole>

@@ -79,6 +79,10 @@ void add_launch(KernelSummary& summary, const LaunchRecord& launch) {
     summary.represented_blocks += launch.shape.grid.volume();
   }
   summary.metrics.combine(launch.metrics);
+  summary.timed_launches += launch.metrics.get(Metric::DurationNs) ? 1 : 0;
+  if (launch.estimate) {
+    summary.estimate = summary.estimate.value_or(TimeEstimate{}) += *launch.estimate;
+  }
 }
 
 /// Two programs of one run may have different kernels of the same name. Their counts cannot be

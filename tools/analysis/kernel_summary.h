@@ -26,6 +26,10 @@ struct KernelSummary {
   uint64_t sampled_blocks = 0;
   uint64_t represented_blocks = 0;
   Metrics metrics;
+  /// Those that have a `duration_ns`.
+  uint64_t timed_launches = 0;
+  /// The sum over the launches that have one.
+  std::optional<TimeEstimate> estimate;
   /// Only where it is the same for all the launches.
   std::optional<Residency> residency;
   /// Points into the profile. It is null, and `counts` is empty, where the profile has no detail.

@@ -41,6 +41,7 @@ int measure_command(Words words) {
   add_launch_options(set, options);
   add_budget_option(set, budgets);
   add_output_options(set, output);
+  add_timeline_option(set, output);
   if (!set.parse(words, add_target(set, target))) {
     return 0;
   }
@@ -51,7 +52,8 @@ int measure_command(Words words) {
   Outcome outcome = run_on(gpu.backend, prepare(target, gpu.card.architecture), options);
   outcome.profile.budgets = analysis::judge(budgets, outcome.profile);
   save_profile(outcome.profile, output);
-  std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
+  const report::Style style = report::Style::of(STDERR_FILENO);
+  std::fputs(report::render_report(outcome.profile, style, outcome.launches_left_out).c_str(),
              stderr);
   return exit_status(outcome);
 }

@@ -42,7 +42,10 @@ Value choice(const char* option, const std::string& text,
 auto output_setter(OutputOptions& options, std::string& file) {
   return [&](const std::string& path) {
     file = path;
-    check_outputs({{"json", options.json}, {"html", options.html}, {"dot", options.dot}});
+    check_outputs({{"json", options.json},
+                   {"html", options.html},
+                   {"dot", options.dot},
+                   {"timeline", options.timeline}});
   };
 }
 
@@ -121,6 +124,11 @@ void add_output_options(OptionSet& set, OutputOptions& options) {
 void add_dot_option(OptionSet& set, OutputOptions& options) {
   set.add({"dot", "FILE", "write the kernels' control-flow graphs there, for Graphviz",
            output_setter(options, options.dot)});
+}
+
+void add_timeline_option(OptionSet& set, OutputOptions& options) {
+  set.add({"timeline", "FILE", "write the launches and copies there as a trace, for Perfetto",
+           output_setter(options, options.timeline)});
 }
 
 }  // namespace warpsim::cli

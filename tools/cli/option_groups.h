@@ -39,8 +39,11 @@ struct OutputOptions {
   std::string json;
   std::string html;
   std::string dot;
+  std::string timeline;
 
-  bool takes_standard_output() const { return json == "-" || html == "-" || dot == "-"; }
+  bool takes_standard_output() const {
+    return json == "-" || html == "-" || dot == "-" || timeline == "-";
+  }
 };
 
 /// --json and --html.
@@ -48,5 +51,8 @@ void add_output_options(OptionSet& set, OutputOptions& options);
 
 /// --dot, for a command whose profile has the kernels' code.
 void add_dot_option(OptionSet& set, OutputOptions& options);
+
+/// --timeline, for a command whose profile has the times of a whole run.
+void add_timeline_option(OptionSet& set, OutputOptions& options);
 
 }  // namespace warpsim::cli

@@ -17,6 +17,7 @@
 #include "tools/cli/progress_line.h"
 #include "tools/page/flow_data.h"
 #include "tools/page/profile_page.h"
+#include "tools/report/timeline_export.h"
 
 namespace warpsim::cli {
 namespace {
@@ -124,7 +125,7 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
              (profile.findings.empty() || !run.unchosen_kernels.empty())) {
     profile.add(explain_no_launch(options.settings.selection, run.unchosen_kernels));
   }
-  return {std::move(profile), ending};
+  return {std::move(profile), ending, !run.unchosen_kernels.empty()};
 }
 
 int exit_status(const Outcome& outcome) {
@@ -174,6 +175,10 @@ void save_profile(Profile& profile, const OutputOptions& options) {
   save(options.json, profile_text);
   save(options.html, page::profile_page);
   save(options.dot, page::flow_dot);
+  save(options.timeline, report::timeline_json);
+  if (const auto note = options.timeline.empty() ? std::nullopt : report::timeline_note(profile)) {
+    profile.add(*note);
+  }
 }
 
 }  // namespace warpsim::cli

@@ -29,6 +29,8 @@ struct Backend {
 struct Outcome {
   Profile profile;
   Ending ending;
+  /// Whether some were not chosen for the profile.
+  bool launches_left_out = false;
 };
 
 /// However the program ends, the profile has all that it did until then.

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cstdio>
+
 #include "tools/cli/commands.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/output_files.h"
@@ -9,6 +11,7 @@
 #include "tools/page/flow_data.h"
 #include "tools/page/profile_page.h"
 #include "tools/report/terminal.h"
+#include "tools/report/timeline_export.h"
 
 namespace warpsim::cli {
 namespace {
@@ -27,6 +30,7 @@ struct ReportOptions {
   std::string profile;
   std::string html;
   std::string dot;
+  std::string timeline;
 };
 
 void set_page(ReportOptions& options, const std::string& path) {
@@ -62,6 +66,8 @@ int report_command(Words words) {
            [&](const std::string& path) { set_page(options, path); }});
   set.add({"dot", "FILE", "write the kernels' control-flow graphs there, for Graphviz",
            [&](const std::string& path) { options.dot = path; }});
+  set.add({"timeline", "FILE", "write the launches and copies there as a trace, for Perfetto",
+           [&](const std::string& path) { options.timeline = path; }});
   const Operands operands{.take = [&](Words& rest) { take_operand(options, rest); },
                           .flags = {"-o"},
                           .advice = "`warpsim report --help` lists the options.",
@@ -73,7 +79,8 @@ int report_command(Words words) {
     throw Error(DiagnosticKind::Usage, "There is no profile to report on.",
                 "Save one with `warpsim run --json profile.json program.cu`, and name it.");
   }
-  check_outputs({{"html", options.html}, {"dot", options.dot}}, {options.profile});
+  check_outputs({{"html", options.html}, {"dot", options.dot}, {"timeline", options.timeline}},
+                {options.profile});
 
   const Profile profile = import::load_profile(options.profile);
   if (!options.html.empty()) {
@@ -82,7 +89,14 @@ int report_command(Words words) {
   if (!options.dot.empty()) {
     write_output(options.dot, page::flow_dot(profile));
   }
-  if (options.html.empty() && options.dot.empty()) {
+  if (!options.timeline.empty()) {
+    write_output(options.timeline, report::timeline_json(profile));
+    if (const std::optional<Diagnostic> note = report::timeline_note(profile)) {
+      std::fputs(report::render_diagnostic(*note, report::Style::of(STDERR_FILENO)).c_str(),
+                 stderr);
+    }
+  }
+  if (options.html.empty() && options.dot.empty() && options.timeline.empty()) {
     write_output("-", report::render_report(profile, report::Style::of(STDOUT_FILENO)));
   }
   return 0;

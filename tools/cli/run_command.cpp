@@ -42,6 +42,7 @@ int run_command(Words words) {
   add_budget_option(set, budgets);
   add_output_options(set, output);
   add_dot_option(set, output);
+  add_timeline_option(set, output);
   if (!set.parse(words, add_target(set, target))) {
     return 0;
   }
@@ -53,7 +54,8 @@ int run_command(Words words) {
   Outcome outcome = run_on(simulator(gpu), ready, options);
   outcome.profile.budgets = analysis::judge(budgets, outcome.profile);
   save_profile(outcome.profile, output);
-  std::fputs(report::render_report(outcome.profile, report::Style::of(STDERR_FILENO)).c_str(),
+  const report::Style style = report::Style::of(STDERR_FILENO);
+  std::fputs(report::render_report(outcome.profile, style, outcome.launches_left_out).c_str(),
              stderr);
   return exit_status(outcome, target);
 }

@@ -3,8 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "shared/gpu/description.h"
-#include "shared/gpu/presets.h"
+#include "tools/analysis/profiled_gpu.h"
 #include "tools/page/chart_data.h"
 #include "tools/page/html.h"
 
@@ -48,14 +47,6 @@ Json analysis_json(const gpu::Gpu& gpu, const analysis::OccupancyAnalysis& analy
   return json;
 }
 
-std::optional<gpu::Gpu> gpu_of(const ProfiledDevice& device) {
-  if (!device.description.empty()) {
-    return gpu::read_description(device.description, "the profile's device");
-  }
-  const gpu::Gpu* preset = gpu::preset_for(device.name);
-  return preset != nullptr ? std::optional(*preset) : std::nullopt;
-}
-
 /// A profile does not keep a kernel's preferred carve-out, but its resident blocks give it away.
 std::optional<uint32_t> carve_out_for(const gpu::Gpu& gpu, gpu::BlockDemand block,
                                       uint32_t resident_blocks) {
@@ -82,7 +73,7 @@ std::string occupancy_page(const report::OccupancyAnswer& answer) {
 }
 
 Json occupancy_data(const Profile& profile, const analysis::KernelSummary& kernel) {
-  const std::optional<gpu::Gpu> gpu = gpu_of(profile.device);
+  const std::optional<gpu::Gpu> gpu = analysis::gpu_of(profile.device);
   const std::optional<double> registers = kernel.metrics.get(Metric::RegistersPerThread);
   const std::optional<double> shared = kernel.metrics.get(Metric::StaticSharedBytes);
   if (!gpu || !registers || !shared) {

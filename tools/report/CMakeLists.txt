@@ -16,6 +16,7 @@ warpsim_part(report
     glossary.cpp
     gpu_export.cpp
     kernel_facts.cpp
+    kernel_name.cpp
     kernel_view.cpp
     lesson_view.cpp
     lesson_view_timeline.cpp
@@ -27,8 +28,10 @@ warpsim_part(report
     sweep_view.cpp
     sweep_words.cpp
     table.cpp
+    time_words.cpp
+    timeline_export.cpp
     trace_values.cpp
     trace_view.cpp
     words.cpp
   PUBLIC warpsim::analysis warpsim::gpu warpsim::learn warpsim::profile warpsim::sweep
-  PRIVATE fmt::fmt)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -8,6 +8,7 @@
 #include "shared/profile/json.h"
 #include "shared/text.h"
 #include "tools/report/comparison_parts.h"
+#include "tools/report/kernel_name.h"
 #include "tools/report/table.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
@@ -106,7 +107,7 @@ class LaunchTables {
     const LaunchRecord& record = record_of(launch);
     page_.gap();
     page_.prose(0, 2 * kIndent,
-                {{shortened(record.kernel, kLongestName), Ink::Bold},
+                {{short_kernel_name(record.kernel, kLongestName), Ink::Bold},
                  {fmt::format(" {}, launch {}", shape_text(record), launch.left)}});
     Table table({{"class"},
                  {"metric"},
@@ -179,7 +180,8 @@ class LaunchTables {
       const bool excused =
           std::ranges::any_of(group, [](auto* launch) { return !launch->reasons().empty(); });
       table.add(
-          {shortened(record_of(*group.front()).kernel, kNameColumns), with_separators(group.size()),
+          {short_kernel_name(record_of(*group.front()).kernel, kNameColumns),
+           with_separators(group.size()),
            sums_cell(sums,
                      std::array{GlobalLoadRequests, GlobalStoreRequests, GlobalAtomicRequests}),
            sums_cell(sums, std::array{GlobalLoadSectors, GlobalStoreSectors, GlobalAtomicSectors}),
@@ -201,7 +203,7 @@ class LaunchTables {
     std::map<CaveatReason, std::set<std::string>> kernels;
     for (const LaunchComparison* launch : launches) {
       for (const CaveatReason reason : launch->reasons()) {
-        kernels[reason].insert(shortened(record_of(*launch).kernel, kNameColumns));
+        kernels[reason].insert(short_kernel_name(record_of(*launch).kernel, kNameColumns));
       }
     }
     for (const auto& [reason, names] : kernels) {

@@ -8,6 +8,7 @@
 #include "shared/text.h"
 #include "tools/report/comparison_parts.h"
 #include "tools/report/comparison_views.h"
+#include "tools/report/kernel_name.h"
 #include "tools/report/table.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
@@ -84,7 +85,8 @@ class ComparisonView {
     std::map<std::string, size_t> counts;
     for (const size_t index : indices) {
       const LaunchRecord& launch = profile.launches[index];
-      const std::string name = shortened(launch.kernel, kLongestName) + " " + shape_text(launch);
+      const std::string name =
+          short_kernel_name(launch.kernel, kLongestName) + " " + shape_text(launch);
       if (++counts[name] == 1) {
         names.push_back(name);
       }

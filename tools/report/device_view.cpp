@@ -151,6 +151,10 @@ std::string render_device(const Gpu& gpu, const Style& style) {
   page.line(0, {{gpu.name, Ink::Bold}, {fmt::format(" ({})", gpu.id)}});
   page.prose(2, gpu.checked_on_hardware ? "Checked against the hardware."
                                         : "Not checked against the hardware.");
+  page.prose(2, gpu.calibrated
+                    ? "The rates behind its estimates of time were measured on such a card."
+                    : "The rates behind its estimates of time are scaled from another card's, and "
+                      "not measured. `warpsim calibrate` measures them.");
   for (const Diagnostic& caution : gpu::cautions_for(gpu)) {
     page.prose(2, caution.cause, Ink::Warning);
   }

@@ -8,6 +8,7 @@
 
 #include "shared/text.h"
 #include "shared/warp.h"
+#include "tools/report/time_words.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {
@@ -147,29 +148,50 @@ void add_waste(Facts& facts, const KernelSummary& summary) {
   }
 }
 
+std::string_view estimate_mark(const KernelSummary& summary) {
+  return summary.measured ? "" : kEstimateMark;
+}
+
 void add_duration(Facts& facts, const KernelSummary& summary) {
-  if (const std::optional<double> total_ns = summary.metrics.get(Metric::DurationNs)) {
-    const std::string each = duration(*total_ns / static_cast<double>(summary.launches));
-    facts.add(
-        "duration", Metric::DurationNs,
-        summary.launches == 1 ? each : fmt::format("{}: {} a launch", duration(*total_ns), each));
+  const std::optional<double> total_ns = summary.metrics.get(Metric::DurationNs);
+  if (!total_ns) {
+    return;
+  }
+  std::string text = fmt::format("{}{}", estimate_mark(summary), duration(*total_ns));
+  if (summary.timed_launches != summary.launches) {
+    text += fmt::format(" for {} of the launches", with_separators(summary.timed_launches));
+  }
+  if (summary.timed_launches > 1) {
+    text += fmt::format(": {}{} a launch", estimate_mark(summary),
+                        duration(*total_ns / static_cast<double>(summary.timed_launches)));
+  }
+  facts.add(summary.measured ? "duration" : "estimated time", Metric::DurationNs, text);
+  if (summary.estimate) {
+    facts.add("verdict", Metric::DurationNs, verdict_text(*summary.estimate));
   }
 }
 
 void add_caches(Facts& facts, const KernelSummary& summary) {
   using enum Metric;
   const auto has = [&](Metric metric) { return summary.metrics.get(metric).has_value(); };
+  const std::string mark(estimate_mark(summary));
   const auto bytes = [&](Metric metric) {
-    return byte_size(count_of(summary, metric) * kSectorBytes);
+    return mark + byte_size(count_of(summary, metric) * kSectorBytes);
   };
   // The two are read in different replays of a launch, so the hits can come out above the whole.
   const auto hit_rate = [&](Metric hits, Metric all) {
-    return percent(std::min(
-        100.0, 100 * summary.metrics.get(hits).value_or(0) / summary.metrics.get(all).value_or(1)));
+    const double share =
+        summary.metrics.get(hits).value_or(0) / summary.metrics.get(all).value_or(1);
+    return mark + percent(100 * std::min(share, 1.0));
   };
   if (has(L1LoadHitSectors) && count_of(summary, GlobalLoadSectors) != 0) {
     facts.add("L1 cache", L1LoadHitSectors,
               hit_rate(L1LoadHitSectors, GlobalLoadSectors) + " of the loaded sectors hit");
+  }
+  const uint64_t sectors = count_of(summary, L2ReadSectors) + count_of(summary, L2WriteSectors) +
+                           count_of(summary, DramReadSectors) + count_of(summary, DramWriteSectors);
+  if (!summary.measured && sectors == 0) {
+    return;
   }
   if (has(L2ReadSectors) && has(L2WriteSectors)) {
     const bool has_rate = has(L2ReadHitSectors) && count_of(summary, L2ReadSectors) != 0;
@@ -223,7 +245,8 @@ void add_occupancy(Facts& facts, const KernelSummary& summary, uint32_t sm_count
     return;
   }
   const std::optional<double> achieved = summary.metrics.get(Metric::AchievedOccupancyPct);
-  const std::string reached = achieved ? fmt::format("; {} achieved", percent(*achieved)) : "";
+  const std::string reached =
+      achieved ? fmt::format("; {}{} achieved", estimate_mark(summary), percent(*achieved)) : "";
   if (!summary.residency) {
     facts.add("occupancy", Metric::TheoreticalOccupancyPct,
               "up to " + percent(*occupancy) + reached);

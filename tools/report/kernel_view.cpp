@@ -10,6 +10,8 @@
 #include "tools/analysis/selects.h"
 #include "tools/report/advice_text.h"
 #include "tools/report/kernel_facts.h"
+#include "tools/report/kernel_name.h"
+#include "tools/report/time_words.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
@@ -38,7 +40,8 @@ void put_title(Page& page, const KernelSummary& summary) {
                                   : fmt::format(", of which {} did not finish",
                                                 with_separators(summary.unfinished_launches));
   }
-  page.prose(0, 2 * kIndent, {{shortened(summary.kernel, kLongestName), Ink::Bold}, {rest}});
+  page.prose(0, 2 * kIndent,
+             {{short_kernel_name(summary.kernel, kLongestName), Ink::Bold}, {rest}});
 }
 
 void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile) {
@@ -61,6 +64,9 @@ void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile)
       page.prose(indent, text.remedy);
       remedies.push_back(text.remedy);
     }
+    if (const std::string saving = saving_text(advice, kernel.summary); !saving.empty()) {
+      page.prose(indent, saving);
+    }
     if (const std::string_view lesson = lesson_for(advice); lessons.insert(lesson).second) {
       page.line(indent, {{"Lesson: warpsim learn ", Ink::Faint}, {lesson, Ink::Faint}});
     }
@@ -82,19 +88,28 @@ bool spells_a_condition(std::string_view source) {
 constexpr size_t kTableColumns = 7;
 using TableRow = std::array<std::string, kTableColumns>;
 
+/// "2.4 us", or "~2.4 us memory" with the bound of an estimate.
+std::string time_cell(const KernelSummary& summary) {
+  const std::optional<double> duration_ns = summary.metrics.get(Metric::DurationNs);
+  if (!duration_ns || !summary.estimate) {
+    return duration_ns ? duration(*duration_ns) : "";
+  }
+  return fmt::format("{}{} {}", kEstimateMark, duration(*duration_ns),
+                     name_of(info_of(summary.estimate->verdict()).bound));
+}
+
 TableRow table_row(const KernelSummary& summary, size_t name_columns) {
   const auto percent_cell = [&](Metric metric) {
     const std::optional<double> value = summary.metrics.get(metric);
     return value ? percent(*value) : "-";
   };
-  const std::optional<double> duration_ns = summary.metrics.get(Metric::DurationNs);
-  return {shortened(harmless(summary.kernel), name_columns),
+  return {short_kernel_name(harmless(summary.kernel), name_columns),
           shape_of(summary),
           with_separators(summary.launches),
           percent_cell(Metric::LaneUtilizationPct),
           sectors_text(summary),
           percent_cell(Metric::TheoreticalOccupancyPct),
-          duration_ns ? duration(*duration_ns) : ""};
+          time_cell(summary)};
 }
 
 void put_sample(Page& page, size_t indent, const KernelSummary& summary) {
@@ -174,12 +189,13 @@ void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels)
   constexpr size_t kDurationColumns = 10;
   const KernelSummary& first = kernels.front()->summary;
   const bool timed = first.metrics.get(Metric::DurationNs).has_value();
+  const char* time_title = first.measured ? "duration" : "time, bound";
   const size_t others = kOtherColumns + (timed ? kDurationColumns : 0);
   const size_t name_columns = std::max(page.width(), others + kShortestName) - others;
 
   std::vector<TableRow> rows = {{"kernel", "shape", "launches",
                                  fmt::format("lanes{}", first.measured ? "" : kPtxMark),
-                                 "sectors / ideal", "occupancy", timed ? "duration" : ""}};
+                                 "sectors / ideal", "occupancy", timed ? time_title : ""}};
   for (const AdvisedKernel* kernel : kernels) {
     rows.push_back(table_row(kernel->summary, name_columns));
   }

@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "shared/text.h"
 #include "tools/report/terminal.h"
+#include "tools/report/time_words.h"
+#include "tools/report/timeline_export.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
@@ -23,16 +27,16 @@ constexpr size_t kMostDiagnostics = 20;
 
 using Kernels = std::vector<const AdvisedKernel*>;
 
-/// Kernels with advice rank by its waste, and above all others, which rank by their work
-/// or, where it was measured, by their time.
-std::pair<bool, double> rank_of(const AdvisedKernel* kernel) {
-  if (kernel->advice.empty() && kernel->summary.measured) {
-    return {false, kernel->summary.metrics.get(Metric::DurationNs).value_or(0)};
-  }
+/// Kernels with advice rank by what it would save, and above all others, which rank by their time.
+/// Where no time is known, work stands in for it.
+std::tuple<bool, double, double> rank_of(const AdvisedKernel* kernel) {
+  const analysis::KernelSummary& summary = kernel->summary;
   if (kernel->advice.empty()) {
-    return {false, analysis::work_of(kernel->summary.counts)};
+    return {false, summary.metrics.get(Metric::DurationNs).value_or(0),
+            analysis::work_of(summary.counts)};
   }
-  return {true, kernel->advice.front().waste};
+  const analysis::Advice& first = kernel->advice.front();
+  return {true, first.saving_ns.value_or(0), first.waste};
 }
 
 /// Takes the first `count` off `ranked`, and returns them in launch order, which is that in memory.
@@ -85,9 +89,6 @@ void put_heading(Page& page, const Profile& profile) {
                     profile.source == ProfileSource::Simulated ? "simulated" : "measured")}});
 }
 
-/// Where there are buffers, the host code is the launcher's, and none of the user's concern.
-bool has_host_code(const Profile& profile) { return profile.buffers.empty(); }
-
 /// Without its source, any program may.
 bool may_time_itself(const Profile& profile) {
   constexpr std::array kTimers = {"chrono",    "gettime", "clock()", "get_wtime",
@@ -110,6 +111,47 @@ bool uses_shared_memory(const AdvisedKernel& kernel) {
 
 bool has_unlike_launches(const AdvisedKernel& kernel) {
   return kernel.summary.launches_differ && !kernel.advice.empty();
+}
+
+void put_copies(Page& page, const Profile& profile, bool launches_left_out) {
+  const std::string copies = copies_text(profile);
+  if (copies.empty()) {
+    return;
+  }
+  page.gap();
+  page.prose(0, 2, {{"Copies: ", Ink::Bold}, {copies}});
+  const CopyTimeText time = copy_time_text(profile, launches_left_out);
+  if (!time.share.empty()) {
+    page.prose(2, time.share);
+  }
+  for (const std::string& advice : time.advice) {
+    page.prose(2, advice);
+  }
+}
+
+/// Explains the mark, and the verdicts that were given.
+void put_estimate_notes(Page& page, const std::vector<AdvisedKernel>& kernels,
+                        const Profile& profile) {
+  std::map<Bound, std::string> verdicts;
+  for (const AdvisedKernel& kernel : kernels) {
+    if (const std::optional<TimeEstimate>& estimate = kernel.summary.estimate) {
+      verdicts[info_of(estimate->verdict()).bound] = verdict_name(*estimate);
+    }
+  }
+  if (verdicts.empty()) {
+    return;
+  }
+  std::string text = fmt::format(
+      "Verdicts and numbers with {} are estimates from a model of the GPU. A limit's time is what "
+      "the kernel would take if nothing else held it up.",
+      kEstimateMark);
+  for (const auto& [bound, name] : verdicts) {
+    text += fmt::format(" In a {} kernel, {}", name, meaning_of(bound));
+  }
+  page.prose(0, text, Ink::Faint);
+  if (const std::string scaled = scaled_rates_text(profile); !scaled.empty()) {
+    page.prose(0, scaled, Ink::Faint);
+  }
 }
 
 void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const Profile& profile) {
@@ -136,6 +178,7 @@ void put_footnotes(Page& page, const std::vector<AdvisedKernel>& kernels, const 
           "on a GPU. `warpsim metrics` explains more.",
           wavefront, kPtxMark),
       Ink::Faint);
+  put_estimate_notes(page, kernels, profile);
   if (std::ranges::any_of(kernels, has_unlike_launches)) {
     page.prose(0, "--launch-skip N --launch-count 1 shows one launch by itself.", Ink::Faint);
   }
@@ -156,22 +199,25 @@ std::vector<AdvisedKernel> advised_kernels(const Profile& profile) {
 }
 
 std::string copies_text(const Profile& profile) {
-  constexpr std::array kWays = {"to the GPU", "from the GPU", "within the GPU", "within the host"};
-  if (!has_host_code(profile)) {
+  if (!analysis::has_host_code(profile)) {
     return {};
   }
-  std::array<uint64_t, kWays.size()> counts{};
-  std::array<uint64_t, kWays.size()> bytes{};
+  struct Sum {
+    uint64_t copies = 0;
+    uint64_t bytes = 0;
+  };
+  std::map<std::pair<CopyCause, CopyDirection>, Sum> sums;
   for (const CopyRecord& copy : profile.copies) {
-    ++counts[static_cast<size_t>(copy.direction)];
-    bytes[static_cast<size_t>(copy.direction)] += copy.bytes;
+    Sum& sum = sums[{copy.cause, copy.direction}];
+    ++sum.copies;
+    sum.bytes += copy.bytes;
   }
+  constexpr std::array kCauses = {"", " by prefetch", " on a kernel's first touch"};
   std::string text;
-  for (size_t way = 0; way < kWays.size(); ++way) {
-    if (counts[way] != 0) {
-      text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", with_separators(counts[way]),
-                          kWays[way], byte_size(bytes[way]));
-    }
+  for (const auto& [kind, sum] : sums) {
+    text += fmt::format("{}{} {}{} ({})", text.empty() ? "" : ", ", with_separators(sum.copies),
+                        way_of(kind.second), kCauses[static_cast<size_t>(kind.first)],
+                        byte_size(sum.bytes));
   }
   return text;
 }
@@ -199,20 +245,17 @@ void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
   }
 }
 
-std::string render_report(const Profile& profile, const Style& style) {
+std::string render_report(const Profile& profile, const Style& style, bool launches_left_out) {
   const std::vector<AdvisedKernel> kernels = advised_kernels(profile);
   Page page(style);
   if (!kernels.empty()) {
     put_heading(page, profile);
     put_kernels(page, kernels, profile);
   }
-  if (const std::string copies = copies_text(profile); !copies.empty()) {
-    page.gap();
-    page.prose(0, 2, {{"Copies: ", Ink::Bold}, {copies}});
-  }
+  put_copies(page, profile, launches_left_out);
   if (!kernels.empty()) {
     put_footnotes(page, kernels, profile);
-    if (profile.source == ProfileSource::Simulated && has_host_code(profile) &&
+    if (profile.source == ProfileSource::Simulated && analysis::has_host_code(profile) &&
         may_time_itself(profile)) {
       page.prose(0, "The program's own host timers measure the simulator, not a GPU.", Ink::Faint);
     }

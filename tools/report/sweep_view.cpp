@@ -7,8 +7,10 @@
 #include <set>
 
 #include "shared/text.h"
+#include "tools/report/kernel_name.h"
 #include "tools/report/sweep_views.h"
 #include "tools/report/table.h"
+#include "tools/report/time_words.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 #include "tools/sweep/columns.h"
@@ -31,7 +33,6 @@ constexpr size_t kLongestName = 40;
 constexpr size_t kMostProblemsShown = 5;
 constexpr size_t kMostPointsNamed = 4;
 constexpr double kWholePercent = 100;
-constexpr std::string_view kEstimateMark = "~";
 
 /// In eighths of a character. Only nothing at all has no bar.
 std::string bar(double share, size_t width) {
@@ -126,7 +127,7 @@ class SweepView {
         strips[axis].cells.push_back(values[axis]);
       }
       const bool is_named = kernels_.size() > 1 && row.kernel != nullptr;
-      names.cells.push_back(is_named ? shortened(row.kernel->kernel, kLongestName) : "");
+      names.cells.push_back(is_named ? short_kernel_name(row.kernel->kernel, kLongestName) : "");
     }
     strips.push_back(std::move(names));
     return strips;

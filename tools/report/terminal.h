@@ -22,8 +22,10 @@ struct Style {
 };
 
 /// All that `run` has to say: the kernels with their advice, the copies, and then the findings,
-/// budgets and failures. It is empty for a profile with nothing in it.
-std::string render_report(const Profile& profile, const Style& style);
+/// budgets and failures. It is empty for a profile with nothing in it. Where
+/// `launches_left_out`, the copies are not held against the launches that remain.
+std::string render_report(const Profile& profile, const Style& style,
+                          bool launches_left_out = false);
 
 /// Starts with "file:line: " where the place is known, and else with "warpsim: ".
 std::string render_diagnostic(const Diagnostic& diagnostic, const Style& style);

@@ -9,8 +9,9 @@
 namespace warpsim::sweep {
 namespace {
 
+/// The time comes on top of these.
 constexpr size_t kMostColumns = 4;
-/// Each has the real GPU's beside it, and the time comes on top.
+/// Each has the real GPU's beside it.
 constexpr size_t kMostMeasuredColumns = 2;
 /// A figure that moves by less than this share tells nothing.
 constexpr double kSlight = 0.005;
@@ -128,8 +129,9 @@ Figures choose_figures(const Sweep& sweep) {
   if (figures.columns.empty()) {
     figures = {.columns = steady};
   }
-  if (measured) {
-    figures.columns.push_back({"time", Expression("duration_ns"), Unit::Nanoseconds});
+  const Figure time{"time", Expression("duration_ns"), Unit::Nanoseconds};
+  if (measured || spread_of(time, sweep) != Spread::Absent) {
+    figures.columns.push_back(time);
   }
   return figures;
 }

@@ -1,0 +1,14 @@
+// Kernel names, cut down to what tells them apart.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace warpsim::report {
+
+/// Drops the inner namespaces of CUB, Thrust and libcu++: "cub::DeviceScanKernel<...>". If that is
+/// longer than `columns`, nested template arguments go, the deepest first, and then the end.
+std::string short_kernel_name(std::string_view name, size_t columns);
+
+}  // namespace warpsim::report

@@ -1,0 +1,38 @@
+// Estimated time in words, which the terminal and the page both show.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/analysis/advice.h"
+
+namespace warpsim::report {
+
+/// Stands before a number that is an estimate, and after the title of a column of them.
+inline constexpr std::string_view kEstimateMark = "~";
+
+/// "memory bound".
+std::string verdict_name(const TimeEstimate& estimate);
+/// The verdict with its limit, and the runner-up.
+std::string verdict_text(const TimeEstimate& estimate);
+/// What it means to be bound so, and what helps then. It follows "Memory bound: ".
+std::string_view meaning_of(Bound bound);
+
+/// What following the advice would gain, as a sentence. Empty without an estimate.
+std::string saving_text(const analysis::Advice& advice, const analysis::KernelSummary& summary);
+
+/// Empty unless the profile has estimates for a GPU whose rates nobody measured.
+std::string scaled_rates_text(const Profile& profile);
+
+struct CopyTimeText {
+  /// How long the copies take, and their share. Empty where they have no time.
+  std::string share;
+  /// Only what would save much.
+  std::vector<std::string> advice;
+};
+
+/// `launches_left_out` is for a caller who knows more than the profile tells.
+CopyTimeText copy_time_text(const Profile& profile, bool launches_left_out = false);
+
+}  // namespace warpsim::report

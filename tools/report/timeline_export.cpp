@@ -1,0 +1,139 @@
+#include "tools/report/timeline_export.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "shared/profile/json.h"
+#include "shared/text.h"
+#include "tools/report/kernel_name.h"
+#include "tools/report/time_words.h"
+#include "tools/report/words.h"
+
+namespace warpsim::report {
+namespace {
+
+using analysis::Activity;
+using analysis::Track;
+using Json = nlohmann::json;
+
+constexpr size_t kLongestName = 100;
+/// The format counts in microseconds.
+constexpr double kNsPerUnit = 1000;
+
+Json arguments_of(const Activity& activity) {
+  if (activity.copy != nullptr) {
+    return {{"bytes", activity.copy->bytes}, {"pinned", activity.copy->pinned}};
+  }
+  const LaunchRecord& launch = *activity.launch;
+  Json json = {{"grid", extent_text(launch.shape.grid)},
+               {"block", extent_text(launch.shape.block)}};
+  if (launch.estimate) {
+    json["verdict"] = verdict_text(*launch.estimate);
+  }
+  return json;
+}
+
+class TraceWriter {
+ public:
+  explicit TraceWriter(const Profile& profile)
+      : profile_(profile),
+        origin_(profile.source == ProfileSource::Simulated ? "estimated" : "measured") {}
+
+  std::string write() {
+    std::optional<uint32_t> process;
+    for (const Track& track : analysis::timeline_of(profile_).tracks) {
+      // Viewers take an id of 0 for the system's idle task, and a thread with its process's id for
+      // the main one, so one counter gives both.
+      if (track.process != process) {
+        process = track.process;
+        process_id_ = thread_id_ = thread_id_ + 1;
+        put_name("process_name",
+                 fmt::format("Process {} on {}", track.process, profile_.device.name));
+      }
+      ++thread_id_;
+      put_name("thread_name", name_of(track));
+      for (const Activity& activity : track.activities) {
+        put_activity(activity);
+      }
+    }
+    return fmt::format("{{\"displayTimeUnit\": \"ns\", \"traceEvents\": [{}\n]}}\n", events_);
+  }
+
+ private:
+  void put(Json event) {
+    event["pid"] = process_id_;
+    event["tid"] = thread_id_;
+    events_ += (events_.empty() ? "\n" : ",\n") + json_line(event);
+  }
+
+  void put_name(const char* kind, const std::string& name) {
+    const std::string marked = fmt::format("{} ({})", name, origin_);
+    put({{"ph", "M"}, {"name", kind}, {"args", {{"name", marked}}}});
+  }
+
+  void put_slice(const std::string& name, const char* category, TimeSpan time, Json arguments) {
+    const bool estimated = profile_.source == ProfileSource::Simulated;
+    put({{"ph", "X"},
+         {"name", estimated ? name + " (estimated)" : name},
+         {"cat", category},
+         {"ts", static_cast<double>(time.start_ns) / kNsPerUnit},
+         {"dur", static_cast<double>(time.duration_ns) / kNsPerUnit},
+         {"args", std::move(arguments)}});
+  }
+
+  void put_activity(const Activity& activity) {
+    put_slice(name_of(activity), activity.launch != nullptr ? "kernel" : "copy", activity.time,
+              arguments_of(activity));
+    if (const uint64_t migration_ns = activity.migration_ns(); migration_ns != 0) {
+      put_slice(std::string(info_of(Limit::Migration).phrase), "copy",
+                {activity.time.start_ns, migration_ns}, Json::object());
+    }
+  }
+
+  const Profile& profile_;
+  std::string_view origin_;
+  uint64_t process_id_ = 0;
+  uint64_t thread_id_ = 0;
+  std::string events_;
+};
+
+}  // namespace
+
+std::string_view way_of(CopyDirection direction) {
+  constexpr std::array kWays = {"to the GPU", "from the GPU", "within the GPU", "within the host"};
+  return kWays[static_cast<size_t>(direction)];
+}
+
+std::string name_of(const Track& track) {
+  return fmt::format("GPU {}, {}{}", track.device,
+                     track.stream == 0 ? "default stream" : fmt::format("stream {}", track.stream),
+                     track.row == 0 ? "" : fmt::format(", branch {}", track.row + 1));
+}
+
+std::string name_of(const Activity& activity) {
+  if (activity.launch != nullptr) {
+    return short_kernel_name(activity.launch->kernel, kLongestName);
+  }
+  return fmt::format("{} {}", activity.copy->cause == CopyCause::Prefetch ? "prefetch" : "copy",
+                     way_of(activity.copy->direction));
+}
+
+std::string timeline_json(const Profile& profile) { return TraceWriter(profile).write(); }
+
+std::optional<Diagnostic> timeline_note(const Profile& profile) {
+  const uint64_t untimed = analysis::timeline_of(profile).untimed_launches;
+  if (untimed == 0) {
+    return std::nullopt;
+  }
+  return Diagnostic{
+      .cause = fmt::format("The timeline lacks {} without a start time.",
+                           counted_as(untimed, "launch", "launches")),
+      .remedy = profile.source == ProfileSource::Measured
+                    ? "Reading counters replays a launch. `warpsim measure --profile off` times "
+                      "them as they run."
+                    : "Only a launch that runs all its blocks under --profile full has one."};
+}
+
+}  // namespace warpsim::report
