@@ -9,6 +9,7 @@ warpsim_part(page
     occupancy_page.cpp
     profile_page.cpp
     sweep_page.cpp
+    time_data.cpp
   PUBLIC warpsim::profile warpsim::report
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -9,8 +9,10 @@
 #include "shared/profile/json.h"
 #include "shared/text.h"
 #include "tools/analysis/line_costs.h"
+#include "tools/page/time_data.h"
 #include "tools/report/advice_text.h"
 #include "tools/report/kernel_facts.h"
+#include "tools/report/time_words.h"
 #include "tools/report/words.h"
 
 namespace warpsim::page {
@@ -55,6 +57,7 @@ Json advice_data(const report::AdvisedKernel& kernel) {
     list.push_back({{"name", report::name_of(advice.problem)},
                     {"pattern", text.pattern},
                     {"remedy", text.remedy},
+                    {"saving", report::saving_text(advice, kernel.summary)},
                     {"lesson", report::lesson_for(advice)},
                     {"view", view_of(advice.problem)}});
     set_place(list.back(), advice.location);
@@ -122,6 +125,7 @@ Json kernel_data(const report::AdvisedKernel& kernel, const Profile& profile) {
           {"analysed", summary.code != nullptr},
           {"metrics", summary.metrics},
           {"sampled", summary.sampled_blocks != 0},
+          {"estimate", estimate_data(summary)},
           {"select", select_data(summary, profile)},
           {"facts", facts_data(summary, profile.device.sm_count)},
           {"advice", advice_data(kernel)},

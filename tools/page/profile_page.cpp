@@ -13,6 +13,7 @@
 #include "tools/page/flow_data.h"
 #include "tools/page/html.h"
 #include "tools/page/kernel_data.h"
+#include "tools/page/time_data.h"
 
 namespace warpsim::page {
 namespace {
@@ -87,6 +88,7 @@ class Selection {
     return {{"profile", std::move(profile)},
             {"launches", profile_.launches.size()},
             {"copies", report::copies_text(profile_)},
+            {"time", run_time_data(profile_)},
             {"kernels", kernels_},
             {"glossary", glossary()},
             {"omissions", omissions_}};

@@ -23,8 +23,10 @@ import { legend } from "#page/parts.js";
  * @property {string} [name] For the legend.
  * @property {Point[]} points
  * @property {number} [style] Chooses its colour and, with that, its marker's shape.
- * @property {"straight" | "steps" | "guide"} [line] A step has the height of the point that ends
- *   it. A guide is a faint line to hold the others against. Neither has markers.
+ * @property {"straight" | "steps" | "guide" | "roof"} [line] A step has the height of the point
+ *   that ends it. A guide is a faint line to hold the others against, and a roof a strong one. Only
+ *   a straight line has markers.
+ * @property {{text: string, below: boolean}} [caption] Runs along a line of two points.
  * @property {boolean} [hollow] Dashed, with open markers: the counterpart of a series of its style.
  */
 
@@ -75,6 +77,19 @@ function classOf({ style = 0, line, hollow }) {
 }
 
 /**
+ * It ends near the line's end, and so stays clear of what lies at its start.
+ * @param {{text: string, below: boolean}} caption
+ * @param {[number, number][]} spots
+ * @param {number} em
+ */
+function drawCaption({ text, below }, [[x0, y0], [x1, y1]], em) {
+  const degrees = (Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI;
+  const at = { x: degrees === 0 ? 0 : -3 * em, y: below ? 1.2 * em : -0.45 * em };
+  const transform = `translate(${x1} ${y1}) rotate(${degrees})`;
+  return svg("text", { class: "label caption", "text-anchor": "end", ...at, transform }, text);
+}
+
+/**
  * @param {Series} series
  * @param {Placer} place
  * @param {number} em
@@ -89,7 +104,7 @@ function drawSeries(series, place, em) {
     return line === "steps" ? `V${y}H${x}` : `L${x} ${y}`;
   });
   const radius = em * (hollow ? HOLLOW_RADIUS : MARKER_RADIUS);
-  const markers = (line === "steps" || line === "guide" ? [] : spots).map(([x, y]) =>
+  const markers = (line && line !== "straight" ? [] : spots).map(([x, y]) =>
     svg("path", {
       class: "marker",
       d: MARKERS[style % MOST_STYLES],
@@ -101,6 +116,7 @@ function drawSeries(series, place, em) {
     { class: classOf(series), "data-name": series.name },
     line && svg("path", { class: "line", d: path.join("") }),
     markers,
+    series.caption && drawCaption(series.caption, spots, em),
   );
 }
 

@@ -76,7 +76,10 @@ function figuresOf(metrics) {
   const lanes = `${number(0.32 * metrics.lane_utilization_pct)} of a warp's 32, on average`;
   const warps = "of the warps that an SM can hold";
   return [
-    plain({ label: "Duration", metric: "duration_ns", caption: "on the GPU, in all" }, duration),
+    plain(
+      { label: "Duration", metric: "duration_ns", caption: "on the GPU, in all", view: "time" },
+      duration,
+    ),
     plain(
       { label: "Lanes busy", metric: "lane_utilization_pct", caption: lanes, view: "warp" },
       percent,

@@ -145,6 +145,7 @@
  * @property {string} name The problem's usual name, such as "bank conflict".
  * @property {string} pattern What happens.
  * @property {string} remedy What would help.
+ * @property {string} saving The time that it would save, in words. Empty without an estimate.
  * @property {string} lesson The lesson that fits, as `warpsim learn` takes it.
  * @property {string} view The id of the view that shows it best.
  * @property {string} [file]
@@ -180,6 +181,7 @@
  * @property {Advice[]} advice The costliest first.
  * @property {(Place & {text: string}) | null} select A condition that the compiler made free.
  * @property {string[]} cautions What a reader must know before trusting the numbers.
+ * @property {import("#page/views/time.js").Estimate | null} estimate
  * @property {LineCost[]} [costs]
  * @property {import("#page/views/occupancy.js").Occupancy | null} [occupancy]
  * @property {import("#page/views/flow.js").Flow | null} [flow]
@@ -191,6 +193,7 @@
  * @property {Kernel[]} [kernels] Those that most deserve a look come first.
  * @property {number} [launches]
  * @property {string} [copies] In words.
+ * @property {import("#page/views/time.js").RunTime} [time]
  * @property {Record<string, MetricInfo>} [glossary]
  * @property {string[]} [omissions] What was left out to keep the page small.
  * @property {import("#page/views/compare.js").Comparison} [comparison]

@@ -7,7 +7,8 @@ import { view as occupancy } from "#page/views/occupancy.js";
 import { view as overview } from "#page/views/overview.js";
 import { view as source } from "#page/views/source.js";
 import { view as sweep } from "#page/views/sweep.js";
+import { view as time } from "#page/views/time.js";
 import { view as warp } from "#page/views/warp.js";
 
 /** @type {import("#page/types.js").View[]} */
-export const views = [overview, source, warp, memory, grid, occupancy, flow, compare, sweep];
+export const views = [overview, source, warp, memory, grid, occupancy, time, flow, compare, sweep];

@@ -93,18 +93,19 @@ export function notes(context) {
 
 /** @param {Context} context */
 export function kernelList(context) {
-  const { kernels = [] } = context.report;
+  const { kernels = [], profile } = context.report;
   if (kernels.length < 2) {
     return null;
   }
   /** @param {string} metric @param {(value: number) => string} write */
   const cell = (metric, write) => (/** @type {Kernel} */ { metrics }) =>
     metric in metrics ? write(metrics[metric]) : undefined;
+  const timeTitle = profile?.source === "measured" ? "Duration" : "Estimated time";
   /** @type {[string | {number: string}, (kernel: Kernel) => string | undefined][]} */
   const possible = [
     ["Advice", ({ advice }) => advice[0]?.name],
     [{ number: "Launches" }, ({ launches }) => number(launches)],
-    [{ number: "Duration" }, cell("duration_ns", duration)],
+    [{ number: timeTitle }, cell("duration_ns", duration)],
     [{ number: "Lanes busy" }, cell("lane_utilization_pct", percent)],
     [{ number: "Sectors a request" }, ({ metrics }) => trafficFigure(metrics, "global")?.value],
     [{ number: "Occupancy" }, cell("theoretical_occupancy_pct", percent)],
@@ -131,7 +132,7 @@ export function kernelList(context) {
 
 /** @param {Context} context */
 export function wholeRun({ report }) {
-  const { launches = 0, copies, omissions = [], profile } = report;
+  const { launches = 0, copies, omissions = [], profile, time } = report;
   const met = (profile?.budgets ?? []).filter(({ verdict }) => verdict === "met");
   if (launches < 2 && !copies && met.length + omissions.length === 0) {
     return null;
@@ -143,7 +144,8 @@ export function wholeRun({ report }) {
       {},
       `${counted(launches, "launch", "launches")}, ${profile?.source} on ${profile?.device.name}.`,
     ),
-    copies && el("p", {}, `Copies: ${copies}.`),
+    copies && el("p", {}, `Copies: ${copies}. `, time?.copy_share),
+    time?.copy_advice.map((text) => el("p", {}, text)),
     met.map(({ requirement }) => el("p", {}, "Budget met: ", el("code", {}, requirement))),
     omissions.length > 0 && [
       el("p", {}, "To stay small, this page leaves out what follows. The JSON profile has it all."),

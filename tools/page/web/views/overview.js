@@ -66,6 +66,7 @@ function adviceCard(context, advice) {
     quote(context, advice),
     el("p", {}, tagged(capitalized(advice.pattern))),
     el("p", {}, el("b", {}, "What helps. "), advice.remedy),
+    advice.saving && el("p", {}, advice.saving),
     el(
       "div",
       { class: "controls" },

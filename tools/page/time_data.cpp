@@ -1,0 +1,159 @@
+#include "tools/page/time_data.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "tools/analysis/profiled_gpu.h"
+#include "tools/report/time_words.h"
+#include "tools/report/timeline_export.h"
+
+namespace warpsim::page {
+namespace {
+
+using analysis::Activity;
+using analysis::Track;
+using Json = nlohmann::json;
+
+constexpr size_t kMostTracks = 32;
+/// A track with more activities has them pooled in as many slots of time.
+constexpr size_t kSlotsPerTrack = 150;
+constexpr double kFlopsPerMultiplyAdd = 2;
+
+/// Per nanosecond, which is GB/s and GFLOP/s.
+Json machine_data(const gpu::Gpu& gpu) {
+  const gpu::Rates& rates = gpu.rates;
+  const double sm_cycles = gpu.cycles_per_ns() * gpu.sm_count;
+  return {{"dram", gpu.memory_bytes_per_ns()},
+          {"l2", sm_cycles * rates.l2_read_sectors * kSectorBytes},
+          {"fp32", sm_cycles * rates.fp32_lanes * kFlopsPerMultiplyAdd},
+          {"fp64", sm_cycles * rates.fp64_lanes * kFlopsPerMultiplyAdd},
+          {"tensor", sm_cycles * rates.tensor_flops},
+          {"warps_per_scheduler",
+           gpu.architecture.max_warps_per_sm() / gpu.architecture.partitions_per_sm}};
+}
+
+std::string_view kind_of(const Activity& activity) {
+  constexpr std::array kCopyKinds = {"in", "out", "within", "within"};
+  return activity.copy == nullptr ? "kernel"
+                                  : kCopyKinds[static_cast<size_t>(activity.copy->direction)];
+}
+
+/// Activities of one kind, drawn as one bar as long as all of them together.
+struct Pool {
+  const Activity* first = nullptr;
+  uint64_t count = 0;
+  uint64_t busy_ns = 0;
+  uint64_t migration_ns = 0;
+  bool alike = true;
+
+  void add(const Activity& activity) {
+    first = first == nullptr ? &activity : first;
+    alike &= activity.launch == nullptr || activity.launch->kernel == first->launch->kernel;
+    ++count;
+    busy_ns += activity.time.duration_ns;
+    migration_ns += activity.migration_ns();
+  }
+};
+
+void add_bars(Json& bars, std::span<const Activity> activities) {
+  std::map<std::string_view, Pool> pools;
+  for (const Activity& activity : activities) {
+    pools[kind_of(activity)].add(activity);
+  }
+  uint64_t start_ns = activities.front().time.start_ns;
+  for (const auto& [kind, pool] : pools) {
+    bars.push_back({{"kind", kind},
+                    {"name", pool.alike ? report::name_of(*pool.first) : "various kernels"},
+                    {"count", pool.count},
+                    {"start_ns", start_ns},
+                    {"duration_ns", pool.busy_ns}});
+    if (pool.migration_ns != 0) {
+      bars.back()["migration_ns"] = pool.migration_ns;
+    }
+    start_ns += pool.busy_ns;
+  }
+}
+
+Json bars_of(const Track& track, uint64_t end_ns) {
+  const bool pooled = track.activities.size() > kSlotsPerTrack;
+  const uint64_t slot_ns = end_ns / kSlotsPerTrack + 1;
+  Json bars = Json::array();
+  for (std::span<const Activity> rest = track.activities; !rest.empty();) {
+    const uint64_t slot = rest.front().time.start_ns / slot_ns;
+    size_t count = 1;
+    while (pooled && count < rest.size() && rest[count].time.start_ns / slot_ns == slot &&
+           rest[count].time.duration_ns < slot_ns) {
+      ++count;
+    }
+    add_bars(bars, rest.first(count));
+    rest = rest.subspan(count);
+  }
+  return bars;
+}
+
+Json timeline_data(const Profile& profile) {
+  const analysis::Timeline timeline = analysis::timeline_of(profile);
+  if (timeline.tracks.empty()) {
+    return nullptr;
+  }
+  const auto shown =
+      std::span(timeline.tracks).first(std::min(timeline.tracks.size(), kMostTracks));
+  uint64_t end_ns = 1;
+  for (const Track& track : shown) {
+    end_ns = std::max(end_ns, track.activities.back().time.end_ns());
+  }
+  const bool one_process = shown.front().process == shown.back().process;
+  Json tracks = Json::array();
+  for (const Track& track : shown) {
+    const std::string process = one_process ? "" : fmt::format("Process {}, ", track.process);
+    tracks.push_back(
+        {{"name", process + report::name_of(track)}, {"bars", bars_of(track, end_ns)}});
+  }
+  return {{"end_ns", end_ns},
+          {"tracks", std::move(tracks)},
+          {"tracks_left_out", timeline.tracks.size() - shown.size()},
+          {"untimed_launches", timeline.untimed_launches}};
+}
+
+}  // namespace
+
+Json estimate_data(const analysis::KernelSummary& summary) {
+  if (!summary.estimate) {
+    return nullptr;
+  }
+  const TimeEstimate& estimate = *summary.estimate;
+  Json limits = Json::array();
+  for (const LimitInfo& info : kLimitInfos) {
+    if (estimate[info.limit] > 0) {
+      limits.push_back({{"name", info.name},
+                        {"phrase", info.phrase},
+                        {"bound", name_of(info.bound)},
+                        {"serial", info.path == LimitPath::Serial},
+                        {"ns", estimate[info.limit]}});
+    }
+  }
+  const LimitInfo& verdict = info_of(estimate.verdict());
+  return {{"limits", std::move(limits)},
+          {"verdict", verdict.name},
+          {"runner_up", info_of(estimate.runner_up()).name},
+          {"headline",
+           fmt::format("{}: limited by {}.", report::verdict_name(estimate), verdict.phrase)},
+          {"meaning", report::meaning_of(verdict.bound)}};
+}
+
+Json run_time_data(const Profile& profile) {
+  const std::optional<gpu::Gpu> gpu = analysis::gpu_of(profile.device);
+  const report::CopyTimeText copies = report::copy_time_text(profile);
+  return {{"machine", gpu ? machine_data(*gpu) : Json()},
+          {"scaled_rates", report::scaled_rates_text(profile)},
+          {"copy_share", copies.share},
+          {"copy_advice", copies.advice},
+          {"timeline", timeline_data(profile)}};
+}
+
+}  // namespace warpsim::page
