@@ -27,7 +27,7 @@ using Row = SweepRow;
 
 constexpr size_t kIndent = 2;
 constexpr size_t kGutter = 2;
-constexpr size_t kShortestBar = 4;
+constexpr size_t kShortestBar = 2;
 constexpr size_t kLongestBar = 24;
 constexpr size_t kLongestName = 40;
 constexpr size_t kMostProblemsShown = 5;

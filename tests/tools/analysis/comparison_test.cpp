@@ -88,6 +88,7 @@ TEST_CASE("exact metrics must be equal, whatever the tolerance") {
 TEST_CASE("other metrics fail only against a tolerance") {
   CHECK(verdict(Branches, 120, 100) == Verdict::Differs);
   CHECK(verdict(Branches, 120, 100, {20}) == Verdict::Within);
+  CHECK(verdict(DurationNs, 120, 100) == Verdict::Differs);
   CHECK(verdict(DurationNs, 120, 100, {19}) == Verdict::Mismatch);
   CHECK(verdict(Branches, 120, 100, {5, {{Branches, 25}}}) == Verdict::Within);
 }

@@ -6,3 +6,5 @@ warpsim_tests(gpus SOURCES gpus_test.cpp LINK warpsim::end_to_end)
 warpsim_tests(builds SOURCES builds_test.cpp LINK warpsim::end_to_end)
 target_compile_definitions(test_builds PRIVATE
   NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" NVIDIA_RUNTIME="$<TARGET_FILE:CUDA::cudart>")
+warpsim_tests(timeline SOURCES timeline_test.cpp
+  LINK warpsim::end_to_end nlohmann_json::nlohmann_json)

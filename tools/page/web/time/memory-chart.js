@@ -51,7 +51,7 @@ export function memoryChart(metrics) {
     el(
       "div",
       { class: `flow-of ${way}${sectors === 0 ? " none" : ""}` },
-      el("span", {}, `${bytes(sectors * SECTOR_BYTES)} ${way}`),
+      el("span", {}, `${sectors === 0 ? "none" : bytes(sectors * SECTOR_BYTES)} ${way}`),
       el("i", { style: `--share: ${sectors / (most || 1)}`, "aria-hidden": true }),
     );
   const [toL1, toL2, toDram] = links.map(([read, written]) =>
@@ -66,7 +66,7 @@ export function memoryChart(metrics) {
       toL1,
       level("L1", "a cache in each SM", hitRate(metrics.l1_load_hit_sectors, links[0][0])),
       toL2,
-      level("L2", "one cache for all SMs", hitRate(metrics.l2_read_hit_sectors, links[1][0])),
+      level("L2", "shared by all SMs", hitRate(metrics.l2_read_hit_sectors, links[1][0])),
       toDram,
       level("DRAM", "the card's memory"),
     ),
