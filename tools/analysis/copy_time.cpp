@@ -63,6 +63,12 @@ std::optional<CopyTime> copy_time_of(const Profile& profile) {
   if (!has_host_code(profile) || std::ranges::none_of(profile.copies, is_timed)) {
     return std::nullopt;
   }
+  const auto is_untimed = [](const LaunchRecord& launch) {
+    return !launch.metrics.get(Metric::DurationNs);
+  };
+  if (!profile.launches.empty() && std::ranges::all_of(profile.launches, is_untimed)) {
+    return std::nullopt;
+  }
   const std::optional<gpu::Gpu> gpu = gpu_of(profile.device);
   CopyTime sums{.kernels_ns = kernels_ns(profile)};
   for (const CopyRecord& copy : profile.copies) {

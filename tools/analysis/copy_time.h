@@ -22,7 +22,7 @@ struct CopyTime {
   double whole_ns() const { return copies_ns + kernels_ns.value_or(0) + unlisted_ns; }
 };
 
-/// Nothing where no copy of the user's has a time.
+/// Nothing where no copy of the user's has a time, or where there are launches and none has.
 std::optional<CopyTime> copy_time_of(const Profile& profile);
 
 }  // namespace warpsim::analysis

@@ -98,7 +98,10 @@ Json bars_of(const Track& track, uint64_t end_ns) {
 
 Json timeline_data(const Profile& profile) {
   const analysis::Timeline timeline = analysis::timeline_of(profile);
-  if (timeline.tracks.empty()) {
+  // Without any of its launches, a run would seem to idle between its copies.
+  const bool lacks_launches =
+      !profile.launches.empty() && timeline.untimed_launches == profile.launches.size();
+  if (timeline.tracks.empty() || lacks_launches) {
     return nullptr;
   }
   const auto shown =

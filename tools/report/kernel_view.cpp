@@ -98,18 +98,26 @@ std::string time_cell(const KernelSummary& summary) {
                      name_of(info_of(summary.estimate->verdict()).bound));
 }
 
-TableRow table_row(const KernelSummary& summary, size_t name_columns) {
+TableRow table_row(const KernelSummary& summary) {
   const auto percent_cell = [&](Metric metric) {
     const std::optional<double> value = summary.metrics.get(metric);
     return value ? percent(*value) : "-";
   };
-  return {short_kernel_name(harmless(summary.kernel), name_columns),
+  return {harmless(summary.kernel),
           shape_of(summary),
           with_separators(summary.launches),
           percent_cell(Metric::LaneUtilizationPct),
           sectors_text(summary),
           percent_cell(Metric::TheoreticalOccupancyPct),
           time_cell(summary)};
+}
+
+size_t widest_in(const std::vector<TableRow>& rows, size_t column) {
+  size_t widest = 0;
+  for (const TableRow& row : rows) {
+    widest = std::max(widest, columns_of(row[column]));
+  }
+  return widest;
 }
 
 void put_sample(Page& page, size_t indent, const KernelSummary& summary) {
@@ -183,28 +191,28 @@ void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile)
 }
 
 void put_kernel_table(Page& page, std::span<const AdvisedKernel* const> kernels) {
-  // What the columns after the name take, as a rule.
-  constexpr size_t kOtherColumns = 74;
   constexpr size_t kShortestName = 16;
-  constexpr size_t kDurationColumns = 10;
-  const KernelSummary& first = kernels.front()->summary;
-  const bool timed = first.metrics.get(Metric::DurationNs).has_value();
-  const char* time_title = first.measured ? "duration" : "time, bound";
-  const size_t others = kOtherColumns + (timed ? kDurationColumns : 0);
-  const size_t name_columns = std::max(page.width(), others + kShortestName) - others;
-
+  const bool measured = kernels.front()->summary.measured;
+  const bool timed = std::ranges::any_of(
+      kernels, [](const AdvisedKernel* kernel) { return kernel->summary.timed_launches != 0; });
+  const char* time_title = measured ? "duration" : "time, bound";
   std::vector<TableRow> rows = {{"kernel", "shape", "launches",
-                                 fmt::format("lanes{}", first.measured ? "" : kPtxMark),
+                                 fmt::format("lanes{}", measured ? "" : kPtxMark),
                                  "sectors / ideal", "occupancy", timed ? time_title : ""}};
   for (const AdvisedKernel* kernel : kernels) {
-    rows.push_back(table_row(kernel->summary, name_columns));
+    rows.push_back(table_row(kernel->summary));
+  }
+  // The names get what the other columns leave.
+  size_t others = kIndent;
+  for (size_t column = 1; column < kTableColumns; ++column) {
+    others += widest_in(rows, column) + kIndent;
+  }
+  for (TableRow& row : rows) {
+    row[0] = short_kernel_name(row[0], std::max(page.width(), others + kShortestName) - others);
   }
   std::vector<std::string> lines(rows.size());
   for (size_t column = 0; column < kTableColumns; ++column) {
-    size_t widest = 0;
-    for (const TableRow& row : rows) {
-      widest = std::max(widest, columns_of(row[column]));
-    }
+    const size_t widest = widest_in(rows, column);
     for (size_t row = 0; row < rows.size(); ++row) {
       lines[row] += padded(rows[row][column], widest + kIndent);
     }

@@ -136,7 +136,12 @@ TEST_CASE("a sample of alike blocks scales up to the whole grid's counts, and en
   CHECK(sampled.output == "start\n");
   REQUIRE(sampled.profile.launches.size() == 1);
   CHECK(sampled.launch("gather").sampled_blocks == 4);
-  CHECK(sampled.launch("gather").metrics == whole.launch("gather").metrics);
+  for (const MetricInfo& info : kMetrics) {
+    INFO(info.name);
+    const bool is_estimate = info.metric_class == MetricClass::Estimate;
+    CHECK(sampled.launch("gather").metrics.get(info.metric) ==
+          (is_estimate ? std::nullopt : whole.launch("gather").metrics.get(info.metric)));
+  }
   CHECK(says(sampled, "sampled: 4 of 100 blocks ran"));
   CHECK(says(sampled, "stopped after the sampled launch"));
 }

@@ -33,7 +33,9 @@ pageTest("the table of counters has the profile's numbers", async (open) => {
         parseFloat(row.cells[1].textContent.replaceAll(',', '')),
       ]),
     );
-  const expected = Object.entries(json.launches[0].metrics).filter(([, value]) => value !== 0);
+  const expected = Object.entries(json.launches[0].metrics)
+    .filter(([, value]) => value !== 0)
+    .map(([name, value]) => [name, Math.round(10 * value) / 10]);
   assert.deepEqual(Object.fromEntries(shown), Object.fromEntries(expected));
 });
 
