@@ -18,8 +18,8 @@ export function limitBars({ estimate, metrics }) {
       el("span", { class: "number" }, duration(ns)),
     );
   const roles = { [estimate.verdict]: "the verdict", [estimate.runner_up]: "the runner-up" };
-  const rows = estimate.limits
-    .toSorted((one, other) => other.ns - one.ns)
+  const rows = [...estimate.limits]
+    .sort((one, other) => other.ns - one.ns)
     .map(({ name, phrase, bound, serial, ns }) => {
       const remark = [bound, serial && "on top", roles[name]].filter(Boolean).join(", ");
       return row(name, capitalized(phrase), remark, ns);
