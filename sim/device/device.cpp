@@ -55,6 +55,9 @@ void Device::submit(const StreamPtr& stream, Command command, std::optional<Bloc
     sampled = launch->sampled_blocks != 0;
   }
   const bool waits = blocking && keeps_host_waiting(command, *blocking);
+  if (auto* copy = std::get_if<Copy>(&command)) {
+    copy->awaited = waits;
+  }
   const Ticket ticket = scheduler_.submit(stream, std::move(command));
   if (sampled) {
     stop_after_sample();

@@ -136,7 +136,7 @@ class Device {
                       const Turn& turn);
   void settle(const Region& written, Extent extent);
   /// Times a copy, and records it.
-  Cost account(CopyRecord copy, const Turn& turn);
+  Cost account(CopyRecord copy, bool awaited, const Turn& turn);
   void conclude(const Kernel& kernel, exec::Outcome outcome);
   void stop_after_sample();
   void break_down(exec::Ending ending);

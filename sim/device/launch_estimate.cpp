@@ -8,11 +8,16 @@
 namespace warpsim::device {
 namespace {
 
-/// A small grid leaves SMs to other streams, and a kernel can start while another ends.
-Cost cost_of(const gpu::Gpu& gpu, const model::Placement& placement, double duration_ns) {
+/// A small grid leaves seats and rates to other streams, and a kernel can start while another ends.
+Cost cost_of(const gpu::Gpu& gpu, const model::Placement& placement, TimeEstimate time) {
   const gpu::Rates& rates = gpu.rates;
-  const double share = std::min(1.0, static_cast<double>(placement.blocks) / gpu.sm_count);
-  const double busy_ns = share * std::max(duration_ns - rates.kernel_start_ns, 0.0);
+  const double duration_ns = std::round(time.duration_ns());
+  const double seats =
+      std::min(1.0, static_cast<double>(placement.blocks) / static_cast<double>(placement.seats()));
+  const double by_seats = seats * std::max(duration_ns - rates.kernel_start_ns, 0.0);
+  time[Limit::Latency] = time[Limit::Start] = 0;
+  const double by_rates = time.duration_ns() * placement.busy_sms() / gpu.sm_count;
+  const double busy_ns = std::max(by_seats, by_rates);
   const double gap_ns = std::max(rates.launch_interval_ns - rates.kernel_start_ns, 0.0);
   return Cost::of(busy_ns, duration_ns - busy_ns + gap_ns);
 }
@@ -64,7 +69,7 @@ Cost LaunchEstimate::conclude(const KernelCounts& counts, const exec::Launch& re
         .cause = CopyCause::FirstTouch,
         .time = TimeSpan{*record.start_ns, static_cast<uint64_t>(time.estimate[Limit::Migration])}};
   }
-  return cost_of(gpu_, placement_, duration_ns);
+  return cost_of(gpu_, placement_, time.estimate);
 }
 
 }  // namespace warpsim::device

@@ -62,6 +62,9 @@ struct Copy {
   Extent extent;
   std::shared_ptr<std::vector<std::byte>> staged;
 
+  /// Whether the host waits for it, which costs a round trip.
+  bool awaited = false;
+
   CopyDirection direction() const;
   bool touches_pageable() const { return to.pageable() || from.pageable(); }
   /// Takes the source's bytes now, so that the program may change them before the copy runs.

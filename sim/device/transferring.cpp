@@ -15,7 +15,7 @@ Cost Device::run(const Copy& copy, Turn& turn, Queue& /*next*/) {
   return account({.direction = direction,
                   .bytes = copy.extent.bytes(),
                   .pinned = direction != CopyDirection::DeviceToDevice && !copy.touches_pageable()},
-                 turn);
+                 copy.awaited, turn);
 }
 
 Cost Device::run(const Fill& fill, Turn& turn, Queue& /*next*/) {
@@ -38,7 +38,7 @@ Cost Device::run(const Prefetch& prefetch, Turn& turn, Queue& /*next*/) {
                                                              : CopyDirection::HostToDevice,
                   .bytes = bytes,
                   .cause = CopyCause::Prefetch},
-                 turn);
+                 false, turn);
 }
 
 /// What a transfer has written is on this GPU, and the end of it in L2.
@@ -56,11 +56,9 @@ void Device::settle(const Region& written, Extent extent) {
   caches_.pass(written.address, bytes);
 }
 
-Cost Device::account(CopyRecord copy, const Turn& turn) {
+Cost Device::account(CopyRecord copy, bool awaited, const Turn& turn) {
   const bool is_on_host = copy.direction == CopyDirection::HostToHost;
-  const double latency_ns = copy.direction == CopyDirection::DeviceToDevice
-                                ? gpu_.rates.launch_interval_ns
-                                : gpu_.rates.copy_latency_ns;
+  const double latency_ns = awaited ? gpu_.rates.copy_latency_ns : gpu_.rates.launch_interval_ns;
   const Cost cost = is_on_host ? Cost{} : Cost::of(model::copy_ns(gpu_, copy), latency_ns);
   copy.device = number_;
   copy.stream = turn.stream;

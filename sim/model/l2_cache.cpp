@@ -6,6 +6,8 @@ namespace {
 constexpr uint64_t kPageLines = 256;
 constexpr uint64_t kPageBytes = kPageLines * kLineBytes;
 constexpr Sectors kAllSectors = (1 << kSectorsPerLine) - 1;
+/// Two launches' samples need not agree on how much of a page each touched.
+constexpr uint64_t kSamplingSlack = 4;
 /// Pages whose bytes have all gone over to others take no room, so their number has its own limit.
 constexpr size_t kMostPages = 1 << 16;
 
@@ -57,9 +59,10 @@ DramTraffic L2Cache::replay(std::span<const L2Touch> touches, LineSample sample)
 
 L2Cache::CachedLine L2Cache::take_over(Line line, uint64_t bytes) {
   Page* const page = pages_.find(line / kPageLines);
-  if (page == nullptr) {
+  if (page == nullptr || page->findable_bytes == 0) {
     return {};
   }
+  page->findable_bytes -= std::min(page->findable_bytes, bytes);
   const CachedLine cached{page->held, page->dirty_bytes != 0 ? page->held : Sectors{0}};
   const uint64_t taken = std::min(page->bytes, bytes);
   page->bytes -= taken;
@@ -78,6 +81,7 @@ void L2Cache::keep(Line line, CachedLine cached, LineSample sample) {
     Page& page = pages_.use(number);
     const uint64_t bytes = sample.weight() * kLineBytes / pages;
     page.bytes += bytes;
+    page.findable_bytes = kSamplingSlack * page.bytes;
     page.dirty_bytes += bytes * count_of(cached.dirty) / kSectorsPerLine;
     page.held |= cached.held;
     page_bytes_ += bytes;
@@ -101,7 +105,7 @@ void L2Cache::pass(uint64_t address, uint64_t bytes) {
     Page& page = pages_.use(at / kPageBytes);
     const uint64_t held_bytes = std::max(page.bytes, next - at);
     page_bytes_ += held_bytes - page.bytes;
-    page = {held_bytes, page.dirty_bytes, kAllSectors};
+    page = {held_bytes, page.dirty_bytes, kSamplingSlack * held_bytes, kAllSectors};
     at = next;
   }
   shrink_pages(capacity_bytes_);

@@ -38,6 +38,8 @@ class L2Cache {
     /// Of the cache's capacity. A launch takes them over as it touches the page's lines.
     uint64_t bytes = 0;
     uint64_t dirty_bytes = 0;
+    /// How many bytes of it a launch may still find here.
+    uint64_t findable_bytes = 0;
     /// Which sectors its lines have.
     Sectors held = 0;
   };

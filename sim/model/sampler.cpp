@@ -45,7 +45,7 @@ void for_each_line(uint64_t first, uint64_t last, Visit visit) {
 struct Site {
   uint64_t serial = 0;
   std::vector<Run> runs;
-  uint64_t banks_serial = 0;
+  uint64_t banks_key = 0;
   uint16_t wavefronts = 0;
 
   const std::vector<Run>& runs_of(const Request& request) {
@@ -66,7 +66,8 @@ struct Site {
   }
 
   uint16_t wavefronts_of(const Request& request) {
-    if (std::exchange(banks_serial, request.pattern.serial) != request.pattern.serial) {
+    const uint64_t key = request.pattern.serial * kBankBytes + request.base % kBankBytes;
+    if (std::exchange(banks_key, key) != key) {
       wavefronts = observe::shared_load_cost({request.base, request.pattern.offsets,
                                               request.pattern.lanes, request.bytes})
                        .transactions;
@@ -120,7 +121,9 @@ class WorkerSampler final : public events::WarpObserver {
 
   Samples& samples() { return samples_; }
 
-  events::Interests interests() const override { return {.instructions = false}; }
+  events::Interests interests() const override {
+    return {.instructions = false, .all_spaces = false};
+  }
 
   void on_warp(events::WarpId warp) override {
     if (block_ == nullptr || block_->index != warp.block) {
@@ -132,9 +135,6 @@ class WorkerSampler final : public events::WarpObserver {
   void on_warp_end() override { --block_->live_warps; }
 
   void on_request(const Request& request) override {
-    if (request.space != isa::Space::Global) {
-      return;
-    }
     WarpProgress& progress = block_->warps[warp_];
     const Line first = request.base / kLineBytes;
     const uint64_t spanned =

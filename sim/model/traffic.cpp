@@ -28,7 +28,8 @@ void add_loads(CacheTraffic& traffic, const AccessCounts& access, const L1Tally&
                                        std::max(1.0, lines * awaited)};
 }
 
-/// An instruction that the sampled SMs never ran is taken to fare as the others do.
+/// An instruction that the sampled SMs never ran is taken to fare as the others do. One that they
+/// ran without meeting a sampled line keeps to a few lines, which stay in L1.
 CacheTraffic traffic_behind_l1(const KernelCounts& counts, const std::vector<L1Tally>& tallies,
                                const std::vector<BankTally>& banks) {
   L1Tally all;
@@ -46,7 +47,8 @@ CacheTraffic traffic_behind_l1(const KernelCounts& counts, const std::vector<L1T
         static_cast<double>(total.requests) * std::max(1.0, ratio(bank.wavefronts, bank.requests));
     if (access.operation == MemoryOperation::Load) {
       const L1Tally& own = tallies[access.instruction];
-      add_loads(traffic, access, own.lines != 0 ? own : all.lines != 0 ? all : kAllMiss);
+      const L1Tally& others = all.lines != 0 ? all : kAllMiss;
+      add_loads(traffic, access, own.lines != 0 || bank.requests != 0 ? own : others);
     } else if (access.operation == MemoryOperation::Store) {
       // L1 writes through.
       traffic.l2_write_sectors += static_cast<double>(total.transactions);
@@ -119,7 +121,8 @@ class AllocationFinder {
 }  // namespace
 
 double CacheTraffic::l2_miss_share() const {
-  return std::min(1.0, dram.missed_sectors / std::max(l2_read_sectors + atomic_sectors, 1.0));
+  return std::min(
+      1.0, (dram.missed_sectors + host_sectors) / std::max(l2_read_sectors + atomic_sectors, 1.0));
 }
 
 void CacheTraffic::add_to(Metrics& metrics) const {
@@ -157,12 +160,16 @@ CacheTraffic Caches::serve(Samples samples, const KernelCounts& counts, L1Room r
   add_atomics(traffic, samples);
   serve_from_l2(samples.l2, traffic);
 
-  // The two samples are apart, but L2 cannot miss more than it is asked for.
-  DramTraffic& dram = traffic.dram;
-  const double asked = traffic.l2_read_sectors + traffic.atomic_sectors;
-  if (dram.missed_sectors > asked) {
-    dram.read_sectors *= asked / dram.missed_sectors;
-    dram.missed_sectors = asked;
+  // The two samples are apart, but L2 cannot miss more than it is asked for. The larger sample
+  // knows better what has to come in at all.
+  const double unasked =
+      traffic.dram.missed_sectors - traffic.l2_read_sectors - traffic.atomic_sectors;
+  const double fewer_hits = std::clamp(unasked, 0.0, traffic.l1_hit_sectors);
+  traffic.l1_hit_sectors -= fewer_hits;
+  traffic.l2_read_sectors += fewer_hits;
+  if (DramTraffic& dram = traffic.dram; unasked > fewer_hits) {
+    dram.read_sectors *= 1 - (unasked - fewer_hits) / dram.missed_sectors;
+    dram.missed_sectors -= unasked - fewer_hits;
   }
   return traffic;
 }

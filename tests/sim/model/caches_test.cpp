@@ -62,6 +62,12 @@ TEST_CASE("a launch finds what the last one or a copy left, whichever lines each
   CHECK(sweep(cache, 4096, 1, kWholeLine, 0).read_sectors == 4 * 2048);
 }
 
+TEST_CASE("a few bytes in L2 do not stand for their whole page") {
+  L2Cache cache(small_gpu());
+  cache.pass(kFirst * kLineBytes, 4);
+  CHECK(sweep(cache, 256, 1, kWholeLine, 0).read_sectors == 4 * 255);
+}
+
 TEST_CASE("a sample that had to thin itself is the same however it was split") {
   L2Sample whole({});
   std::vector<L2Sample> parts(3, L2Sample({}));

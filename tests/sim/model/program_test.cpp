@@ -25,6 +25,7 @@ __global__ void chase(int* x) { int at = 0; for (int i = 0; i < 999; ++i) at = x
 __global__ void tiny(float* x) { x[id()] = 1; }
 __global__ void hot(float* x) { atomicAdd(x, 1.0f); }
 __global__ void gather(float* x) { x[id()] = x[n / 2 + id() * 2654435761u % (n / 2)]; }
+__global__ void weigh(float* x, const float* w) { x[id()] *= w[0] + w[1] + w[2] + w[3]; }
 void launch(float* x, cudaStream_t stream = 0) { scale<<<n / 1024, 256, 0, stream>>>((float4*)x); }
 int main(int, char** argv) {
   const std::string scene = argv[1];
@@ -38,6 +39,8 @@ int main(int, char** argv) {
     tiny<<<16384, 32>>>(y);
     hot<<<64, 256>>>(y);
     gather<<<4096, 256>>>(x);
+  } else if (scene == "table") {
+    for (int place = 0; place < 4; ++place) weigh<<<4096, 256>>>(x, y + 32 * place);
   } else if (scene == "twice") {
     launch(x), launch(x);
   } else if (scene == "managed") {
@@ -110,6 +113,13 @@ TEST_CASE("warm caches keep the data of the launch before, chosen or not") {
   CHECK(dram_reads(scene("twice", {"--launch-skip", "1"}).profile.launches.at(0)) == 0);
 }
 
+TEST_CASE("a small table stays in L1, whether or not its line is sampled") {
+  for (const LaunchRecord& launch : scene("table").profile.launches) {
+    CHECK(launch.metrics.get(Metric::L2ReadSectors).value_or(0) ==
+          Approx(4096 * 256 / 8).epsilon(0.01));
+  }
+}
+
 TEST_CASE("only the full profile has estimates") {
   const LaunchRecord launch = scene("twice", {"--profile", "counters"}).profile.launches.at(0);
   CHECK(!launch.estimate);
@@ -134,8 +144,7 @@ TEST_CASE("a copy takes its latency and its bytes, and events see two directions
   const test::Result result = scene("copies");
   CHECK(static_cast<double>(result.profile.copies.at(0).time.value_or(TimeSpan{}).duration_ns) ==
         Approx(rates().copy_latency_ns + kBytes / rates().pageable_in_bytes_per_ns).margin(1));
-  CHECK(std::stod(result.output) ==
-        Approx(rates().copy_latency_ns + kBytes / rates().pinned_bytes_per_ns).epsilon(0.02));
+  CHECK(std::stod(result.output) == Approx(kBytes / rates().pinned_bytes_per_ns).epsilon(0.02));
 }
 
 }  // namespace
