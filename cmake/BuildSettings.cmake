@@ -21,6 +21,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 sees overlapping copies in plain std::string concatenation (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Counting lanes is otherwise a library call. Every processor since 2008 has the instruction.
+  set(WARPSIM_SIM_OPTIONS -mpopcnt)
+endif()
 if(WARPSIM_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -1,3 +1,5 @@
+add_compile_options(${WARPSIM_SIM_OPTIONS})
+
 add_subdirectory(ptx)
 add_subdirectory(isa)
 add_subdirectory(lower)

@@ -149,6 +149,7 @@ exec::Machine Device::machine_for(const KernelLaunch& launch) const {
 
 Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
   turn.may_wait = launch.kernel->executable().may_poll();
+  turn.control.is_alone = turn.control.is_alone && !turn.may_wait;
   const Kernel& kernel = *launch.kernel;
   const isa::Program& program = kernel.executable().program();
   const Workspace workspace(memory_, launch, number_);
@@ -169,7 +170,7 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
   std::optional<observe::Counters> counters;
   // A launch that is not chosen still takes its time, and leaves its data in the caches.
   if (launch.order ? settings_.profile != ProfileLevel::Off : settings_.estimates_time()) {
-    request.observers.push_back(&counters.emplace(program));
+    request.counter = &counters.emplace(program);
   }
   LaunchEstimate estimate(gpu_, launch, settings_.estimates_time() ? &caches_ : nullptr);
   estimate.observe(request);

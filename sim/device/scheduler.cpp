@@ -316,6 +316,7 @@ void Scheduler::run_front(Lock& lock, const StreamPtr& stream) {
     running->turn.settled = settled();
   }
   running->turn.start_ns = start_ns;
+  running->turn.control.is_alone = running_.size() == 1;
   running->turn.may_wait = std::holds_alternative<HostCall>(entry.command);
   running->turn.control.others_can_act = [this, running] { return others_can_act(*running); };
   stream->running_ = true;
@@ -372,6 +373,7 @@ void Scheduler::watch() {
 bool Scheduler::others_can_act(Running& asker) {
   const Lock lock(mutex_);
   asker.yields = true;
+  asker.turn.control.is_alone = false;
   asker.asked = Clock::now();
   release(events::CommandSet(submitted_));
   call_runner();

@@ -118,6 +118,8 @@ struct Interests {
   bool instructions = true;
   /// From on_span to on_cluster_barrier.
   bool synchronization = false;
+  /// on_request for other spaces than the global one.
+  bool all_spaces = true;
 };
 
 /// Sees the warps that one worker runs. Only that worker's thread calls it.

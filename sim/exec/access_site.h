@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/events/observer.h"
+#include "sim/events/counter.h"
 
 namespace warpsim::exec {
 
@@ -52,8 +52,11 @@ class RecentRegions {
 };
 
 struct AccessSite {
+  static constexpr uint64_t kNoPhase = ~uint64_t{0};
+
   events::AddressPattern pattern;
-  /// The low halves of the pattern's offsets.
+  /// The pattern's offsets where addresses have 32 bits; with an isa::Indexing, those of the
+  /// indices.
   alignas(isa::kRegisterAlignment) Lanes<uint32_t> short_offsets;
   /// A lane that has the lowest address.
   uint32_t lowest_lane = 0;
@@ -65,6 +68,11 @@ struct AccessSite {
   /// so many has a single address. Both are powers of two.
   uint32_t adjacent_lanes = 1;
   uint32_t agreeing_lanes = 1;
+  /// With an Indexing: the lowest index up to which the highest does not wrap around.
+  int64_t last_safe_index = 0;
+  /// A request of this pattern and region whose base has this phase only needs to be counted.
+  events::RepeatTally repeats;
+  uint64_t repeated_phase = kNoPhase;
   Region region;
 };
 
@@ -75,10 +83,14 @@ class AccessSites {
   AccessSite& operator[](uint32_t index) { return sites_[index]; }
 
   /// Makes the pattern of `addresses` the site's. Each lane accesses `bytes`.
-  template <class Address>
-  void learn(AccessSite& site, const Address* addresses, LaneMask lanes, uint32_t bytes);
+  void learn(AccessSite& site, const uint32_t* addresses, LaneMask lanes, uint32_t bytes);
+  void learn(AccessSite& site, const uint64_t* addresses, LaneMask lanes, uint32_t bytes);
+  /// The counter is to hear of each site's next request.
+  void forget_repeats();
 
  private:
+  void describe(AccessSite& site, LaneMask lanes, uint32_t bytes);
+
   std::vector<AccessSite> sites_;
   uint64_t last_serial_ = 0;
 };

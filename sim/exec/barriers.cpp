@@ -12,12 +12,13 @@ using isa::Instruction;
 using isa::Opcode;
 
 uint32_t source_of(const Context& context, const Path& path, size_t index) {
-  const isa::Operand source = context.code.steps[path.pc].sources[index];
+  const isa::Operand source = context.instruction_at(path).sources[index];
   return context.registers_of(*path.frame).read<uint32_t>(source)[path.lanes.first()];
 }
 
 uint32_t expected_warps(const Context& context, const Path& path) {
-  const bool given = context.code.steps[path.pc].sources[1].storage == isa::Storage::Word;
+  const std::vector<isa::Operand>& sources = context.instruction_at(path).sources;
+  const bool given = sources.size() > 1 && sources[1].storage == isa::Storage::Word;
   return given ? divide_up(source_of(context, path, 1), kWarpSize) : 0;
 }
 
@@ -66,6 +67,16 @@ void reduce(const Context& context, std::span<Warp> warps, LaneMask waiting) {
   });
 }
 
+void align_clocks(std::span<Warp> warps, LaneMask waiting) {
+  uint64_t cycle = 0;
+  for (const unsigned warp : waiting) {
+    cycle = std::max(cycle, warps[warp].cycle());
+  }
+  for (const unsigned warp : waiting) {
+    warps[warp].idle_cycles += cycle - warps[warp].cycle();
+  }
+}
+
 }  // namespace
 
 void Barriers::reset(uint32_t warps) {
@@ -73,20 +84,6 @@ void Barriers::reset(uint32_t warps) {
     barriers_[number] = {};
   }
   live_warps_ = LaneMask::below(warps).bits();
-}
-
-void Barriers::update(Context& context, std::span<Warp> warps) {
-  const Warp& warp = *context.warp;
-  if (warp.live.any()) {
-    if (!warp.can_run() && warp.at_collective.empty() && warp.at_cluster_barrier.empty()) {
-      arrive(context, warps);
-    }
-    return;
-  }
-  live_warps_ &= ~(1U << warp.index);
-  for (const unsigned number : LaneMask(used_)) {
-    open_if_complete(barriers_[number], context, warps);
-  }
 }
 
 void Barriers::arrive(Context& context, std::span<Warp> warps) {
@@ -112,12 +109,7 @@ void Barriers::arrive(Context& context, std::span<Warp> warps) {
   open_if_complete(barrier, context, warps);
 }
 
-void Barriers::open_if_complete(Barrier& barrier, const Context& context,
-                                std::span<Warp> warps) const {
-  const bool enough = barrier.expected_warps != 0 && barrier.arrivals >= barrier.expected_warps;
-  if (!enough && barrier.waiting_warps != live_warps_) {
-    return;
-  }
+void Barriers::open(Barrier& barrier, const Context& context, std::span<Warp> warps) const {
   const LaneMask waiting(barrier.waiting_warps);
   if (!context.sync_observers.empty() && waiting.any()) {
     announce(context, warps, waiting, &barrier - barriers_.data(),
@@ -126,13 +118,13 @@ void Barriers::open_if_complete(Barrier& barrier, const Context& context,
   if (barrier.reduces) {
     reduce(context, warps, waiting);
   }
-  uint64_t cycle = 0;
-  for (const unsigned warp : waiting) {
-    cycle = std::max(cycle, warps[warp].cycle());
+  if (context.code.reads_clock) {
+    align_clocks(warps, waiting);
   }
   for (const unsigned warp : waiting) {
-    warps[warp].idle_cycles += cycle - warps[warp].cycle();
-    warps[warp].release(warps[warp].at_barrier);
+    if (!std::exchange(warps[warp].is_held, false)) {
+      warps[warp].release(warps[warp].at_barrier);
+    }
   }
   barrier = {};
 }

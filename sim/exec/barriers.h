@@ -15,7 +15,26 @@ class Barriers {
 
   /// Looks at `context.warp` after its turn: it may have arrived or exited, and either can open a
   /// barrier. `warps` are the block's.
-  void update(Context& context, std::span<Warp> warps);
+  void update(Context& context, std::span<Warp> warps) {
+    const Warp& warp = *context.warp;
+    if (warp.is_held) {
+      Barrier& barrier = barriers_[0];
+      used_ |= 1U;
+      ++barrier.arrivals;
+      barrier.expected_warps = 0;
+      barrier.waiting_warps |= 1U << warp.index;
+      open_if_complete(barrier, context, warps);
+    } else if (warp.live.empty()) {
+      live_warps_ &= ~(1U << warp.index);
+      for (const unsigned number : LaneMask(used_)) {
+        open_if_complete(barriers_[number], context, warps);
+      }
+    } else if (!warp.can_run() && warp.at_collective.empty() && warp.at_cluster_barrier.empty()) {
+      arrive(context, warps);
+    }
+  }
+
+  bool all_exited() const { return live_warps_ == 0; }
 
  private:
   static constexpr uint32_t kCount = 16;
@@ -30,7 +49,13 @@ class Barriers {
   };
 
   void arrive(Context& context, std::span<Warp> warps);
-  void open_if_complete(Barrier& barrier, const Context& context, std::span<Warp> warps) const;
+  void open(Barrier& barrier, const Context& context, std::span<Warp> warps) const;
+  void open_if_complete(Barrier& barrier, const Context& context, std::span<Warp> warps) const {
+    if (barrier.waiting_warps == live_warps_ ||
+        (barrier.expected_warps != 0 && barrier.arrivals >= barrier.expected_warps)) {
+      open(barrier, context, warps);
+    }
+  }
 
   std::array<Barrier, kCount> barriers_;
   /// One bit for each barrier that the block has used.

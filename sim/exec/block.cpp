@@ -1,6 +1,7 @@
 #include "sim/exec/block.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "sim/exec/address_spaces.h"
@@ -16,20 +17,35 @@ constexpr uint32_t kRoundsPerRun = 4096;
 
 }  // namespace
 
-Block::Block(const Launch& launch) : warps_(launch.shape.warps_per_block()) {}
-
-void Block::start(const Launch& launch, uint64_t index) {
-  state_.index = index;
-  state_.position = launch.shape.grid.position_of(index);
-  barriers_.reset(warps_.size());
-
-  const isa::Function& kernel = launch.executable.program().kernel();
-  const uint64_t wave = index / (launch.machine.sm_count * launch.machine.blocks_per_sm);
-  const uint64_t threads = launch.shape.block.volume();
+Block::Block(Context& context) : warps_(context.launch.shape.warps_per_block()) {
+  const Code& code = context.code;
   for (uint32_t number = 0; number < warps_.size(); ++number) {
     Warp& warp = warps_[number];
     warp.index = number;
-    warp.live = LaneMask::below(threads - number * kWarpSize);
+    warp.fixed_accesses.resize(code.fixed_site_count);
+    context.warp = &warp;
+    context.enter(warp.calls.start(code.program.kernel()));
+    for (const Step& step : code.invariant_steps) {
+      step.handler(context, step, LaneMask::all());
+    }
+  }
+}
+
+void Block::start(const Launch& launch, uint64_t index) {
+  state_.index = index;
+  const Dim3& grid = launch.shape.grid;
+  state_.position =
+      index < grid.x ? Dim3{static_cast<uint32_t>(index), 0, 0} : grid.position_of(index);
+  state_.signalled = false;
+  barriers_.reset(warps_.size());
+
+  const isa::Function& kernel = launch.executable.program().kernel();
+  const uint64_t wave = launch.executable.code().reads_clock
+                            ? index / (launch.machine.sm_count * launch.machine.blocks_per_sm)
+                            : 0;
+  const uint64_t threads = launch.shape.block.volume();
+  for (Warp& warp : warps_) {
+    warp.live = LaneMask::below(threads - warp.index * kWarpSize);
     warp.instructions = 0;
     warp.idle_cycles = launch.start_cycle + wave * kCyclesPerWave;
     warp.long_turns = 0;
@@ -41,29 +57,36 @@ void Block::start(const Launch& launch, uint64_t index) {
 
 Block::Status Block::run(Context& context) {
   context.block = &state_;
+  const Status status = run_rounds(context);
+  if (status != Status::Finished) {
+    std::ranges::for_each(warps_, &Warp::stop_holding);
+  }
+  return status;
+}
+
+Block::Status Block::run_rounds(Context& context) {
   for (uint32_t round = 0; round < kRoundsPerRun; ++round) {
     bool long_turn = false;
     for (Warp& warp : warps_) {
       if (warp.can_run()) {
         context.warp = &warp;
         run_turn(context);
-        long_turn |= !warp.ready.empty();
+        long_turn |= warp.is_ready();
         barriers_.update(context, warps_);
       }
+    }
+    if (barriers_.all_exited()) {
+      return Status::Finished;
     }
     if (long_turn) {
       break;
     }
     const auto any = [&](auto holds) { return std::any_of(warps_.begin(), warps_.end(), holds); };
-    if (std::exchange(state_.signalled, false) ||
-        any([](const Warp& warp) { return !warp.ready.empty(); })) {
+    if (std::exchange(state_.signalled, false) || any(std::mem_fn(&Warp::is_ready))) {
       continue;
     }
-    if (any([](const Warp& warp) { return !warp.polling.empty(); })) {
-      return Status::Polling;
-    }
-    return any([](const Warp& warp) { return warp.live.any(); }) ? Status::Deadlocked
-                                                                 : Status::Finished;
+    return any([](const Warp& warp) { return !warp.polling.empty(); }) ? Status::Polling
+                                                                       : Status::Deadlocked;
   }
   return Status::Working;
 }

@@ -20,7 +20,8 @@ class Block {
     Working,     // It has run for long, and can go on.
   };
 
-  explicit Block(const Launch& launch);
+  /// Computes its warps' invariants.
+  explicit Block(Context& context);
 
   void start(const Launch& launch, uint64_t index);
   /// Throws a Fault.
@@ -32,6 +33,8 @@ class Block {
   std::span<const Warp> warps() const { return warps_; }
 
  private:
+  Status run_rounds(Context& context);
+
   BlockState state_;
   std::vector<Warp> warps_;
   Barriers barriers_;

@@ -21,7 +21,7 @@ bool is_running(const isa::Function& function, const Frame* frame) {
 
 }  // namespace
 
-Frame& CallStack::start(const isa::Function& kernel) {
+Frame& CallStack::reset(const isa::Function& kernel) {
   if (frames_.empty()) {
     take_frame(kernel);
     reserve(kernel.frame_bytes);

@@ -36,7 +36,9 @@ struct Frame {
 class CallStack {
  public:
   /// Drops all calls, and gives the kernel's frame with its local memory zeroed.
-  Frame& start(const isa::Function& kernel);
+  Frame& start(const isa::Function& kernel) {
+    return frames_.size() == 1 && memory_.empty() ? *frames_.front() : reset(kernel);
+  }
 
   /// Enters `callee` for `lanes`, and copies their arguments.
   Frame& push(Frame& caller, isa::Pc call_pc, const isa::Call& call, const isa::Function& callee,
@@ -52,6 +54,7 @@ class CallStack {
   }
 
  private:
+  Frame& reset(const isa::Function& kernel);
   Frame& take_frame(const isa::Function& function);
   void reserve(uint32_t bytes);
   void copy(LaneMask lanes, const Frame& from, std::span<const isa::Slot> sources, const Frame& to,

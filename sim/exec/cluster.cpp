@@ -7,11 +7,12 @@
 
 namespace warpsim::exec {
 
-Cluster::Cluster(const Launch& launch)
-    : shared_(launch.cluster_blocks() * shared_stride_of(launch)) {
+Cluster::Cluster(Context& context)
+    : shared_(context.launch.cluster_blocks() * shared_stride_of(context.launch)) {
+  const Launch& launch = context.launch;
   blocks_.reserve(launch.cluster_blocks());
   for (uint32_t rank = 0; rank < launch.cluster_blocks(); ++rank) {
-    BlockState& state = blocks_.emplace_back(launch).state();
+    BlockState& state = blocks_.emplace_back(context).state();
     state.rank = rank;
     state.shared = {&shared_[rank * shared_stride_of(launch)], shared_.data()};
   }
@@ -19,7 +20,9 @@ Cluster::Cluster(const Launch& launch)
 
 void Cluster::start(const Launch& launch, uint64_t index) {
   // A GPU leaves what the last block wrote. Here that would depend on which worker runs the block.
-  std::fill(shared_.begin(), shared_.end(), std::byte{0});
+  if (launch.executable.code().may_use_shared_memory) {
+    std::fill(shared_.begin(), shared_.end(), std::byte{0});
+  }
   const Dim3& grid = launch.shape.grid;
   if (blocks_.size() == 1) {
     return blocks_.front().start(launch, index);
@@ -38,6 +41,10 @@ Block::Status Cluster::run(Context& context) {
   // The statuses stand in the order of how much hope they leave.
   auto status = Block::Status::Finished;
   for (Block& block : blocks_) {
+    if (blocks_.size() > 1) {
+      // The last to run may have been a later block.
+      context.sites.forget_repeats();
+    }
     status = std::max(status, block.run(context));
   }
   return status != Block::Status::Finished && open_barrier(context) ? Block::Status::Working

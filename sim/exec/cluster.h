@@ -13,7 +13,7 @@ namespace warpsim::exec {
 /// Its storage serves one cluster of the launch after another.
 class Cluster {
  public:
-  explicit Cluster(const Launch& launch);
+  explicit Cluster(Context& context);
   Cluster(const Cluster&) = delete;
 
   void start(const Launch& launch, uint64_t index);

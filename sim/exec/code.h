@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/exec/loops.h"
@@ -40,12 +41,15 @@ struct StepExtra {
 /// wait, and only the first is a place where they can join.
 struct Stretch {
   enum class Last : uint8_t {
-    Step,    // Nothing special: the next stretch follows.
-    Branch,  // To `target`, under `guard`.
-    Other,   // A call, a return, a barrier and their like.
+    Step,     // Nothing special: the next stretch follows.
+    Branch,   // To `target`, under `guard`.
+    Barrier,  // A __syncthreads().
+    Exit,
+    Other,  // A call, a return, another barrier and their like.
   };
 
-  isa::Pc steps_end = 0;
+  /// Those that have to be carried out here.
+  std::span<const Step> steps;
   isa::Pc end = 0;
   isa::Pc target = 0;
   Last last = Last::Step;
@@ -56,11 +60,17 @@ struct Stretch {
 
 struct Code {
   const isa::Program& program;
-  /// All three are indexed by Pc; a stretch by that of its first instruction.
+  /// Those that are carried out in place, and those whose results last from block to block.
   std::vector<Step> steps;
+  std::vector<Step> invariant_steps;
+  /// Both by Pc; a stretch by that of its first instruction.
   std::vector<StepExtra> extras;
   std::vector<Stretch> stretches;
   uint32_t site_count = 0;
+  /// A warp keeps a FixedAccess for each of the first so many.
+  uint32_t fixed_site_count = 0;
+  bool reads_clock = false;
+  bool may_use_shared_memory = false;
   /// Whether any loop might wait for memory, so that strong reads have to be watched.
   bool may_poll = false;
 

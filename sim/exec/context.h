@@ -67,8 +67,12 @@ struct Context {
   const std::vector<ThreadIndices>& thread_indices;
   /// All, and those with each of the Interests.
   Observers observers;
+  Observers all_space_observers;
   Observers instruction_observers;
   Observers sync_observers;
+  /// Both null unless the launch is counted.
+  events::Counter* counter = nullptr;
+  events::InstructionTally* tallies = nullptr;
   AccessSites sites;
   mutable RecentRegions allocations;
   SurvivedFaults survived;
@@ -77,6 +81,8 @@ struct Context {
   /// Held for a strong access of several elements. A GPU makes that in one piece, and CUB's scans
   /// rely on it.
   std::mutex& wide_access;
+  /// LaunchControl's, unless the launch has other workers.
+  const std::atomic<bool>* is_alone = nullptr;
   /// By their handles.
   std::unordered_map<uint64_t, OpenTexture> textures;
 
@@ -96,6 +102,12 @@ struct Context {
     return code.program.code[path.pc];
   }
 
+  events::WarpId warp_id() const { return {block->index, warp->index}; }
+  /// Those that want the requests of this space.
+  const Observers& observers_of(isa::Space space) const {
+    return space == isa::Space::Global ? observers : all_space_observers;
+  }
+
   Registers registers_of(Frame& of) const { return {of.registers(), code.constants()}; }
 
   void enter(Frame& entered) {
@@ -109,6 +121,9 @@ struct Context {
       return lanes;
     }
     const LaneMask on = lanes & registers.predicate(guard);
+    if (tallies != nullptr) {
+      tallies[pc].add_guard(lanes, on);
+    }
     instruction_observers.raise(&events::WarpObserver::on_guard, pc, lanes, on);
     return on;
   }

@@ -1,5 +1,7 @@
 #include "sim/exec/executable.h"
 
+#include <hwy/targets.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -44,7 +46,7 @@ uint32_t sites_of(const Instruction& instruction) {
 }
 
 /// Asks each family in turn, the fastest first.
-Handler handler_for(const Code& code, Step& step) {
+Handler handler_for(Code& code, Step& step) {
   if (const Handler handler = vector_arithmetic_handler(*step.instruction)) {
     return handler;
   }
@@ -59,9 +61,28 @@ Handler handler_for(const Code& code, Step& step) {
   return code.extras[step.pc].lane_function != nullptr ? compute_by_lane : unsupported;
 }
 
+bool reads_clock(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Sleep || (instruction.special >= isa::Special::Clock &&
+                                                 instruction.special <= isa::Special::TimerHigh);
+}
+
+/// A call may be of a function outside the program, which is given pointers.
+bool may_use_shared_memory(const Instruction& instruction) {
+  const isa::Unit unit = instruction.unit();
+  return unit == isa::Unit::Transfer || unit == isa::Unit::Matrix ||
+         instruction.opcode == Opcode::Call ||
+         (unit == isa::Unit::Memory &&
+          (instruction.space == isa::Space::Shared || instruction.space == isa::Space::Generic));
+}
+
 void bind_step(Code& code, Pc pc) {
   const Instruction& instruction = code.program.code[pc];
-  Step& step = code.steps[pc];
+  code.reads_clock |= reads_clock(instruction);
+  code.may_use_shared_memory |= may_use_shared_memory(instruction);
+  if (ends_stretch(instruction) || instruction.schedule == isa::Schedule::Never) {
+    return;
+  }
+  Step step;
   step.pc = pc;
   step.instruction = &instruction;
   step.displacement = instruction.displacement;
@@ -70,9 +91,6 @@ void bind_step(Code& code, Pc pc) {
   }
   std::copy_n(instruction.sources.begin(),
               std::min(instruction.sources.size(), step.sources.size()), step.sources.begin());
-  if (ends_stretch(instruction)) {
-    return;
-  }
   step.site = code.site_count;
   code.site_count += sites_of(instruction);
   code.extras[pc].lane_function = numeric::lane_function(instruction);
@@ -80,6 +98,10 @@ void bind_step(Code& code, Pc pc) {
   if (instruction.guard.present()) {
     code.extras[pc].unguarded = std::exchange(step.handler, guarded);
   }
+  // What is not built must fail only where it is reached.
+  const bool is_hoisted =
+      instruction.schedule == isa::Schedule::Invariant && step.handler != unsupported;
+  (is_hoisted ? code.invariant_steps : code.steps).push_back(step);
 }
 
 /// Marks each Pc at which a stretch starts, and the one past the last.
@@ -106,10 +128,26 @@ std::vector<bool> stretch_starts(const isa::Program& program) {
   return starts;
 }
 
+Stretch::Last kind_of_last(const Code& code, Pc pc) {
+  const Instruction& last = code.program.code[pc];
+  if (last.opcode == Opcode::Branch) {
+    return Stretch::Last::Branch;
+  }
+  if (last.opcode == Opcode::Exit ||
+      (last.opcode == Opcode::Return && pc < code.program.kernel().end)) {
+    return Stretch::Last::Exit;
+  }
+  const bool is_plain_barrier = last.opcode == Opcode::Barrier && last.sources.size() == 1 &&
+                                !last.sources[0].is_register() &&
+                                Registers(nullptr, code.constants()).lane(last.sources[0], 0) == 0;
+  return is_plain_barrier ? Stretch::Last::Barrier : Stretch::Last::Other;
+}
+
 void divide_into_stretches(Code& code) {
   const std::vector<bool> starts = stretch_starts(code.program);
   const std::vector<LoopKind> loops = classify_loops(code.program);
   Pc first = 0;
+  auto step = code.steps.begin();
   for (Pc pc = 0; pc < code.program.code.size(); ++pc) {
     if (!starts[pc + 1]) {
       continue;
@@ -117,9 +155,10 @@ void divide_into_stretches(Code& code) {
     const Instruction& last = code.program.code[pc];
     Stretch& stretch = code.stretches[std::exchange(first, pc + 1)];
     stretch.end = pc + 1;
-    stretch.steps_end = ends_stretch(last) ? pc : pc + 1;
+    const auto steps_end = std::ranges::upper_bound(step, code.steps.end(), pc, {}, &Step::pc);
+    stretch.steps = {std::exchange(step, steps_end), steps_end};
     if (ends_stretch(last)) {
-      stretch.last = last.opcode == Opcode::Branch ? Stretch::Last::Branch : Stretch::Last::Other;
+      stretch.last = kind_of_last(code, pc);
       stretch.guard = last.guard;
       stretch.target = last.target;
       stretch.loop = loops[pc];
@@ -131,7 +170,6 @@ void divide_into_stretches(Code& code) {
 std::unique_ptr<const Code> bind(const isa::Program& program) {
   const size_t size = program.code.size();
   auto code = std::make_unique<Code>(Code{.program = program,
-                                          .steps = std::vector<Step>(size),
                                           .extras = std::vector<StepExtra>(size),
                                           .stretches = std::vector<Stretch>(size)});
   for (Pc pc = 0; pc < size; ++pc) {
@@ -142,6 +180,8 @@ std::unique_ptr<const Code> bind(const isa::Program& program) {
 }
 
 }  // namespace
+
+void avoid_avx512() { hwy::DisableTargets(HWY_AVX3); }
 
 Executable::Executable(isa::Program program)
     : program_(std::move(program)), code_(exec::bind(program_)) {}

@@ -9,6 +9,9 @@ namespace warpsim::exec {
 
 struct Code;
 
+/// From now on, binds handlers for AVX2 where the host also has AVX-512.
+void avoid_avx512();
+
 class Executable {
  public:
   /// `program` has passed the verifier.

@@ -27,12 +27,13 @@ std::vector<ThreadIndices> thread_indices_of(const LaunchShape& shape) {
 
 }  // namespace
 
-Grid::Grid(const Launch& launch, LaunchControl& control)
+Grid::Grid(const Launch& launch, LaunchControl& control, unsigned jobs)
     : launch_(launch),
       control_(control),
       clusters_(launch.blocks_to_run() / launch.cluster_blocks()),
       seats_(divide_up(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm,
                        launch.cluster_blocks())),
+      workers_(std::min({clusters_, seats_, uint64_t{jobs}})),
       thread_indices_(thread_indices_of(launch.shape)),
       watchdog_(control.others_can_act) {}
 
@@ -53,11 +54,19 @@ Context Grid::add_worker() {
                   .thread_indices = thread_indices_,
                   .sites = AccessSites(code.site_count),
                   .printed_bytes = printed_bytes_,
-                  .wide_access = wide_access_};
+                  .wide_access = wide_access_,
+                  .is_alone = workers_ == 1 ? &control_.is_alone : nullptr};
   const std::lock_guard lock(mutex_);
+  if (launch_.counter != nullptr) {
+    context.counter = &launch_.counter->add_worker();
+    context.tallies = context.counter->tallies().data();
+  }
   for (events::LaunchObserver* observer : launch_.observers) {
     events::WarpObserver& added = observer->add_worker();
     context.observers.add(added);
+    if (added.interests().all_spaces) {
+      context.all_space_observers.add(added);
+    }
     if (added.interests().instructions) {
       context.instruction_observers.add(added);
     }
@@ -68,14 +77,34 @@ Context Grid::add_worker() {
   return context;
 }
 
-std::optional<uint64_t> Grid::take_cluster() {
-  if (stopped()) {
+/// Claiming several at once spares the workers' caches, and they shrink so that all end together.
+/// Blocks that wait for each other must start in order, though.
+uint64_t Grid::claim_size() const {
+  constexpr uint64_t kMostClaimed = 64;
+  constexpr uint64_t kClaimsPerWorker = 16;
+  const bool starts_in_order =
+      launch_.executable.may_poll() || launch_.cluster || launch_.sampled_blocks != 0;
+  const uint64_t left = clusters_ - std::min<uint64_t>(clusters_, next_cluster_);
+  return starts_in_order
+             ? 1
+             : std::clamp<uint64_t>(left / (workers_ * kClaimsPerWorker), 1, kMostClaimed);
+}
+
+std::optional<uint64_t> Grid::take_cluster(Claim& claim) {
+  // The blocks before a faulting one still run, since the fault to report may be among them.
+  const bool may_fault_earlier = claim.next < claim.end && claim.next < faulting_block_;
+  if (control_.cancelled || (stopped_ && !may_fault_earlier)) {
     return std::nullopt;
   }
-  const uint64_t cluster = next_cluster_.fetch_add(1, std::memory_order_relaxed);
-  if (cluster >= clusters_) {
+  if (claim.next == claim.end) {
+    const uint64_t size = claim_size();
+    const uint64_t first = next_cluster_.fetch_add(size, std::memory_order_relaxed);
+    claim = {std::min(first, clusters_), std::min(first + size, clusters_)};
+  }
+  if (claim.next == claim.end) {
     return std::nullopt;
   }
+  const uint64_t cluster = claim.next++;
   return launch_.sampled_blocks == 0
              ? cluster
              : sampled_block(cluster, clusters_,
@@ -99,11 +128,11 @@ void Grid::collect(const Context& context) {
 
 void Grid::fail(uint64_t block, const Fault& fault) {
   const std::lock_guard lock(mutex_);
-  stopped_ = true;
   if (!fault_ || block < faulting_block_) {
     fault_ = fault;
     faulting_block_ = block;
   }
+  stopped_ = true;
 }
 
 void Grid::add_to_deadlock(const Block& block, bool of_all) {

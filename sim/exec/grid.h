@@ -15,22 +15,30 @@ namespace warpsim::exec {
 
 class Grid {
  public:
-  Grid(const Launch& launch, LaunchControl& control);
+  /// Clusters that one worker is to start, by their rank among those that run.
+  struct Claim {
+    uint64_t next = 0;
+    uint64_t end = 0;
+  };
 
-  /// How many clusters are to run, and how many the GPU holds at once. Each of those takes a seat.
-  uint64_t clusters() const { return clusters_; }
-  uint64_t seats() const { return seats_; }
+  Grid(const Launch& launch, LaunchControl& control, unsigned jobs = 1);
+
+  /// The most that can take part.
+  uint64_t workers() const { return workers_; }
+  /// Each cluster that the GPU holds at once takes a seat.
   bool take_seat();
   void leave_seat() { --seats_taken_; }
 
   /// A context for one more worker, with observers of its own.
   Context add_worker();
-  /// The next cluster in index order, unless the launch is over.
-  std::optional<uint64_t> take_cluster();
+  /// The next cluster of `claim`, which is renewed in index order; none if the launch is over.
+  std::optional<uint64_t> take_cluster(Claim& claim);
   bool stopped() const { return stopped_ || control_.cancelled; }
   Watchdog& watchdog() { return watchdog_; }
 
-  void count_finished_block() { control_.blocks_done.fetch_add(1, std::memory_order_relaxed); }
+  void count_finished(uint64_t blocks) {
+    control_.blocks_done.fetch_add(blocks, std::memory_order_relaxed);
+  }
   /// Takes what the block has printed.
   void collect_output(BlockState& block);
   /// Takes what a worker has gathered, at its end.
@@ -51,14 +59,18 @@ class Grid {
     std::string error_output;
   };
 
+  uint64_t claim_size() const;
+
   const Launch& launch_;
   LaunchControl& control_;
   const uint64_t clusters_;
   const uint64_t seats_;
+  const uint64_t workers_;
   const std::vector<ThreadIndices> thread_indices_;
   Watchdog watchdog_;
-  std::atomic<uint64_t> next_cluster_ = 0;
-  std::atomic<uint64_t> seats_taken_ = 0;
+  /// In a line of the host's cache by itself, as the rest is read far more often than written.
+  alignas(64) std::atomic<uint64_t> next_cluster_ = 0;
+  alignas(64) std::atomic<uint64_t> seats_taken_ = 0;
   std::atomic<uint64_t> printed_bytes_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> all_deadlocked_ = false;
@@ -70,7 +82,7 @@ class Grid {
   uint64_t latest_cycle_ = 0;
   uint64_t longest_warp_ = 0;
   std::optional<Fault> fault_;
-  uint64_t faulting_block_ = 0;
+  std::atomic<uint64_t> faulting_block_ = 0;
   std::optional<WaitingPlaces> deadlock_;
 };
 

@@ -24,13 +24,15 @@ class Turn {
   explicit Turn(Context& context) : context_(context), warp_(*context.warp) {}
 
   void run() {
-    for (const Path& path : warp_.polling) {
-      warp_.ready.add(path);
+    if (!warp_.polling.empty()) [[unlikely]] {
+      for (const Path& path : warp_.polling) {
+        warp_.ready.add(path);
+      }
+      warp_.polling.clear();
     }
-    warp_.polling.clear();
-    while (!warp_.ready.empty() && rounds_left_ > 0) {
+    do {
       run_path(warp_.ready.take_next());
-    }
+    } while (warp_.is_ready() && rounds_left_ > 0);
     if (rounds_left_ <= 0) {
       context_.progressed = true;
     }
@@ -40,24 +42,25 @@ class Turn {
   /// The hot loop. Runs a path until its lanes part, wait, or catch up with another path.
   void run_path(Path path) {
     context_.enter(*path.frame);
-    const Step* const steps = context_.code.steps.data();
     const Stretch* const stretches = context_.code.stretches.data();
     const LaneMask lanes = path.lanes;
     const Pc stop = warp_.ready.next_stop(*path.frame);
     do {
       const Stretch& stretch = stretches[path.pc];
+      if (context_.tallies != nullptr) {
+        context_.tallies[path.pc].add_stretch(stretch.end, lanes);
+      }
       context_.instruction_observers.raise(&WarpObserver::on_instructions, path.pc, stretch.end,
                                            lanes);
       warp_.instructions += stretch.end - path.pc;
-      const Step* const last = steps + stretch.steps_end;
-      for (const Step* step = steps + path.pc; step != last; ++step) {
-        step->handler(context_, *step, lanes);
+      for (const Step& step : stretch.steps) {
+        step.handler(context_, step, lanes);
       }
       path.pc = stretch.end;
       if (stretch.last == Stretch::Last::Step) {
         continue;
       }
-      const LaneMask on = context_.apply_guard(stretch.steps_end, stretch.guard, lanes);
+      const LaneMask on = context_.apply_guard(stretch.end - 1, stretch.guard, lanes);
       if (on.empty()) {
         continue;
       }
@@ -65,8 +68,8 @@ class Turn {
         warp_.ready.add({stretch.end, lanes - on, path.frame});
         path.lanes = on;
       }
-      if (stretch.last == Stretch::Last::Other) {
-        return carry_out({stretch.steps_end, on, path.frame});
+      if (stretch.last != Stretch::Last::Branch) {
+        return finish(stretch.last, {stretch.end - 1, on, path.frame});
       }
       path.pc = stretch.target;
       if (stretch.loop != LoopKind::None && !start_round(stretch.loop, path)) {
@@ -100,11 +103,21 @@ class Turn {
   }
 
   /// `path` stands at an instruction that ends a stretch and is no plain branch.
-  void carry_out(Path path) {
+  void finish(Stretch::Last last, Path path) {
+    if (last == Stretch::Last::Exit) {
+      exit(path);
+    } else if (last == Stretch::Last::Barrier && path.lanes == warp_.live &&
+               context_.sync_observers.empty()) {
+      warp_.ready.add({path.pc + 1, path.lanes, path.frame});
+      warp_.is_held = true;
+    } else {
+      carry_out(path);
+    }
+  }
+
+  [[gnu::noinline]] void carry_out(Path path) {
     const Instruction& instruction = context_.instruction_at(path);
     switch (instruction.opcode) {
-      case Opcode::Exit:
-        return exit(path);
       case Opcode::Call:
         return call(path, instruction);
       case Opcode::Return:
@@ -162,6 +175,9 @@ class Turn {
         }
       }
       if (left == path.lanes && alike != left) {
+        if (context_.tallies != nullptr) {
+          ++context_.tallies[path.pc].disagreements;
+        }
         context_.instruction_observers.raise(&WarpObserver::on_scatter, path.pc, path.lanes);
       }
       go(value, alike);
@@ -235,9 +251,6 @@ class Turn {
 
   void leave(const Path& path) {
     Frame& frame = *path.frame;
-    if (frame.caller == nullptr) {
-      return exit(path);
-    }
     const isa::Program& program = context_.code.program;
     warp_.ready.add({frame.call_pc + 1, path.lanes, frame.caller});
     warp_.calls.pop(frame, program.calls[program.code[frame.call_pc].target], path.lanes);
@@ -251,8 +264,9 @@ class Turn {
 }  // namespace
 
 void run_turn(Context& context) {
-  context.observers.raise(&WarpObserver::on_warp,
-                          events::WarpId{context.block->index, context.warp->index});
+  if (!context.observers.empty()) {
+    context.observers.raise(&WarpObserver::on_warp, context.warp_id());
+  }
   Turn(context).run();
 }
 

@@ -8,8 +8,8 @@
 namespace warpsim::exec {
 
 Outcome run(const Launch& launch, LaunchControl& control, WorkerPool& pool) {
-  Grid grid(launch, control);
-  pool.share(std::min(grid.clusters(), grid.seats()), [&] { work_on(grid); });
+  Grid grid(launch, control, pool.jobs());
+  pool.share(grid.workers(), [&] { work_on(grid); });
   return grid.outcome();
 }
 

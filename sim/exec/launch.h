@@ -13,6 +13,7 @@
 
 #include "shared/diagnostic.h"
 #include "shared/launch_shape.h"
+#include "sim/events/counter.h"
 #include "sim/events/observer.h"
 #include "sim/exec/device_calls.h"
 #include "sim/exec/executable.h"
@@ -49,6 +50,8 @@ struct LaunchControl {
   std::atomic<uint64_t> blocks_done = 0;
   /// Set it to end the launch early.
   std::atomic<bool> cancelled = false;
+  /// While it is set, no other launch runs. Only `others_can_act` may clear it during the launch.
+  std::atomic<bool> is_alone = false;
   /// Asked while every warp waits for memory to change: could the host or another stream still
   /// change it? While it could, the wait is no deadlock. Without the function it could not.
   std::function<bool()> others_can_act;
@@ -73,6 +76,7 @@ struct Launch {
   /// For a cooperative launch: the address of the zeroed words in which its grid barrier counts.
   uint64_t workspace = 0;
   DeviceRuntime* runtime = nullptr;
+  events::LaunchCounter* counter = nullptr;
 
   Dim3 cluster_size() const { return cluster.value_or(Dim3{}); }
   uint32_t cluster_blocks() const { return cluster_size().volume(); }

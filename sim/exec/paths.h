@@ -33,7 +33,7 @@ class ReadyPaths {
   void clear() { paths_.clear(); }
 
   void add(Path path) {
-    if (paths_.empty()) {
+    if (paths_.empty()) [[likely]] {
       path.append_to(paths_);
     } else {
       insert(path);

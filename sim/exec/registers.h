@@ -70,6 +70,12 @@ class Registers {
  private:
   template <class T, class Value>
   static void fill(T* target, LaneMask lanes, Value value) {
+    if (lanes.full()) {
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        target[lane] = static_cast<T>(value(lane));
+      }
+      return;
+    }
     for (const unsigned lane : lanes) {
       target[lane] = static_cast<T>(value(lane));
     }

@@ -10,6 +10,15 @@
 
 namespace warpsim::exec {
 
+/// An access whose addresses are the same whenever one warp makes it, as it last was checked.
+struct FixedAccess {
+  /// Its site's pattern then.
+  uint64_t serial = 0;
+  std::byte* host = nullptr;
+  uint32_t base = 0;
+  LaneMask lanes;
+};
+
 struct Warp {
   /// An instruction's result is ready for the next after about this long.
   static constexpr uint64_t kCyclesPerInstruction = 4;
@@ -19,6 +28,9 @@ struct Warp {
   /// The lanes that have not exited. Each is in exactly one of the five lists of paths.
   LaneMask live;
   ReadyPaths ready;
+  /// All its lanes wait at a plain barrier. To save moving it twice, their one path stays among the
+  /// ready ones, and stands after the barrier.
+  bool is_held = false;
   /// Lanes in a waiting loop that stepped aside. They are ready again at the warp's next turn.
   std::vector<Path> polling;
   /// These stand at the instruction that they wait in.
@@ -33,11 +45,23 @@ struct Warp {
   uint64_t idle_cycles = 0;
   /// How many of its turns ended because their time was up.
   uint32_t long_turns = 0;
+  /// By their sites.
+  std::vector<FixedAccess> fixed_accesses;
   CallStack calls;
   PollWatch poll_watch;
 
   uint64_t cycle() const { return idle_cycles + instructions * kCyclesPerInstruction; }
-  bool can_run() const { return !ready.empty() || !polling.empty(); }
+  bool is_ready() const { return !is_held && !ready.empty(); }
+  bool can_run() const { return is_ready() || !polling.empty(); }
+
+  /// Puts a held path where others that wait at a barrier are.
+  void stop_holding() {
+    if (is_held) {
+      const Path path = ready.take_next();
+      at_barrier.push_back({path.pc - 1, path.lanes, path.frame});
+      is_held = false;
+    }
+  }
 
   /// Lets the paths of one of the lists go on after the instruction that they wait in.
   void release(std::vector<Path>& waiting) {

@@ -4,8 +4,7 @@
 #include <chrono>
 #include <list>
 #include <thread>
-
-#include "sim/exec/block.h"
+#include <utility>
 
 #include "sim/exec/cluster.h"
 
@@ -66,7 +65,7 @@ class Worker {
     if (needs_seat && !grid_.take_seat()) {
       return false;
     }
-    const std::optional<uint64_t> index = grid_.take_cluster();
+    const std::optional<uint64_t> index = grid_.take_cluster(claim_);
     if (!index) {
       if (needs_seat) {
         grid_.leave_seat();
@@ -74,7 +73,7 @@ class Worker {
       return false;
     }
     if (spare_.empty()) {
-      spare_.emplace_back(context_.launch);
+      spare_.emplace_back(context_);
     }
     residents_.splice(residents_.end(), spare_, spare_.begin());
     residents_.back().start(context_.launch, *index);
@@ -84,7 +83,10 @@ class Worker {
   void retire(std::list<Cluster>::iterator cluster) {
     for (Block& block : cluster->blocks()) {
       grid_.collect_output(block.state());
-      grid_.count_finished_block();
+      ++uncounted_blocks_;
+    }
+    if (claim_.next == claim_.end) {
+      grid_.count_finished(std::exchange(uncounted_blocks_, 0));
     }
     spare_.splice(spare_.begin(), residents_, cluster);
     if (!residents_.empty()) {
@@ -95,6 +97,7 @@ class Worker {
   /// Gives each resident one run.
   void run_residents() {
     context_.progressed = false;
+    const bool has_several = residents_.size() > 1;
     bool all_poll = true;
     for (auto next = residents_.begin(); next != residents_.end();) {
       const auto cluster = next++;
@@ -105,6 +108,10 @@ class Worker {
       } else if (status == Block::Status::Deadlocked) {
         return report_deadlock(*cluster, false);
       }
+    }
+    if (has_several) {
+      // The next round goes back to an earlier block.
+      context_.sites.forget_repeats();
     }
     const bool stuck = all_poll && !admit() && !context_.progressed;
     set_busy(!stuck);
@@ -140,6 +147,8 @@ class Worker {
 
   Grid& grid_;
   Context context_;
+  Grid::Claim claim_;
+  uint64_t uncounted_blocks_ = 0;
   std::list<Cluster> residents_;
   std::list<Cluster> spare_;
   const Cluster* reported_ = nullptr;

@@ -16,6 +16,7 @@ class WorkerPool {
   explicit WorkerPool(unsigned jobs) : jobs_(jobs) {}
   ~WorkerPool();
 
+  unsigned jobs() const { return jobs_; }
   /// Calls `work` on this thread, and on up to `most` - 1 others if they come free before that call
   /// returns. Returns when all calls have. `work` must not throw.
   void share(uint64_t most, const std::function<void()>& work);

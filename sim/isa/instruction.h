@@ -53,6 +53,7 @@ struct Operand {
   bool negated = false;  // Only a predicate that is read, or a source of vmad.
 
   constexpr bool present() const { return storage != Storage::None; }
+  constexpr bool is_register() const { return present() && bank == Bank::Registers; }
   constexpr bool operator==(const Operand&) const = default;
 };
 
@@ -148,6 +149,26 @@ struct Selector {
 /// An index into Program::code.
 using Pc = uint32_t;
 
+/// An address that is `base` + `index` × `scale`, where the base is the same in all lanes. Its
+/// pattern shows in the 32-bit indices, so the 64-bit addresses are seldom needed.
+struct Indexing {
+  Operand base;
+  Operand index;
+  uint32_t scale = 0;
+  bool is_signed = false;
+
+  bool present() const { return scale != 0; }
+};
+
+/// When an instruction has to be carried out. It counts wherever the PTX has it.
+enum class Schedule : uint8_t {
+  InPlace,
+  /// Its result is the same for a warp's lanes in every block, so once for many blocks will do.
+  Invariant,
+  /// Only accesses use its result, and they have an Indexing.
+  Never,
+};
+
 struct Instruction {
   Opcode opcode = Opcode::Unsupported;
   Type type = Type::None;
@@ -165,6 +186,7 @@ struct Instruction {
   uint8_t elements = 1;
   /// Added by lowering: it stands for no instruction of the PTX, and is not counted.
   bool synthetic = false;
+  Schedule schedule = Schedule::InPlace;
   Geometry geometry = Geometry::None;
   MatrixShape shape;
   /// Of a video instruction's result and first two sources.
@@ -176,6 +198,8 @@ struct Instruction {
   std::vector<Operand> results;
   std::vector<Operand> sources;
   int64_t displacement = 0;
+  /// With this, the access itself computes the register of its address, if it needs it.
+  Indexing indexing;
   /// Branch: a Pc. BranchTable, Call and Unsupported: an index into Program::branch_tables,
   /// Program::calls and Program::unsupported.
   uint32_t target = 0;
@@ -184,6 +208,11 @@ struct Instruction {
 
   bool has(Flag flag) const { return flags.has(flag); }
   Unit unit() const { return row_of(opcode).unit; }
+  /// A weak load or store of 4 or 8 bytes for each lane: by far the commonest access.
+  bool moves_one_word() const {
+    return (opcode == Opcode::Load || opcode == Opcode::Store) && elements == 1 &&
+           order == Order::Weak && bytes_of(type) >= sizeof(uint32_t);
+  }
   bool is_video() const { return opcode >= Opcode::VAdd && opcode <= Opcode::VSet4; }
 };
 

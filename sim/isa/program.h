@@ -47,6 +47,8 @@ struct Function {
   Pc end = 0;
   /// A multiple of kRegisterAlignment.
   uint32_t register_bytes = 0;
+  /// The first so many of those hold the results of invariant instructions. Only a kernel has any.
+  uint32_t invariant_bytes = 0;
   /// Its frame, for each thread: local variables, then its own and its calls' parameters.
   uint32_t frame_bytes = 0;
   uint32_t frame_alignment = 4;

@@ -3,6 +3,8 @@ warpsim_part(lower
     constant_bank.cpp
     decode.cpp
     flow_graph.cpp
+    indexing.cpp
+    invariants.cpp
     layout.cpp
     link.cpp
     lower.cpp

@@ -23,6 +23,13 @@ void ConstantBank::append(const T& lanes) {
   std::memcpy(&blocks_[first], &lanes, sizeof(lanes));
 }
 
+uint64_t ConstantBank::value_of(isa::Operand constant) const {
+  uint64_t value = 0;
+  std::memcpy(&value, &blocks_[constant.offset / isa::kRegisterAlignment],
+              isa::bytes_of(constant.storage) / kWarpSize);
+  return value;
+}
+
 isa::Operand ConstantBank::get(uint64_t value, isa::Storage storage) {
   if (storage == isa::Storage::Predicate) {
     value = value != 0 ? LaneMask::all().bits() : 0;

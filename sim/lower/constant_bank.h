@@ -14,6 +14,8 @@ class ConstantBank {
  public:
   /// A predicate is true for any value but 0, and a word takes the value's low half.
   isa::Operand get(uint64_t value, isa::Storage storage);
+  /// Of a word or a double word that `get` has given.
+  uint64_t value_of(isa::Operand constant) const;
   std::vector<isa::Program::ConstantBlock> release() { return std::move(blocks_); }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sim/lower/indexing.h"
+#include "sim/lower/invariants.h"
 #include "sim/lower/layout.h"
 #include "sim/lower/link.h"
 #include "sim/lower/origins.h"
@@ -35,6 +37,10 @@ isa::Program lower_kernel(const ptx::Module& module, std::string_view kernel,
     if (!routine.function.external) {
       routine.origins = origins.origins_of(*function.head, function.body);
       lay_out(routine);
+      if (function.head == head) {
+        mark_invariants(routine, constants, head->parameter_bytes);
+        fold_indexing(routine, constants);
+      }
       allocate_registers(routine, constants);
     }
   }

@@ -37,10 +37,6 @@ struct Life {
   }
 };
 
-bool is_register(const isa::Operand& operand) {
-  return operand.present() && operand.bank == isa::Bank::Registers;
-}
-
 bool ends_with(const std::vector<BlockId>& blocks, BlockId block) {
   return !blocks.empty() && blocks.back() == block;
 }
@@ -48,7 +44,7 @@ bool ends_with(const std::vector<BlockId>& blocks, BlockId block) {
 void note_uses(const Routine& routine, isa::Pc pc, BlockId block, std::vector<Life>& lives) {
   const isa::Instruction& instruction = routine.code[pc];
   const auto read = [&](const isa::Operand& operand, uint32_t moment) {
-    if (!is_register(operand)) {
+    if (!operand.is_register()) {
       return;
     }
     Life& life = lives[operand.offset];
@@ -59,6 +55,7 @@ void note_uses(const Routine& routine, isa::Pc pc, BlockId block, std::vector<Li
     }
   };
   read(instruction.guard, write_moment(pc));
+  read(instruction.indexing.index, read_moment(pc));
   for (const isa::Operand& source : instruction.sources) {
     read(source, read_moment(pc));
   }
@@ -115,7 +112,8 @@ void assign_slots(const Routine& routine, const std::vector<Life>& lives, Storag
                   uint64_t& end, std::vector<uint32_t>& offsets) {
   std::vector<std::pair<uint32_t, uint32_t>> by_birth;
   for (uint32_t index = 0; index < lives.size(); ++index) {
-    if (lives[index].used() && routine.registers[index].storage == storage) {
+    const VirtualRegister& candidate = routine.registers[index];
+    if (lives[index].used() && candidate.storage == storage && !candidate.invariant) {
       by_birth.emplace_back(lives[index].first, index);
     }
   }
@@ -158,12 +156,29 @@ void zero_at_entry(Routine& routine, const std::vector<Life>& lives, ConstantBan
 
 }  // namespace
 
+std::vector<bool> find_unset_registers(const Routine& routine) {
+  std::vector<bool> unset;
+  for (const Life& life : find_lives(routine)) {
+    unset.push_back(life.live_at_entry);
+  }
+  return unset;
+}
+
 void allocate_registers(Routine& routine, ConstantBank& constants) {
   const std::vector<Life> lives = find_lives(routine);
   std::vector<uint32_t> offsets(lives.size());
   uint64_t end = 0;
   // Predicates come last, as only they would spoil the others' alignment.
-  for (const Storage storage : {Storage::DoubleWord, Storage::Word, Storage::Predicate}) {
+  constexpr std::array kOrder = {Storage::DoubleWord, Storage::Word, Storage::Predicate};
+  for (const Storage storage : kOrder) {
+    for (uint32_t index = 0; index < lives.size(); ++index) {
+      if (routine.registers[index].invariant && routine.registers[index].storage == storage) {
+        offsets[index] = std::exchange(end, end + isa::bytes_of(storage));
+      }
+    }
+  }
+  routine.function.invariant_bytes = end = round_up(end, isa::kRegisterAlignment);
+  for (const Storage storage : kOrder) {
     assign_slots(routine, lives, storage, end, offsets);
   }
   if (end > kMaxRegisterBytes) {
@@ -176,12 +191,14 @@ void allocate_registers(Routine& routine, ConstantBank& constants) {
 
   zero_at_entry(routine, lives, constants);
   const auto rename = [&](isa::Operand& operand) {
-    if (is_register(operand)) {
+    if (operand.is_register()) {
       operand.offset = offsets[operand.offset];
     }
   };
   for (isa::Instruction& instruction : routine.code) {
     rename(instruction.guard);
+    rename(instruction.indexing.base);
+    rename(instruction.indexing.index);
     std::ranges::for_each(instruction.results, rename);
     std::ranges::for_each(instruction.sources, rename);
   }

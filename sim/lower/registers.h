@@ -6,6 +6,9 @@
 
 namespace warpsim::lower {
 
+/// For each register, whether some way through the code reads it before it is written.
+std::vector<bool> find_unset_registers(const Routine& routine);
+
 /// Registers of one storage share a slot where no lane needs both at once. One that may be read
 /// before it is written is set to zero at the entry.
 void allocate_registers(Routine& routine, ConstantBank& constants);

@@ -12,6 +12,10 @@ struct VirtualRegister {
   isa::Storage storage = isa::Storage::None;
   /// Only the lanes that wrote it read it, so even a guarded write ends its earlier life.
   bool temporary = false;
+  /// It keeps one value from block to block, so it needs a slot of its own.
+  bool invariant = false;
+  /// An invariant one that is also the same in all lanes.
+  bool uniform = false;
 };
 
 /// Its Pcs count from its own first instruction, and the indices in its instructions are into its

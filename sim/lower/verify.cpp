@@ -28,6 +28,10 @@ class Verifier {
       if (instruction.guard.present()) {
         check_operand(instruction.guard, Storage::Predicate);
       }
+      if (instruction.indexing.present()) {
+        check_operand(instruction.indexing.base, Storage::DoubleWord);
+        check_operand(instruction.indexing.index, Storage::Word);
+      }
       check_operands(instruction, row.results, instruction.results);
       check_operands(instruction, row.sources, instruction.sources);
       for (const isa::Operand& result : instruction.results) {

@@ -112,6 +112,39 @@ Lanes<uint8_t> shared_wavefronts(const WarpAccess& access, unsigned phase_lanes)
   return wavefronts;
 }
 
+/// Atomics mostly go to a small table, whose words can be counted without a hash.
+constexpr uint64_t kSmallTableBytes = 2048;
+
+bool is_in_small_table(const WarpAccess& access) {
+  uint64_t bits = 0;
+  for (const uint64_t offset : access.offsets) {
+    bits |= offset;
+  }
+  return bits < kSmallTableBytes && access.bytes >= kBankBytes;
+}
+
+AccessCost small_table_atomic_cost(const WarpAccess& access) {
+  constexpr uint64_t kBytes = kSmallTableBytes + kLineBytes;
+  std::array<uint8_t, kBytes / kBankBytes> contenders{};
+  // Of a length that the compiler sums in whole vectors.
+  std::array<uint8_t, round_up(kBytes / kSectorBytes, 16)> most_contenders{};
+  uint32_t lines = 0;
+  for (const unsigned lane : access.lanes) {
+    const uint64_t place = access.base % kLineBytes + access.offsets[lane];
+    uint8_t& most = most_contenders[place / kSectorBytes];
+    most = std::max(most, ++contenders[place / kBankBytes]);
+    lines |= 1U << (place / kLineBytes);
+  }
+  uint8_t sectors = 0;
+  uint8_t passes = 0;
+  for (const uint8_t most : most_contenders) {
+    sectors += most != 0 ? 1 : 0;
+    passes += most;
+  }
+  return {passes, ideal_sectors(access.lanes.count(), access.bytes, sectors),
+          static_cast<uint16_t>(std::popcount(lines)), static_cast<uint16_t>(passes - sectors)};
+}
+
 }  // namespace
 
 AccessCost global_cost(const WarpAccess& access) {
@@ -129,6 +162,9 @@ AccessCost global_cost(const WarpAccess& access) {
 }
 
 AccessCost global_atomic_cost(const WarpAccess& access) {
+  if (is_in_small_table(access)) {
+    return small_table_atomic_cost(access);
+  }
   DistinctKeys lines;
   DistinctKeys addresses;
   Lanes<uint8_t> contenders{};

@@ -76,7 +76,7 @@ class SiteCounter {
 
   isa::Space space() const { return space_; }
 
-  void count(const events::Request& request, const WarpPlace& place) {
+  events::RepeatTally count(const events::Request& request, const WarpPlace& place) {
     const uint64_t phase = request.base & phase_mask_;
     const uint64_t key = request.pattern.serial * kLineBytes + phase;
     const size_t slot = (request.pattern.serial + phase / kBankBytes) % kSlots;
@@ -85,6 +85,7 @@ class SiteCounter {
     } else {
       replace(slot, key, request, place);
     }
+    return {&repeats_[slot].requests, phase_mask_};
   }
 
   AccessCounts counts() const {
@@ -200,45 +201,19 @@ class SiteCounter {
 
 /// One worker's counts. They are kept as the events come, for whole stretches and as differences
 /// from the common case, and only spread over the instructions at the end.
-class WorkerCounters final : public events::WarpObserver {
+class WorkerCounters final : public events::Counter {
  public:
   explicit WorkerCounters(const isa::Program& program)
-      : program_(program), tallies_(program.code.size()) {}
+      : program_(program), tallies_(program.code.size()), last_sites_(program.code.size()) {}
 
-  void on_warp(events::WarpId warp) override { place_ = {warp.block, warp.warp}; }
+  std::span<events::InstructionTally> tallies() override { return tallies_; }
 
-  void on_instructions(isa::Pc first, isa::Pc end, LaneMask lanes) override {
-    Tally& tally = tallies_[first];
-    tally.stretch_end = end;
-    ++tally.stretch_runs;
-    if (!lanes.full()) {
-      tally.stretch_idle_lanes += (~lanes).count();
-    }
-  }
-
-  void on_guard(isa::Pc pc, LaneMask active, LaneMask on) override {
-    const LaneMask off = active - on;
-    Tally& tally = tallies_[pc];
-    if (off.full()) {
-      tally.guarded_lanes += kWarpSize;
-    } else if (off.any()) {
-      tally.guarded_lanes += off.count();
-      tally.disagreements += on.any() ? 1 : 0;
-    }
-  }
-
-  void on_select(isa::Pc pc, LaneMask /*active*/, LaneMask /*on*/) override {
-    ++tallies_[pc].mixed_selects;
-  }
-
-  void on_scatter(isa::Pc pc, LaneMask /*active*/) override { ++tallies_[pc].disagreements; }
-
-  void on_request(const events::Request& request) override {
-    SiteCounter* site = tallies_[request.pc].last_site;
+  events::RepeatTally count(const events::Request& request, events::WarpId warp) override {
+    SiteCounter*& site = last_sites_[request.pc];
     if (site == nullptr || site->space() != request.space) [[unlikely]] {
-      site = tallies_[request.pc].last_site = &site_for(request);
+      site = &site_for(request);
     }
-    site->count(request, place_);
+    return site->count(request, {warp.block, warp.warp});
   }
 
   KernelCounts counts() const {
@@ -259,23 +234,11 @@ class WorkerCounters final : public events::WarpObserver {
   }
 
  private:
-  struct Tally {
-    // Of the stretch that starts here, if one does.
-    isa::Pc stretch_end = 0;
-    uint64_t stretch_runs = 0;
-    uint64_t stretch_idle_lanes = 0;
-    // Of this instruction.
-    uint64_t guarded_lanes = 0;
-    uint64_t disagreements = 0;
-    uint64_t mixed_selects = 0;
-    SiteCounter* last_site = nullptr;
-  };
-
   [[gnu::noinline]] SiteCounter& site_for(const events::Request& request) {
     return sites_.try_emplace({request.pc, space_of(request.space)}, request).first->second;
   }
 
-  InstructionCounts instruction_counts(isa::Pc pc, const Tally& stretch) const {
+  InstructionCounts instruction_counts(isa::Pc pc, const events::InstructionTally& stretch) const {
     const isa::Instruction& instruction = program_.code[pc];
     const Work work = work_of(instruction);
     const uint64_t active = stretch.stretch_runs * kWarpSize - stretch.stretch_idle_lanes;
@@ -291,8 +254,9 @@ class WorkerCounters final : public events::WarpObserver {
   }
 
   const isa::Program& program_;
-  WarpPlace place_;
-  std::vector<Tally> tallies_;  // By Pc.
+  /// Both by Pc.
+  std::vector<events::InstructionTally> tallies_;
+  std::vector<SiteCounter*> last_sites_;
   std::map<std::pair<isa::Pc, MemorySpace>, SiteCounter> sites_;
 };
 
@@ -300,7 +264,7 @@ Counters::Counters(const isa::Program& program) : program_(program) {}
 
 Counters::~Counters() = default;
 
-events::WarpObserver& Counters::add_worker() {
+events::Counter& Counters::add_worker() {
   return *workers_.emplace_back(std::make_unique<WorkerCounters>(program_));
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "shared/profile/detail.h"
-#include "sim/events/observer.h"
+#include "sim/events/counter.h"
 #include "sim/isa/program.h"
 
 namespace warpsim::observe {
@@ -13,12 +13,12 @@ namespace warpsim::observe {
 class WorkerCounters;
 
 /// Counts one launch. `program` must outlive it.
-class Counters final : public events::LaunchObserver {
+class Counters final : public events::LaunchCounter {
  public:
   explicit Counters(const isa::Program& program);
   ~Counters() override;
 
-  events::WarpObserver& add_worker() override;
+  events::Counter& add_worker() override;
 
   /// The sum over the workers, once they have stopped. It is the same however the blocks were
   /// split over them. metrics_of() makes the launch's metrics from it, but for those that need no

@@ -11,6 +11,7 @@
 
 #include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
+#include "shared/process.h"
 #include "shared/text.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/device_side.h"
@@ -142,7 +143,11 @@ Context::Context(const RunSettings& settings, Recorder& recorder)
               {.print = print,
                .on_deadlock = [] { end_process(kDeadlockStatus); },
                .on_sampled = [] { end_process(0); },
-               .nested_work = device_side_of}) {}
+               .nested_work = device_side_of}) {
+  if (environment_variable("WARPSIM_NO_AVX512") == "1") {
+    exec::avoid_avx512();
+  }
+}
 
 Context& Context::current() {
   if (forked) {

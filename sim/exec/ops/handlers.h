@@ -9,8 +9,9 @@ namespace warpsim::exec {
 /// The common arithmetic and moves, on the host's widest vectors.
 Handler vector_arithmetic_handler(const isa::Instruction& instruction);
 
-/// Loads, stores and atomics. May fold a constant address into the step.
-Handler access_handler(const Code& code, Step& step);
+/// Loads, stores and atomics. May put what the access needs most into the step, and ask `code`
+/// for a FixedAccess.
+Handler access_handler(Code& code, Step& step);
 
 /// Predicates, packing, the rarer special registers, fences and hints.
 Handler move_handler(const isa::Instruction& instruction);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <type_traits>
+#include <utility>
 
 #include "shared/bits.h"
 #include "sim/exec/bad_access.h"
@@ -50,6 +51,7 @@ bool find_common_region(const Context& context, const Access& access, AccessKind
   if (is_stack(region.space) || !access.within(region)) {
     const std::optional<Region> found = find_region(context, access.space, access.base);
     region = found && found->allows(kind) ? *found : Region{};
+    access.site.repeated_phase = AccessSite::kNoPhase;
   }
   return access.within(region);
 }
@@ -73,9 +75,13 @@ void announce_by_space(Context& context, const Access& access, AccessKind kind,
       AccessSite part;
       context.sites.learn(part, addresses.data(), lanes, access.bytes);
       const uint64_t base = addresses[lanes.first()] - part.pattern.offsets[lanes.first()];
-      context.observers.raise(&events::WarpObserver::on_request,
-                              events::Request{access.step.pc, kind, space, access.bytes, base,
-                                              part.pattern, &contents});
+      const events::Request request{access.step.pc, kind,         space,    access.bytes,
+                                    base,           part.pattern, &contents};
+      if (context.counter != nullptr) {
+        context.counter->count(request, context.warp_id());
+        access.site.repeated_phase = AccessSite::kNoPhase;
+      }
+      context.observers_of(space).raise(&events::WarpObserver::on_request, request);
     }
   }
 }
@@ -182,12 +188,24 @@ void watch_read(Context& context, const Access& access, const Targets& targets) 
   }
 }
 
+bool adds_integers_only(const Instruction& instruction) {
+  return instruction.combine == isa::Combine::Add && isa::is_integer(instruction.type);
+}
+
+/// Whether no other host thread can touch the bytes. Only device memory is hidden from the
+/// program's own threads, and its bytes are not at its addresses.
+bool is_private(const Context& context, const Access& access, const Targets& targets) {
+  const Region& region = access.site.region;
+  return targets.unshared == targets.lanes ||
+         (targets.in_one_region && region.host != region.begin && context.is_alone != nullptr &&
+          context.is_alone->load(std::memory_order_relaxed));
+}
+
 template <class T>
-T update(std::atomic_ref<T> cell, const Instruction& instruction, bool unshared, T operand,
-         T other) {
-  const bool adds_integers =
-      instruction.combine == isa::Combine::Add && isa::is_integer(instruction.type);
-  if (adds_integers && !unshared) {
+T update(std::atomic_ref<T> cell, const Instruction& instruction, bool unshared, bool exclusive,
+         T operand, T other) {
+  const bool adds_integers = adds_integers_only(instruction);
+  if (adds_integers && !exclusive) {
     return cell.fetch_add(operand);
   }
   const Space space = unshared ? Space::Shared : Space::Global;
@@ -197,7 +215,7 @@ T update(std::atomic_ref<T> cell, const Instruction& instruction, bool unshared,
                               : numeric::atomic_result(instruction, space, old, operand, other));
   };
   T old = cell.load(std::memory_order_relaxed);
-  if (unshared) {
+  if (exclusive) {
     cell.store(updated(old), std::memory_order_relaxed);
     return old;
   }
@@ -212,12 +230,20 @@ void update_elements(Context& context, const Access& access, const Targets& targ
   const auto* others = context.registers.read<Held<T>>(instruction.sources.back());
   // A result may be the register of a later element's operand, so all are written at the end.
   AtomicContents<T> contents(context, access.step);
+  const bool exclusive = is_private(context, access, targets);
   for (size_t index = 0; index < instruction.elements; ++index) {
     const auto* operands = context.registers.read<Held<T>>(instruction.sources[1 + index]);
     Lanes<T>& olds = contents.olds(index) = {};
+    if (exclusive && adds_integers_only(instruction)) {
+      for (const unsigned lane : targets.lanes) {
+        T& cell = reinterpret_cast<T*>(targets.pointers[lane])[index];
+        olds[lane] = std::exchange(cell, cell + operands[lane]);
+      }
+      continue;
+    }
     for (const unsigned lane : targets.lanes) {
       olds[lane] = update<T>(element<T>(targets, lane, index), instruction,
-                             targets.unshared.has(lane), operands[lane], others[lane]);
+                             targets.unshared.has(lane), exclusive, operands[lane], others[lane]);
     }
   }
   announce_done(context, access, AccessKind::Atomic, targets, contents);
@@ -247,11 +273,32 @@ Targets locate(Context& context, const Access& access, AccessKind kind) {
   return targets;
 }
 
+void announce(const Context& context, const Access& access, AccessKind kind,
+              const events::RequestContents& contents) {
+  AccessSite& site = access.site;
+  const Space space = site.region.space;
+  if (space == Space::KernelParameter || space == Space::CallParameter) {
+    return;
+  }
+  const events::Request request{
+      access.step.pc, kind,     space, access.bytes, access.base - site.region.window,
+      site.pattern,   &contents};
+  if (context.counter != nullptr) {
+    if ((request.base & site.repeats.phase_bits) == site.repeated_phase) {
+      ++*site.repeats.requests;
+    } else {
+      site.repeats = context.counter->count(request, context.warp_id());
+      site.repeated_phase = request.base & site.repeats.phase_bits;
+    }
+  }
+  context.observers_of(space).raise(&events::WarpObserver::on_request, request);
+}
+
 void announce_done(Context& context, const Access& access, AccessKind kind, const Targets& targets,
                    const events::RequestContents& contents) {
   if (targets.in_one_region) {
     announce(context, access, kind, contents);
-  } else if (!context.observers.empty()) {
+  } else if (!context.observers.empty() || context.counter != nullptr) {
     announce_by_space(context, access, kind, contents);
   }
 }

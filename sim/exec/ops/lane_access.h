@@ -34,17 +34,25 @@ class RegisterContents final : public events::RequestContents {
   const Step& step_;
 };
 
-/// Tells the observers of an access that lies within the site's region.
-inline void announce(const Context& context, const Access& access, events::AccessKind kind,
-                     const events::RequestContents& contents) {
-  const Region& region = access.site.region;
-  if (region.space != isa::Space::KernelParameter && region.space != isa::Space::CallParameter) {
-    context.observers.raise(
-        &events::WarpObserver::on_request,
-        events::Request{access.step.pc, kind, region.space, access.bytes,
-                        access.base - region.window, access.site.pattern, &contents});
+/// Counts an access within the site's region if it only repeats the last. Returns whether nobody
+/// needs to be told more.
+inline bool count_quietly(const Context& context, const AccessSite& site, uint64_t base) {
+  if (!context.observers.empty() && !context.observers_of(site.region.space).empty()) {
+    return false;
   }
+  if (context.counter == nullptr) {
+    return true;
+  }
+  if ((base & site.repeats.phase_bits) != site.repeated_phase) {
+    return false;
+  }
+  ++*site.repeats.requests;
+  return true;
 }
+
+/// Tells the counter and the observers of an access that lies within the site's region.
+void announce(const Context& context, const Access& access, events::AccessKind kind,
+              const events::RequestContents& contents);
 
 /// Where the host has each lane's bytes.
 struct Targets {

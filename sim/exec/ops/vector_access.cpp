@@ -1,6 +1,8 @@
 // The fast path of memory: one vector comparison tells whether a request repeats its site's last
 // pattern, and one that does so within the site's last region needs no further check.
+#include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "sim/exec/ops/handlers.h"
 #include "sim/exec/ops/lane_access.h"
@@ -18,6 +20,9 @@ namespace {
 using events::AccessKind;
 using isa::Instruction;
 using isa::Opcode;
+
+/// More would cost each warp more memory than they save time.
+constexpr uint32_t kMostFixedSites = 256;
 
 /// The site's offsets in the width of T.
 template <class T>
@@ -41,13 +46,19 @@ HWY_INLINE bool repeats_pattern(const AccessSite& site, const Address* addresses
   const Address* offsets = offsets_of<Address>(site);
   const auto base = hn::Set(d, lowest_of(site, addresses));
   auto differences = hn::Zero(d);
-  WARPSIM_UNROLL
-  for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<Address>>) {
-    const auto offset = hn::Sub(hn::Load(d, addresses + lane), base);
-    const auto difference = hn::Xor(offset, hn::Load(d, offsets + lane));
-    differences =
-        hn::Or(differences,
-               lanes.full() ? difference : hn::IfThenElseZero(mask_at(d, lanes, lane), difference));
+  if (HWY_LIKELY(lanes.full())) {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<Address>>) {
+      const auto expected = hn::Add(base, hn::Load(d, offsets + lane));
+      differences = hn::Or(differences, hn::Xor(expected, hn::Load(d, addresses + lane)));
+    }
+  } else {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<Address>>) {
+      const auto expected = hn::Add(base, hn::Load(d, offsets + lane));
+      const auto difference = hn::Xor(expected, hn::Load(d, addresses + lane));
+      differences = hn::Or(differences, hn::IfThenElseZero(mask_at(d, lanes, lane), difference));
+    }
   }
   return site.pattern.lanes == lanes && hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
 }
@@ -113,26 +124,134 @@ HWY_INLINE void scatter(const AccessSite& site, LaneMask lanes, const T* values,
   }
 }
 
-/// A weak load or store of one word or double word for each lane.
+template <class T, AccessKind kKind>
+HWY_NOINLINE void announce_move(Context& context, const Step& step, uint64_t base) {
+  announce(context, {step, context.sites[step.site], base, sizeof(T)}, kKind,
+           RegisterContents(context, step));
+}
+
+/// Carries out an access of the site's pattern within its region.
+template <class T, AccessKind kKind>
+HWY_INLINE void move(Context& context, const Step& step, const AccessSite& site, LaneMask lanes,
+                     uint64_t base, std::byte* host) {
+  if constexpr (kKind == AccessKind::Load) {
+    gather(site, lanes, host, context.registers.write<T>(step.result));
+  } else {
+    scatter(site, lanes, context.registers.read<T>(step.sources[1]), host);
+  }
+  if (!count_quietly(context, site, base)) {
+    announce_move<T, kKind>(context, step, base);
+  }
+}
+
+template <class T>
+HWY_INLINE bool is_plain(const AccessSite& site, uint64_t base) {
+  return ((base | site.offset_bits) & (sizeof(T) - 1)) == 0 &&
+         site.region.holds(base, site.extent) && !is_stack(site.region.space);
+}
+
+/// For addresses that are known to have the site's pattern.
 template <class Address, class T, AccessKind kKind>
-void transfer(Context& context, const Step& step, LaneMask lanes) {
-  constexpr bool kLoads = kKind == AccessKind::Load;
+HWY_INLINE void transfer_known(Context& context, const Step& step, AccessSite& site, LaneMask lanes,
+                               const Address* addresses) {
+  const uint64_t base = static_cast<Address>(lowest_of(site, addresses) + step.displacement);
+  if (HWY_LIKELY(is_plain<T>(site, base))) {
+    move<T, kKind>(context, step, site, lanes, base, host_address(context, site.region, base));
+  } else {
+    access_by_lane<Address, (kKind == AccessKind::Load ? load_by_lane : store_by_lane)>(
+        context, step, lanes);
+  }
+}
+
+template <class Address, class T, AccessKind kKind>
+HWY_NOINLINE void transfer_anew(Context& context, const Step& step, LaneMask lanes) {
   AccessSite& site = context.sites[step.site];
   const auto* addresses = context.registers.read<Address>(step.sources[0]);
-  const Access access = access_of(step, site, addresses, sizeof(T));
-  if (HWY_UNLIKELY(!repeats_pattern(site, addresses, lanes) || !access.aligned() ||
-                   !access.within(site.region) || is_stack(site.region.space))) {
-    return access_by_lane<Address, (kLoads ? load_by_lane : store_by_lane)>(context, step, lanes);
+  context.sites.learn(site, addresses, lanes, sizeof(T));
+  transfer_known<Address, T, kKind>(context, step, site, lanes, addresses);
+}
+
+/// A weak load or store of one word or double word for each lane.
+template <class Address, class T, AccessKind kKind>
+HWY_NOINLINE void transfer(Context& context, const Step& step, LaneMask lanes) {
+  AccessSite& site = context.sites[step.site];
+  const auto* addresses = context.registers.read<Address>(step.sources[0]);
+  if (HWY_UNLIKELY(!repeats_pattern(site, addresses, lanes))) {
+    return transfer_anew<Address, T, kKind>(context, step, lanes);
   }
-  std::byte* const base = host_address(context, site.region, access.base);
-  if constexpr (kLoads) {
-    gather(site, lanes, base, context.registers.write<T>(step.result));
-  } else {
-    scatter(site, lanes, context.registers.read<T>(step.sources[1]), base);
+  transfer_known<Address, T, kKind>(context, step, site, lanes, addresses);
+}
+
+template <class T, AccessKind kKind>
+HWY_NOINLINE void fix_transfer(Context& context, const Step& step, LaneMask lanes) {
+  // A load may overwrite no invariant, so its addresses are still there afterwards.
+  transfer<uint32_t, T, kKind>(context, step, lanes);
+  const AccessSite& site = context.sites[step.site];
+  const uint32_t base =
+      lowest_of(site, context.registers.read<uint32_t>(step.sources[0])) + step.displacement;
+  if (is_plain<T>(site, base)) {
+    context.warp->fixed_accesses[step.site] = {
+        site.pattern.serial, host_address(context, site.region, base), base, lanes};
   }
-  if (!context.observers.empty()) {
-    announce(context, access, kKind, RegisterContents(context, step));
+}
+
+/// The same in shared memory, at invariant addresses. What was checked for this warp still holds.
+template <class T, AccessKind kKind>
+void transfer_fixed(Context& context, const Step& step, LaneMask lanes) {
+  const AccessSite& site = context.sites[step.site];
+  const FixedAccess& fixed = context.warp->fixed_accesses[step.site];
+  if (HWY_UNLIKELY(fixed.lanes != lanes || fixed.serial != site.pattern.serial ||
+                   site.region.space != isa::Space::Shared)) {
+    return fix_transfer<T, kKind>(context, step, lanes);
   }
+  move<T, kKind>(context, step, site, lanes, fixed.base, fixed.host);
+}
+
+/// Does the arithmetic that was left out, and leaves the pattern of the indices for the next time.
+template <class Index, class T, AccessKind kKind>
+HWY_NOINLINE void transfer_by_address(Context& context, const Step& step, LaneMask lanes) {
+  const isa::Indexing& indexing = step.instruction->indexing;
+  const Registers& registers = context.registers;
+  const uint64_t pointer = *registers.read<uint64_t>(indexing.base);
+  const Index* indices = registers.read<Index>(indexing.index);
+  const int64_t scale = indexing.scale;
+  HWY_ALIGN_MAX Lanes<uint64_t> addresses;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    addresses[lane] = pointer + indices[lane] * scale;
+  }
+  write_lanes(Tag<uint64_t>(), addresses.data(), lanes, registers.write<uint64_t>(step.sources[0]));
+
+  AccessSite& site = context.sites[step.site];
+  if (!repeats_pattern(site, addresses.data(), lanes)) {
+    context.sites.learn(site, addresses.data(), lanes, sizeof(T));
+  }
+  HWY_ALIGN_MAX Lanes<uint32_t> offsets;
+  const auto lowest = static_cast<uint32_t>(indices[site.lowest_lane]);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    offsets[lane] = static_cast<uint32_t>(indices[lane]) - lowest;
+  }
+  site.short_offsets = offsets;
+  // As the scale is at least 1, the indices lie no further apart than the addresses.
+  site.last_safe_index =
+      int64_t{std::numeric_limits<Index>::max()} -
+      static_cast<int64_t>(std::min(site.pattern.span, uint64_t{1} << kWarpSize));
+  transfer_known<uint64_t, T, kKind>(context, step, site, lanes, addresses.data());
+}
+
+/// The same with an isa::Indexing. The step's last source is the index.
+template <class Index, class T, AccessKind kKind>
+void transfer_indexed(Context& context, const Step& step, LaneMask lanes) {
+  const isa::Indexing& indexing = step.instruction->indexing;
+  const AccessSite& site = context.sites[step.site];
+  const auto* indices = context.registers.read<uint32_t>(step.sources[2]);
+  const int64_t lowest = static_cast<Index>(lowest_of(site, indices));
+  const uint64_t base = *context.registers.read<uint64_t>(indexing.base) + lowest * indexing.scale +
+                        step.displacement;
+  if (HWY_UNLIKELY(!repeats_pattern(site, indices, lanes) || lowest > site.last_safe_index ||
+                   !is_plain<T>(site, base))) {
+    return transfer_by_address<Index, T, kKind>(context, step, lanes);
+  }
+  move<T, kKind>(context, step, site, lanes, base, host_address(context, site.region, base));
 }
 
 /// The step's displacement is the parameter's offset.
@@ -161,29 +280,50 @@ bool fold_parameter_address(const Code& code, Step& step) {
   return true;
 }
 
-template <class Address, class T>
-Handler scalar_handler(const Code& code, Step& step) {
-  if (step.instruction->opcode == Opcode::Store) {
-    return transfer<Address, T, AccessKind::Store>;
+bool is_fixed(const Code& code, const Step& step) {
+  const isa::Operand& address = step.sources[0];
+  const isa::Function& kernel = code.program.kernel();
+  return step.instruction->space == isa::Space::Shared && address.storage == isa::Storage::Word &&
+         step.site < kMostFixedSites &&
+         (!address.is_register() ||
+          (step.pc < kernel.end && address.offset < kernel.invariant_bytes));
+}
+
+template <class Address, class T, AccessKind kKind>
+Handler transfer_handler(Code& code, Step& step) {
+  if (const isa::Indexing& indexing = step.instruction->indexing; indexing.present()) {
+    step.sources[2] = indexing.index;
+    return indexing.is_signed ? transfer_indexed<int32_t, T, kKind>
+                              : transfer_indexed<uint32_t, T, kKind>;
   }
-  return fold_parameter_address(code, step) ? load_parameter<T>
-                                            : transfer<Address, T, AccessKind::Load>;
+  if (is_fixed(code, step)) {
+    code.fixed_site_count = step.site + 1;
+    return transfer_fixed<T, kKind>;
+  }
+  return transfer<Address, T, kKind>;
+}
+
+template <class Address, class T>
+Handler scalar_handler(Code& code, Step& step) {
+  if (step.instruction->opcode == Opcode::Store) {
+    return transfer_handler<Address, T, AccessKind::Store>(code, step);
+  }
+  return fold_parameter_address(code, step)
+             ? load_parameter<T>
+             : transfer_handler<Address, T, AccessKind::Load>(code, step);
 }
 
 template <class Address>
-Handler handler_with(const Code& code, Step& step) {
+Handler handler_with(Code& code, Step& step) {
   const Instruction& instruction = *step.instruction;
   if (instruction.opcode == Opcode::Atomic || instruction.opcode == Opcode::Reduce) {
     return instruction.combine == isa::Combine::None ? nullptr
                                                      : access_by_lane<Address, update_by_lane>;
   }
-  if (instruction.elements == 1 && instruction.order == isa::Order::Weak) {
-    if (isa::bytes_of(instruction.type) == sizeof(uint32_t)) {
-      return scalar_handler<Address, uint32_t>(code, step);
-    }
-    if (isa::bytes_of(instruction.type) == sizeof(uint64_t)) {
-      return scalar_handler<Address, uint64_t>(code, step);
-    }
+  if (instruction.moves_one_word()) {
+    return isa::bytes_of(instruction.type) == sizeof(uint32_t)
+               ? scalar_handler<Address, uint32_t>(code, step)
+               : scalar_handler<Address, uint64_t>(code, step);
   }
   return instruction.opcode == Opcode::Load ? access_by_lane<Address, load_by_lane>
                                             : access_by_lane<Address, store_by_lane>;
@@ -191,7 +331,7 @@ Handler handler_with(const Code& code, Step& step) {
 
 }  // namespace
 
-Handler choose_access(const Code& code, Step& step) {
+Handler choose_access(Code& code, Step& step) {
   if (step.instruction->unit() != isa::Unit::Memory) {
     return nullptr;
   }
@@ -207,7 +347,7 @@ namespace warpsim::exec {
 
 HWY_EXPORT(choose_access);
 
-Handler access_handler(const Code& code, Step& step) {
+Handler access_handler(Code& code, Step& step) {
   return HWY_DYNAMIC_DISPATCH(choose_access)(code, step);
 }
 

@@ -32,18 +32,28 @@ HWY_INLINE void apply_to_warp(Context& context, const Step& step, LaneMask lanes
   const hn::Rebind<Result, D> d;
   const Registers& registers = context.registers;
   HWY_ALIGN_MAX Lanes<Result> values;
-  LaneMask numbers;
+  auto no_nan = hn::FirstN(d, kWidth<D>);
   WARPSIM_UNROLL
   for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<D>) {
     const auto value = Operation::apply(
         d, hn::Load(hn::Rebind<S, D>(), registers.read<S>(step.sources[kIndex]) + lane)...);
     hn::Store(value, d, &values[lane]);
     if constexpr (std::is_floating_point_v<Result>) {
-      numbers |= lanes_of(d, hn::Eq(value, value), lane);
+      no_nan = hn::And(no_nan, hn::Eq(value, value));
     }
   }
-  if (std::is_floating_point_v<Result> && HWY_UNLIKELY(!numbers.covers(lanes))) {
-    return compute_by_lane(context, step, lanes);
+  if constexpr (std::is_floating_point_v<Result>) {
+    if (HWY_UNLIKELY(!hn::AllTrue(d, no_nan))) {
+      LaneMask numbers;
+      WARPSIM_UNROLL
+      for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<D>) {
+        const auto value = hn::Load(d, &values[lane]);
+        numbers |= lanes_of(d, hn::Eq(value, value), lane);
+      }
+      if (!numbers.covers(lanes)) {
+        return compute_by_lane(context, step, lanes);
+      }
+    }
   }
   write_lanes(d, values.data(), lanes, registers.write<Result>(step.result));
 }
@@ -89,7 +99,10 @@ void select(Context& context, const Step& step, LaneMask lanes) {
               d, &values[lane]);
   }
   write_lanes(d, values.data(), lanes, context.registers.write<T>(step.result));
-  if (const LaneMask on = lanes & first; !context.observers.empty() && on.any() && on != lanes) {
+  if (const LaneMask on = lanes & first; on.any() && on != lanes) {
+    if (context.tallies != nullptr) {
+      ++context.tallies[step.pc].mixed_selects;
+    }
     context.instruction_observers.raise(&events::WarpObserver::on_select, step.pc, lanes, on);
   }
 }

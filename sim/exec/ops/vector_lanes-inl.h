@@ -30,11 +30,28 @@ using Tag = hn::CappedTag<T, kWarpSize>;
 template <class D>
 inline constexpr unsigned kWidth = hn::MaxLanes(D());
 
+template <class T>
+inline constexpr Lanes<T> kLaneBits = [] {
+  Lanes<T> bits{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    bits[lane] = T{1} << lane;
+  }
+  return bits;
+}();
+
 /// The part of `lanes` that falls into the vector which starts at lane `first`.
 template <class D>
 HWY_INLINE auto mask_at(D d, LaneMask lanes, unsigned first) {
+#if HWY_TARGET == HWY_AVX2
+  // One broadcast then serves all of a warp's vectors.
+  const hn::RebindToUnsigned<D> bits;
+  using Bits = hn::TFromD<decltype(bits)>;
+  return hn::RebindMask(
+      d, hn::TestBit(hn::Set(bits, lanes.bits()), hn::LoadU(bits, kLaneBits<Bits>.data() + first)));
+#else
   const uint64_t bits = lanes.bits() >> first;
   return hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
+#endif
 }
 
 /// The lanes of `mask`, for the vector that starts at lane `first`.

@@ -121,7 +121,7 @@ TEST_CASE("results and counts are the same with one job and with four") {
       done:)");
     fill(kernel, random_indices(seed));
     observe::Counters counters(kernel.program());
-    kernel.observers = {&counters};
+    kernel.counter = &counters;
     REQUIRE(kernel.run({kThreads / 64}, {64}, jobs).diagnostics.empty());
     return std::pair(kernel.first_words(TestKernel::kWords), counters.counts());
   };

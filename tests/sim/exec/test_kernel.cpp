@@ -43,7 +43,8 @@ Outcome TestKernel::run(Dim3 grid, Dim3 block, unsigned jobs) {
                     .parameters = std::as_bytes(std::span(&buffer_.address, 1)),
                     .memory = memory_,
                     .machine = machine,
-                    .observers = observers},
+                    .observers = observers,
+                    .counter = counter},
                    control, pool);
 }
 

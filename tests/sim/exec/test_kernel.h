@@ -29,6 +29,7 @@ class TestKernel {
   Machine machine{.sm_count = 4, .blocks_per_sm = 4};
   LaunchControl control;
   std::vector<events::LaunchObserver*> observers;
+  events::LaunchCounter* counter = nullptr;
 
  private:
   memory::GlobalMemory memory_;

@@ -205,12 +205,12 @@ TEST_CASE("Instructions, lanes, branches and flops are counted, but nothing synt
                                            {.opcode = Opcode::BranchTable},
                                            {.opcode = Opcode::Exit}});
   Counters counters(program);
-  events::WarpObserver& worker = counters.add_worker();
-  worker.on_instructions(0, 4, LaneMask::all());
-  worker.on_guard(1, LaneMask::all(), LaneMask::below(10));
-  worker.on_guard(3, LaneMask::all(), LaneMask());
-  worker.on_instructions(4, 7, LaneMask::below(16));
-  worker.on_scatter(6, LaneMask::below(16));
+  const std::span<events::InstructionTally> tallies = counters.add_worker().tallies();
+  tallies[0].add_stretch(4, LaneMask::all());
+  tallies[1].add_guard(LaneMask::all(), LaneMask::below(10));
+  tallies[3].add_guard(LaneMask::all(), LaneMask());
+  tallies[4].add_stretch(7, LaneMask::below(16));
+  ++tallies[6].disagreements;
 
   const Metrics metrics = metrics_of(counters.counts());
   CHECK(metrics.get(Metric::WarpInstructions) == 6);
@@ -279,7 +279,7 @@ TEST_CASE(
   }
   const isa::Program program = program_of({{.opcode = isa::Opcode::Load}});
   Counters counters(program);
-  std::vector<events::WarpObserver*> workers(worker_count);
+  std::vector<events::Counter*> workers(worker_count);
   std::ranges::generate(workers, [&] { return &counters.add_worker(); });
 
   std::vector<AccessCounts> expected;
@@ -293,10 +293,9 @@ TEST_CASE(
     const size_t space = random() % kSpaces.size();
     // Two blocks at a time take turns, as they do where they poll.
     const WarpPlace place{round / 50 + random() % 2, static_cast<uint32_t>(random() % 4)};
-    events::WarpObserver& worker = *workers[place.block % worker_count];
-    worker.on_warp({place.block, place.warp});
-    worker.on_request(
-        {0, events::AccessKind::Load, kSpaces[space], bytes, sample.base, sample.pattern});
+    workers[place.block % worker_count]->count(
+        {0, events::AccessKind::Load, kSpaces[space], bytes, sample.base, sample.pattern},
+        {place.block, place.warp});
     const auto [cost, pattern] =
         judge(sample.access(), expected[space].space, MemoryOperation::Load);
     AccessCounts& counts = expected[space];

@@ -1,0 +1,62 @@
+// What only adds up. Execution does most of that in a counter's place, which costs far less than
+// telling an observer of each event.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "sim/events/observer.h"
+
+namespace warpsim::events {
+
+/// The sums of the events about one instruction.
+struct InstructionTally {
+  // Of the stretch that starts here, if one does.
+  isa::Pc stretch_end = 0;
+  uint64_t stretch_runs = 0;
+  uint64_t stretch_idle_lanes = 0;
+  // Of this instruction.
+  uint64_t guarded_lanes = 0;
+  uint64_t disagreements = 0;
+  uint64_t mixed_selects = 0;
+
+  void add_stretch(isa::Pc end, LaneMask lanes) {
+    stretch_end = end;
+    ++stretch_runs;
+    stretch_idle_lanes += (~lanes).count();
+  }
+
+  void add_guard(LaneMask active, LaneMask on) {
+    guarded_lanes += (active - on).count();
+    disagreements += on.any() && on != active ? 1 : 0;
+  }
+};
+
+/// Where to count the requests that only repeat one: they come from the same instruction, in the
+/// same space and from no earlier block, with the same pattern and the same `phase_bits` of the
+/// base. It is good until the Counter hears of that instruction and space again.
+struct RepeatTally {
+  uint64_t* requests = nullptr;
+  uint64_t phase_bits = 0;
+};
+
+/// Counts the warps that one worker runs. Only that worker's thread uses it.
+class Counter {
+ public:
+  virtual ~Counter() = default;
+
+  /// By Pc.
+  virtual std::span<InstructionTally> tallies() = 0;
+  virtual RepeatTally count(const Request& request, WarpId warp) = 0;
+};
+
+/// Counts one launch, through one Counter for each worker that takes part.
+class LaunchCounter {
+ public:
+  virtual ~LaunchCounter() = default;
+
+  /// Never called from two threads at once. The result lives as long as this object.
+  virtual Counter& add_worker() = 0;
+};
+
+}  // namespace warpsim::events
