@@ -17,12 +17,12 @@ Options:
   --warpsim PATH   the warpsim to measure (default build/bin/warpsim)
   --before PATH    make \`kernels\` show the gain over this other warpsim, and fail if a result or
                    an exact or PTX-level metric differs
-  --rounds N       keep the best of N runs (default 3)"
+  --rounds N       keep the best of N runs (default 2)"
 
 # KERNEL N LAUNCHES, as bench.cu takes them.
 KERNELS=("saxpy 1048576 40" "sgemm 512 1" "reduce 1048576 10" "mandel 1024 2" "hist 1048576 20"
-  "stencil 1024 10" "spmv 131072 5" "bitonic 131072 3" "tree 262144 2" "lognormal 262144 5")
-LARGE_GRIDS=("saxpy 8388608 8" "sgemm 768 1" "reduce 4194304 3" "mandel 1536 2")
+  "stencil 1024 8" "spmv 65536 4" "bitonic 65536 3" "tree 65536 3" "lognormal 262144 4")
+LARGE_GRIDS=("saxpy 4194304 8" "sgemm 640 1" "reduce 2097152 4" "mandel 1024 2")
 PROFILES=(off counters full)
 TINY_THREADS=32
 TINY_LAUNCHES=10000
@@ -31,7 +31,7 @@ POCL_PACKAGES=(pocl-opencl-icd ocl-icd-opencl-dev)
 
 warpsim=$BUILD_DIR/bin/warpsim
 before=
-rounds=3
+rounds=2
 parts=()
 pocl=
 json_option=()
@@ -114,13 +114,14 @@ mean_ratio() {
 
 # mean_rows COLUMN/COLUMN...
 mean_rows() {
-  local count pair cells
+  local count pair cells label=first
   for count in 5 "${#KERNELS[@]}"; do
     cells=()
     for pair in "$@"; do
       cells+=("**$(mean_ratio "$count" "${pair%/*}" "${pair#*/}")**")
     done
-    row "**geometric mean of the first $count**" "${cells[@]}"
+    row "**geometric mean, $label $count**" "${cells[@]}"
+    label=all
   done
 }
 
@@ -151,8 +152,8 @@ part_kernels() {
   local work kernel n launches mode cells pairs=() modes=("${PROFILES[@]}" check)
   if [[ $pocl ]]; then
     heading Kernels "CPU time on one thread, over PoCL's. Less is better."
-    header kernel "${modes[@]}" "ns per warp instruction, with counters" "PoCL, ms per launch"
-    pairs=("${modes[@]/%//pocl}" counters/instructions)
+    header kernel "${modes[@]}" "ns per warp instruction, with counters" "the same for PoCL"
+    pairs=("${modes[@]/%//pocl}" counters/instructions pocl/instructions)
   else
     heading Kernels "CPU time on one thread, in ns per warp instruction."
     header kernel "${modes[@]}"
@@ -165,7 +166,6 @@ part_kernels() {
     for mode in "${pairs[@]}"; do
       cells+=("$(ratio "$kernel ${mode%/*}" "$kernel ${mode#*/}")")
     done
-    [[ -z $pocl ]] || cells+=("$(calculate "${best[$kernel pocl]} / 1e6")")
     row "$kernel" "${cells[@]}"
   done
   mean_rows "${pairs[@]}"
