@@ -346,7 +346,8 @@ part_start() {
   header "first, over second" "first, ms" "second, ms" ratio
   pair_row "a small program cached, over compiled" cached compiled
   megabytes=$(calculate "$(wc -c <"$scratch/$KERNELS_IN_10_MB.ptx") / 1e6")
-  pair_row "one kernel of $megabytes MB of PTX, over all $KERNELS_IN_10_MB" "one kernel" "all kernels"
+  pair_row "one kernel of $megabytes MB of PTX, over all $KERNELS_IN_10_MB" \
+    "one kernel" "all kernels"
 }
 
 # The part `growth`
