@@ -23,12 +23,16 @@ struct InstructionTally {
   void add_stretch(isa::Pc end, LaneMask lanes) {
     stretch_end = end;
     ++stretch_runs;
-    stretch_idle_lanes += (~lanes).count();
+    if (!lanes.full()) {
+      stretch_idle_lanes += (~lanes).count();
+    }
   }
 
   void add_guard(LaneMask active, LaneMask on) {
-    guarded_lanes += (active - on).count();
-    disagreements += on.any() && on != active ? 1 : 0;
+    if (on != active) {
+      guarded_lanes += (active - on).count();
+      disagreements += on.any() ? 1 : 0;
+    }
   }
 };
 

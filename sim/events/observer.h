@@ -118,8 +118,9 @@ struct Interests {
   bool instructions = true;
   /// From on_span to on_cluster_barrier.
   bool synchronization = false;
-  /// on_request for other spaces than the global one.
-  bool all_spaces = true;
+  /// on_request, for the global space and for the others.
+  bool global_requests = true;
+  bool other_requests = true;
 };
 
 /// Sees the warps that one worker runs. Only that worker's thread calls it.

@@ -36,3 +36,6 @@ warpsim_part(exec
 # AVX-512, AVX2, NEON and one portable target are enough, and each further one costs compile time.
 target_compile_definitions(warpsim_exec PUBLIC
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+
+# Packing neighbouring scalars into vectors stalls the host on what it has just stored in parts.
+target_compile_options(warpsim_exec PRIVATE -fno-tree-slp-vectorize)

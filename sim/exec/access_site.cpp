@@ -132,8 +132,8 @@ void AccessSites::describe(AccessSite& site, LaneMask lanes, uint32_t bytes) {
   site.repeated_phase = AccessSite::kNoPhase;
   // Wild addresses must not wrap around into a small extent.
   site.extent = std::max(pattern.span, pattern.span + bytes);
-  site.adjacent_lanes = group_size(pattern.offsets, bytes);
-  site.agreeing_lanes = group_size(pattern.offsets, 0);
+  site.adjacent_lanes = lanes.full() ? group_size(pattern.offsets, bytes) : 1;
+  site.agreeing_lanes = lanes.full() ? group_size(pattern.offsets, 0) : 1;
 }
 
 }  // namespace warpsim::exec

@@ -51,6 +51,17 @@ class RecentRegions {
   size_t added_ = 0;
 };
 
+/// For an access with an isa::Indexing: the lowest indices with which its pattern is aligned, lies
+/// within one allocation, and does not wrap around.
+struct IndexRange {
+  int64_t first = 0;
+  uint64_t count = 0;
+  /// Of the first.
+  uint64_t address = 0;
+  std::byte* host = nullptr;
+  uint64_t scale = 0;
+};
+
 struct AccessSite {
   static constexpr uint64_t kNoPhase = ~uint64_t{0};
 
@@ -64,12 +75,11 @@ struct AccessSite {
   uint64_t offset_bits = 0;
   /// From the lowest address to the end of the highest access.
   uint64_t extent = 0;
-  /// For a full warp: every aligned group of so many lanes has adjacent addresses, and every one of
-  /// so many has a single address. Both are powers of two.
+  /// 1 unless the warp is full. Every aligned group of so many lanes has adjacent addresses, and
+  /// every one of so many has a single address. Both are powers of two.
   uint32_t adjacent_lanes = 1;
   uint32_t agreeing_lanes = 1;
-  /// With an Indexing: the lowest index up to which the highest does not wrap around.
-  int64_t last_safe_index = 0;
+  IndexRange indices;
   /// A request of this pattern and region whose base has this phase only needs to be counted.
   events::RepeatTally repeats;
   uint64_t repeated_phase = kNoPhase;

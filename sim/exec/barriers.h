@@ -13,10 +13,9 @@ class Barriers {
  public:
   void reset(uint32_t warps);
 
-  /// Looks at `context.warp` after its turn: it may have arrived or exited, and either can open a
+  /// Looks at the running warp after its turn: it may have arrived or exited, and either can open a
   /// barrier. `warps` are the block's.
-  void update(Context& context, std::span<Warp> warps) {
-    const Warp& warp = *context.warp;
+  [[gnu::always_inline]] void update(Context& context, const Warp& warp, std::span<Warp> warps) {
     if (warp.is_held) {
       Barrier& barrier = barriers_[0];
       used_ |= 1U;

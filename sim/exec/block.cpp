@@ -66,15 +66,7 @@ Block::Status Block::run(Context& context) {
 
 Block::Status Block::run_rounds(Context& context) {
   for (uint32_t round = 0; round < kRoundsPerRun; ++round) {
-    bool long_turn = false;
-    for (Warp& warp : warps_) {
-      if (warp.can_run()) {
-        context.warp = &warp;
-        run_turn(context);
-        long_turn |= warp.is_ready();
-        barriers_.update(context, warps_);
-      }
-    }
+    const bool long_turn = run_round(context, warps_, barriers_);
     if (barriers_.all_exited()) {
       return Status::Finished;
     }

@@ -67,7 +67,8 @@ struct Context {
   const std::vector<ThreadIndices>& thread_indices;
   /// All, and those with each of the Interests.
   Observers observers;
-  Observers all_space_observers;
+  Observers global_observers;
+  Observers other_observers;
   Observers instruction_observers;
   Observers sync_observers;
   /// Both null unless the launch is counted.
@@ -91,6 +92,8 @@ struct Context {
   Frame* frame = nullptr;
   Registers registers;
 
+  /// The loop rounds and calls that the warp's turn may still take.
+  int32_t rounds_left = 0;
   /// Set by whatever shows that the launch is not stuck.
   bool progressed = false;
   /// Set once a kernel has polled memory that a host thread could write at any time.
@@ -105,7 +108,7 @@ struct Context {
   events::WarpId warp_id() const { return {block->index, warp->index}; }
   /// Those that want the requests of this space.
   const Observers& observers_of(isa::Space space) const {
-    return space == isa::Space::Global ? observers : all_space_observers;
+    return space == isa::Space::Global ? global_observers : other_observers;
   }
 
   Registers registers_of(Frame& of) const { return {of.registers(), code.constants()}; }
@@ -116,6 +119,7 @@ struct Context {
   }
 
   /// Those of `lanes` for which the guard of the instruction at `pc` holds.
+  template <bool kObserved = true>
   LaneMask apply_guard(isa::Pc pc, isa::Operand guard, LaneMask lanes) const {
     if (!guard.present()) {
       return lanes;
@@ -124,7 +128,9 @@ struct Context {
     if (tallies != nullptr) {
       tallies[pc].add_guard(lanes, on);
     }
-    instruction_observers.raise(&events::WarpObserver::on_guard, pc, lanes, on);
+    if constexpr (kObserved) {
+      instruction_observers.raise(&events::WarpObserver::on_guard, pc, lanes, on);
+    }
     return on;
   }
 };

@@ -64,8 +64,11 @@ Context Grid::add_worker() {
   for (events::LaunchObserver* observer : launch_.observers) {
     events::WarpObserver& added = observer->add_worker();
     context.observers.add(added);
-    if (added.interests().all_spaces) {
-      context.all_space_observers.add(added);
+    if (added.interests().global_requests) {
+      context.global_observers.add(added);
+    }
+    if (added.interests().other_requests) {
+      context.other_observers.add(added);
     }
     if (added.interests().instructions) {
       context.instruction_observers.add(added);

@@ -19,64 +19,109 @@ constexpr int32_t kRoundsPerTurn = 1 << 16;
 /// as if they were polling.
 constexpr uint32_t kTurnsUntilYield = 256;
 
+/// One warp's turn. It is compiled plain, and for launches with observers.
+template <bool kObserved>
 class Turn {
  public:
-  explicit Turn(Context& context) : context_(context), warp_(*context.warp) {}
+  Turn(Context& context, Warp& warp) : context_(context), warp_(warp) {}
 
-  void run() {
-    if (!warp_.polling.empty()) [[unlikely]] {
-      for (const Path& path : warp_.polling) {
-        warp_.ready.add(path);
-      }
-      warp_.polling.clear();
+  [[gnu::always_inline]] void run() {
+    context_.warp = &warp_;
+    if constexpr (kObserved) {
+      context_.observers.raise(&WarpObserver::on_warp, context_.warp_id());
     }
+    if (!warp_.polling.empty()) [[unlikely]] {
+      Turn(*this).resume_polling();
+    }
+    context_.rounds_left = kRoundsPerTurn;
     do {
-      run_path(warp_.ready.take_next());
-    } while (warp_.is_ready() && rounds_left_ > 0);
-    if (rounds_left_ <= 0) {
+      run_next_path();
+    } while (warp_.is_ready() && context_.rounds_left > 0);
+    if (context_.rounds_left <= 0) {
       context_.progressed = true;
     }
   }
 
  private:
   /// The hot loop. Runs a path until its lanes part, wait, or catch up with another path.
-  void run_path(Path path) {
+  [[gnu::always_inline]] void run_next_path() {
+    Path& path = warp_.ready.next();
     context_.enter(*path.frame);
-    const Stretch* const stretches = context_.code.stretches.data();
     const LaneMask lanes = path.lanes;
-    const Pc stop = warp_.ready.next_stop(*path.frame);
+    const Pc stop = warp_.ready.next_stop();
+    Pc pc = path.pc;
     do {
-      const Stretch& stretch = stretches[path.pc];
-      if (context_.tallies != nullptr) {
-        context_.tallies[path.pc].add_stretch(stretch.end, lanes);
-      }
-      context_.instruction_observers.raise(&WarpObserver::on_instructions, path.pc, stretch.end,
-                                           lanes);
-      warp_.instructions += stretch.end - path.pc;
-      for (const Step& step : stretch.steps) {
-        step.handler(context_, step, lanes);
-      }
-      path.pc = stretch.end;
+      const Stretch& stretch = context_.code.stretches[pc];
+      run_steps(stretch, pc, lanes);
+      pc = stretch.end;
       if (stretch.last == Stretch::Last::Step) {
         continue;
       }
-      const LaneMask on = context_.apply_guard(stretch.end - 1, stretch.guard, lanes);
+      const LaneMask on = context_.apply_guard<kObserved>(pc - 1, stretch.guard, lanes);
       if (on.empty()) {
         continue;
       }
-      if (on != lanes) {
-        warp_.ready.add({stretch.end, lanes - on, path.frame});
-        path.lanes = on;
-      }
-      if (stretch.last != Stretch::Last::Branch) {
-        return finish(stretch.last, {stretch.end - 1, on, path.frame});
-      }
-      path.pc = stretch.target;
-      if (stretch.loop != LoopKind::None && !start_round(stretch.loop, path)) {
+      if (on == lanes && stretch.last == Stretch::Last::Branch && may_simply_jump(stretch.loop)) {
+        pc = stretch.target;
+      } else if (on == warp_.live && stretch.last == Stretch::Last::Barrier &&
+                 (!kObserved || context_.sync_observers.empty())) {
+        path.pc = pc;
+        warp_.is_held = true;
         return;
+      } else if (on == lanes && stretch.last == Stretch::Last::Exit) {
+        return exit(warp_.ready.take_next());
+      } else {
+        return Turn(*this).finish(stretch, on);
       }
-    } while (path.pc < stop && path.lanes == lanes);
-    warp_.ready.add(path);
+    } while (pc < stop);
+    path.pc = pc;
+    warp_.ready.add(warp_.ready.take_next());
+  }
+
+  [[gnu::always_inline]] void run_steps(const Stretch& stretch, Pc first, LaneMask lanes) {
+    if (context_.tallies != nullptr) {
+      context_.tallies[first].add_stretch(stretch.end, lanes);
+    }
+    if constexpr (kObserved) {
+      context_.instruction_observers.raise(&WarpObserver::on_instructions, first, stretch.end,
+                                           lanes);
+    }
+    warp_.instructions += stretch.end - first;
+    for (const Step& step : stretch.steps) {
+      step.handler(context_, step, lanes);
+    }
+  }
+
+  [[gnu::always_inline]] bool may_simply_jump(LoopKind loop) {
+    if (loop != LoopKind::Working || context_.rounds_left <= 1) {
+      return loop == LoopKind::None;
+    }
+    --context_.rounds_left;
+    context_.progressed = true;
+    return true;
+  }
+
+  void resume_polling() {
+    for (const Path& path : warp_.polling) {
+      warp_.ready.add(path);
+    }
+    warp_.polling.clear();
+  }
+
+  /// Carries out the stretch's last instruction for the lanes `on` of the running path.
+  [[gnu::noinline]] void finish(const Stretch& stretch, LaneMask on) {
+    const Path whole = warp_.ready.take_next();
+    if (on != whole.lanes) {
+      warp_.ready.add({stretch.end, whole.lanes - on, whole.frame});
+    }
+    if (stretch.last == Stretch::Last::Exit) {
+      exit({stretch.end - 1, on, whole.frame});
+    } else if (stretch.last != Stretch::Last::Branch) {
+      carry_out({stretch.end - 1, on, whole.frame});
+    } else if (const Path path{stretch.target, on, whole.frame};
+               stretch.loop == LoopKind::None || start_round(stretch.loop, path)) {
+      warp_.ready.add(path);
+    }
   }
 
   /// Returns whether `path` may go round its loop again now. If not, it has been put away.
@@ -89,12 +134,12 @@ class Turn {
       warp_.polling.push_back(path);
       return false;
     }
-    if (--rounds_left_ > 0) {
+    if (--context_.rounds_left > 0) {
       return true;
     }
     if (++warp_.long_turns % kTurnsUntilYield == 0) {
       warp_.polling.push_back(path);
-      rounds_left_ = kRoundsPerTurn;
+      context_.rounds_left = kRoundsPerTurn;
       context_.progressed = true;
     } else {
       warp_.ready.add(path);
@@ -102,20 +147,9 @@ class Turn {
     return false;
   }
 
-  /// `path` stands at an instruction that ends a stretch and is no plain branch.
-  void finish(Stretch::Last last, Path path) {
-    if (last == Stretch::Last::Exit) {
-      exit(path);
-    } else if (last == Stretch::Last::Barrier && path.lanes == warp_.live &&
-               context_.sync_observers.empty()) {
-      warp_.ready.add({path.pc + 1, path.lanes, path.frame});
-      warp_.is_held = true;
-    } else {
-      carry_out(path);
-    }
-  }
-
-  [[gnu::noinline]] void carry_out(Path path) {
+  /// `path` stands at an instruction that ends a stretch, and is neither a plain branch nor an
+  /// exit.
+  void carry_out(Path path) {
     const Instruction& instruction = context_.instruction_at(path);
     switch (instruction.opcode) {
       case Opcode::Call:
@@ -151,11 +185,13 @@ class Turn {
     }
   }
 
-  void exit(const Path& path) {
+  [[gnu::always_inline]] void exit(const Path& path) {
     warp_.live -= path.lanes;
     if (warp_.live.empty()) {
       context_.longest_warp = std::max(context_.longest_warp, warp_.instructions);
-      context_.observers.raise(&WarpObserver::on_warp_end);
+      if constexpr (kObserved) {
+        context_.observers.raise(&WarpObserver::on_warp_end);
+      }
     }
     context_.progressed = true;
     if (!warp_.at_collective.empty()) {
@@ -187,7 +223,7 @@ class Turn {
 
   void branch_by_table(const Path& path, const Instruction& instruction) {
     const std::vector<Pc>& table = context_.code.program.branch_tables[instruction.target];
-    --rounds_left_;
+    --context_.rounds_left;
     scatter(path, instruction.sources[0], [&](uint64_t index, LaneMask lanes) {
       if (index >= table.size()) {
         throw wild_jump(
@@ -202,7 +238,7 @@ class Turn {
   void call(const Path& path, const Instruction& instruction) {
     const isa::Program& program = context_.code.program;
     const isa::Call& call = program.calls[instruction.target];
-    --rounds_left_;
+    --context_.rounds_left;
     if (call.callee) {
       return enter(path, call, program.functions[*call.callee]);
     }
@@ -258,16 +294,26 @@ class Turn {
 
   Context& context_;
   Warp& warp_;
-  int32_t rounds_left_ = kRoundsPerTurn;
 };
+
+template <bool kObserved>
+bool give_turns(Context& context, std::span<Warp> warps, Barriers& barriers) {
+  bool long_turn = false;
+  for (Warp& warp : warps) {
+    if (warp.can_run()) {
+      Turn<kObserved>(context, warp).run();
+      long_turn |= warp.is_ready();
+      barriers.update(context, warp, warps);
+    }
+  }
+  return long_turn;
+}
 
 }  // namespace
 
-void run_turn(Context& context) {
-  if (!context.observers.empty()) {
-    context.observers.raise(&WarpObserver::on_warp, context.warp_id());
-  }
-  Turn(context).run();
+bool run_round(Context& context, std::span<Warp> warps, Barriers& barriers) {
+  return context.observers.empty() ? give_turns<false>(context, warps, barriers)
+                                   : give_turns<true>(context, warps, barriers);
 }
 
 }  // namespace warpsim::exec

@@ -1,11 +1,15 @@
-// Gives one warp a turn: runs its paths until each has ended or has to wait.
+// Runs a block's warps, each for as long as it can go on by itself.
 #pragma once
 
+#include <span>
+
+#include "sim/exec/barriers.h"
 #include "sim/exec/context.h"
 
 namespace warpsim::exec {
 
-/// Runs `context.warp`. Paths are left ready only if the turn's time was up. Throws a Fault.
-void run_turn(Context& context);
+/// Gives a turn to each of `context.block`'s warps that can run. Returns whether one of them could
+/// have gone on, but its time was up. Throws a Fault.
+bool run_round(Context& context, std::span<Warp> warps, Barriers& barriers);
 
 }  // namespace warpsim::exec

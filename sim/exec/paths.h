@@ -40,16 +40,23 @@ class ReadyPaths {
     }
   }
 
+  /// It stays among them while it runs, since it mostly is the only one, and ready again at once.
+  Path& next() { return paths_.back(); }
+
   Path take_next() {
     const Path next = paths_.back();
     paths_.pop_back();
     return next;
   }
 
-  /// A path in `frame` can run on until it gets this far; then another is at or before it.
-  isa::Pc next_stop(const Frame& frame) const {
-    const bool competes = !paths_.empty() && paths_.back().frame->depth == frame.depth;
-    return competes ? paths_.back().pc : std::numeric_limits<isa::Pc>::max();
+  /// The next path can run on until it gets this far; then another is at or before it.
+  isa::Pc next_stop() const {
+    if (paths_.size() == 1) [[likely]] {
+      return std::numeric_limits<isa::Pc>::max();
+    }
+    const Path& rival = paths_[paths_.size() - 2];
+    return rival.frame->depth == paths_.back().frame->depth ? rival.pc
+                                                            : std::numeric_limits<isa::Pc>::max();
   }
 
  private:

@@ -122,7 +122,7 @@ class WorkerSampler final : public events::WarpObserver {
   Samples& samples() { return samples_; }
 
   events::Interests interests() const override {
-    return {.instructions = false, .all_spaces = false};
+    return {.instructions = false, .other_requests = false};
   }
 
   void on_warp(events::WarpId warp) override {

@@ -1,6 +1,7 @@
 #include "sim/observe/tracer.h"
 
 #include <algorithm>
+#include <list>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -123,25 +124,24 @@ class WorkerTracer final : public events::WarpObserver {
   explicit WorkerTracer(const std::vector<uint32_t>& counted_before)
       : counted_before_(counted_before.data()) {}
 
+  events::Interests interests() const override {
+    return {.global_requests = false, .other_requests = false};
+  }
+
   void on_warp(events::WarpId warp) override {
-    const WarpPlace place{warp.block, warp.warp};
-    const auto [entry, is_new] = running_.try_emplace(place);
-    current_ = &entry->second;
-    if (is_new) {
-      if (!spare_.empty()) {
-        *current_ = std::move(spare_.back());
-        spare_.pop_back();
-      }
-      current_->restart(place);
+    if (block_ == nullptr || block_->index != warp.block) {
+      block_ = &block_numbered(warp.block);
+    }
+    current_ = &block_->warps[warp.warp];
+    if (!block_->running.has(warp.warp)) {
+      block_->running |= LaneMask::only(warp.warp);
+      current_->restart({warp.block, warp.warp});
     }
   }
 
   void on_warp_end() override {
-    const WarpPlace place = current_->trace.place;
     ended_.offer(*current_);
-    spare_.push_back(std::move(*current_));
-    running_.erase(place);
-    current_ = nullptr;
+    block_->running -= LaneMask::only(current_->trace.place.warp);
   }
 
   void on_instructions(isa::Pc first, isa::Pc end, LaneMask lanes) override {
@@ -169,18 +169,46 @@ class WorkerTracer final : public events::WarpObserver {
   /// Warps are still running where the launch was cut short.
   void offer_to(Selection& selection) const {
     selection.offer(ended_);
-    for (const auto& [place, warp] : running_) {
-      if (!warp.trace.steps.empty()) {
-        selection.offer(warp);
+    for (const Block& block : blocks_) {
+      for (const unsigned warp : block.running) {
+        if (!block.warps[warp].trace.steps.empty()) {
+          selection.offer(block.warps[warp]);
+        }
       }
     }
   }
 
  private:
+  struct Block {
+    uint64_t index = 0;
+    /// A bit for each warp that has started and not ended.
+    LaneMask running;
+    Lanes<Recording> warps;
+  };
+
+  /// A block without a running warp gives up its place.
+  Block& block_numbered(uint64_t index) {
+    if (block_ != nullptr && block_->running.empty()) {
+      spare_.splice(spare_.begin(), blocks_, places_.extract(block_->index).mapped());
+    }
+    const auto [place, is_new] = places_.try_emplace(index);
+    if (is_new) {
+      if (spare_.empty()) {
+        spare_.emplace_back();
+      }
+      blocks_.splice(blocks_.begin(), spare_, spare_.begin());
+      place->second = blocks_.begin();
+      place->second->index = index;
+    }
+    return *place->second;
+  }
+
   const uint32_t* counted_before_;
-  std::map<WarpPlace, Recording> running_;
+  std::list<Block> blocks_;
+  std::list<Block> spare_;
+  std::map<uint64_t, std::list<Block>::iterator> places_;
+  Block* block_ = nullptr;
   Recording* current_ = nullptr;
-  std::vector<Recording> spare_;
   Selection ended_;
 };
 

@@ -36,8 +36,9 @@ class RegisterContents final : public events::RequestContents {
 
 /// Counts an access within the site's region if it only repeats the last. Returns whether nobody
 /// needs to be told more.
-inline bool count_quietly(const Context& context, const AccessSite& site, uint64_t base) {
-  if (!context.observers.empty() && !context.observers_of(site.region.space).empty()) {
+inline bool count_quietly(const Context& context, const AccessSite& site, isa::Space space,
+                          uint64_t base) {
+  if (!context.observers_of(space).empty()) {
     return false;
   }
   if (context.counter == nullptr) {

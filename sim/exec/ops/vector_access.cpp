@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "sim/exec/ops/vector_access.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/exec/ops/vector_lanes-inl.h"
+#include "sim/exec/ops/vector_operations-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpsim::exec::HWY_NAMESPACE {
@@ -90,12 +90,12 @@ HWY_INLINE void gather(const AccessSite& site, LaneMask lanes, std::byte* base, 
   constexpr unsigned kStep = kWidth<Tag<T>>;
   const Tag<T> d;
   const Lanes<uint64_t>& offsets = site.pattern.offsets;
-  if (site.adjacent_lanes >= kStep && lanes.full()) {
+  if (site.adjacent_lanes >= kStep) {
     WARPSIM_UNROLL
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::Store(hn::LoadU(d, at<T>(base, offsets[lane])), d, values + lane);
     }
-  } else if (site.agreeing_lanes >= kStep && lanes.full()) {
+  } else if (site.agreeing_lanes >= kStep) {
     WARPSIM_UNROLL
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::Store(hn::Set(d, *at<T>(base, offsets[lane])), d, values + lane);
@@ -112,7 +112,7 @@ HWY_INLINE void scatter(const AccessSite& site, LaneMask lanes, const T* values,
   constexpr unsigned kStep = kWidth<Tag<T>>;
   const Tag<T> d;
   const Lanes<uint64_t>& offsets = site.pattern.offsets;
-  if (site.adjacent_lanes >= kStep && lanes.full()) {
+  if (site.adjacent_lanes >= kStep) {
     WARPSIM_UNROLL
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::StoreU(hn::Load(d, values + lane), d, at<T>(base, offsets[lane]));
@@ -133,13 +133,13 @@ HWY_NOINLINE void announce_move(Context& context, const Step& step, uint64_t bas
 /// Carries out an access of the site's pattern within its region.
 template <class T, AccessKind kKind>
 HWY_INLINE void move(Context& context, const Step& step, const AccessSite& site, LaneMask lanes,
-                     uint64_t base, std::byte* host) {
+                     isa::Space space, uint64_t base, std::byte* host) {
   if constexpr (kKind == AccessKind::Load) {
     gather(site, lanes, host, context.registers.write<T>(step.result));
   } else {
     scatter(site, lanes, context.registers.read<T>(step.sources[1]), host);
   }
-  if (!count_quietly(context, site, base)) {
+  if (!count_quietly(context, site, space, base)) {
     announce_move<T, kKind>(context, step, base);
   }
 }
@@ -156,7 +156,8 @@ HWY_INLINE void transfer_known(Context& context, const Step& step, AccessSite& s
                                const Address* addresses) {
   const uint64_t base = static_cast<Address>(lowest_of(site, addresses) + step.displacement);
   if (HWY_LIKELY(is_plain<T>(site, base))) {
-    move<T, kKind>(context, step, site, lanes, base, host_address(context, site.region, base));
+    move<T, kKind>(context, step, site, lanes, site.region.space, base,
+                   host_address(context, site.region, base));
   } else {
     access_by_lane<Address, (kKind == AccessKind::Load ? load_by_lane : store_by_lane)>(
         context, step, lanes);
@@ -204,7 +205,24 @@ void transfer_fixed(Context& context, const Step& step, LaneMask lanes) {
                    site.region.space != isa::Space::Shared)) {
     return fix_transfer<T, kKind>(context, step, lanes);
   }
-  move<T, kKind>(context, step, site, lanes, fixed.base, fixed.host);
+  move<T, kKind>(context, step, site, lanes, isa::Space::Shared, fixed.base, fixed.host);
+}
+
+/// Around `index`, whose request has just been made at `base`.
+template <class Index, class T>
+IndexRange range_around(const AccessSite& site, int64_t index, uint64_t base, uint64_t scale) {
+  const Region& region = site.region;
+  if (region.space != isa::Space::Global || scale % sizeof(T) != 0 || !is_plain<T>(site, base)) {
+    return {};
+  }
+  const uint64_t below =
+      std::min<uint64_t>((base - region.begin) / scale, index - std::numeric_limits<Index>::min());
+  const uint64_t above =
+      std::min<uint64_t>((region.begin + region.bytes - site.extent - base) / scale,
+                         std::numeric_limits<Index>::max() - index - site.pattern.span / scale);
+  const uint64_t address = base - below * scale;
+  return {index - static_cast<int64_t>(below), below + above + 1, address,
+          reinterpret_cast<std::byte*>(region.host + (address - region.begin)), scale};
 }
 
 /// Does the arithmetic that was left out, and leaves the pattern of the indices for the next time.
@@ -214,44 +232,46 @@ HWY_NOINLINE void transfer_by_address(Context& context, const Step& step, LaneMa
   const Registers& registers = context.registers;
   const uint64_t pointer = *registers.read<uint64_t>(indexing.base);
   const Index* indices = registers.read<Index>(indexing.index);
-  const int64_t scale = indexing.scale;
+  const uint64_t scale = indexing.scale;
+  const Tag<uint64_t> d;
   HWY_ALIGN_MAX Lanes<uint64_t> addresses;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    addresses[lane] = pointer + indices[lane] * scale;
+  WARPSIM_UNROLL
+  for (unsigned lane = 0; lane < kWarpSize; lane += kWidth<Tag<uint64_t>>) {
+    const auto wide = op::widen(d, hn::Load(hn::Rebind<Index, Tag<uint64_t>>(), indices + lane));
+    hn::Store(hn::Add(hn::Mul(wide, hn::Set(d, scale)), hn::Set(d, pointer)), d, &addresses[lane]);
   }
   write_lanes(Tag<uint64_t>(), addresses.data(), lanes, registers.write<uint64_t>(step.sources[0]));
 
   AccessSite& site = context.sites[step.site];
-  if (!repeats_pattern(site, addresses.data(), lanes)) {
+  const bool repeats = repeats_pattern(site, addresses.data(), lanes);
+  site.indices = {};
+  if (!repeats) {
     context.sites.learn(site, addresses.data(), lanes, sizeof(T));
+    return transfer_known<uint64_t, T, kKind>(context, step, site, lanes, addresses.data());
   }
-  HWY_ALIGN_MAX Lanes<uint32_t> offsets;
-  const auto lowest = static_cast<uint32_t>(indices[site.lowest_lane]);
+  // A pattern that comes twice is likely to come again.
+  const Index lowest = indices[site.lowest_lane];
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    offsets[lane] = static_cast<uint32_t>(indices[lane]) - lowest;
+    site.short_offsets[lane] = static_cast<uint32_t>(indices[lane]) - static_cast<uint32_t>(lowest);
   }
-  site.short_offsets = offsets;
-  // As the scale is at least 1, the indices lie no further apart than the addresses.
-  site.last_safe_index =
-      int64_t{std::numeric_limits<Index>::max()} -
-      static_cast<int64_t>(std::min(site.pattern.span, uint64_t{1} << kWarpSize));
   transfer_known<uint64_t, T, kKind>(context, step, site, lanes, addresses.data());
+  site.indices =
+      range_around<Index, T>(site, lowest, addresses[site.lowest_lane] + step.displacement, scale);
 }
 
 /// The same with an isa::Indexing. The step's last source is the index.
 template <class Index, class T, AccessKind kKind>
 void transfer_indexed(Context& context, const Step& step, LaneMask lanes) {
-  const isa::Indexing& indexing = step.instruction->indexing;
   const AccessSite& site = context.sites[step.site];
+  const IndexRange& range = site.indices;
   const auto* indices = context.registers.read<uint32_t>(step.sources[2]);
-  const int64_t lowest = static_cast<Index>(lowest_of(site, indices));
-  const uint64_t base = *context.registers.read<uint64_t>(indexing.base) + lowest * indexing.scale +
-                        step.displacement;
-  if (HWY_UNLIKELY(!repeats_pattern(site, indices, lanes) || lowest > site.last_safe_index ||
-                   !is_plain<T>(site, base))) {
+  const uint64_t rank = static_cast<Index>(lowest_of(site, indices)) - range.first;
+  if (HWY_UNLIKELY(rank >= range.count || !repeats_pattern(site, indices, lanes))) {
     return transfer_by_address<Index, T, kKind>(context, step, lanes);
   }
-  move<T, kKind>(context, step, site, lanes, base, host_address(context, site.region, base));
+  const uint64_t offset = rank * range.scale;
+  move<T, kKind>(context, step, site, lanes, isa::Space::Global, range.address + offset,
+                 range.host + offset);
 }
 
 /// The step's displacement is the parameter's offset.
