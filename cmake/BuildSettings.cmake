@@ -23,7 +23,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Counting lanes is otherwise a library call. Every processor since 2008 has the instruction.
-  set(WARPSIM_SIM_OPTIONS -mpopcnt)
+  # Tuned for any processor, GCC clears a small table with `rep stos`, which takes some hosts 40 ns.
+  set(WARPSIM_SIM_OPTIONS -mpopcnt -mtune=znver2)
 endif()
 if(WARPSIM_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)

@@ -11,16 +11,25 @@ folder=${2:-$root/tests/hardware}
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
-for profile in "$folder"/*/*.json; do
-  program=$(basename "$profile" .json)
-  card=$(basename "$(dirname "$profile")")
-  status=0
-  "$warpsim" compare "$root/tests/hardware/programs/$program.cu" --against "$profile" \
-    --csv "$scratch/$program on $card.csv" >"$scratch/log" 2>&1 || status=$?
+# compare SOURCE PROFILE FOLDER
+compare() {
+  local status=0 name
+  name="$(basename "$1" .cu) on $(basename "$(dirname "$2")")"
+  "$warpsim" compare "$1" --against "$2" --csv "$3/$name.csv" >"$scratch/log" 2>&1 || status=$?
   if ((status > 1)); then
     cat "$scratch/log" >&2
     exit "$status"
   fi
+}
+
+for profile in "$folder"/*/*.json; do
+  compare "$root/tests/hardware/programs/$(basename "$profile" .json).cu" "$profile" "$scratch"
+done
+mkdir "$scratch/time"
+for source in "$folder"/timing/*.cu; do
+  for profile in "$folder"/timing/*/"$(basename "$source" .cu).json"; do
+    compare "$source" "$profile" "$scratch/time"
+  done
 done
 
 # A kernel's name may hold commas, so the columns after it are counted from the end.
@@ -69,6 +78,37 @@ awk -F, '
       printf "| `%s` | %d | %d | %d |\n", metric, loose[metric], near[metric], fair[metric]
     }
   }' ./*.csv >tables
+
+awk -F, '
+  function size(value) { return value < 0 ? -value : value }
+  function mean(metric) { return 100 * sum[run, metric] / count[run, metric] }
+  BEGIN {
+    floor["duration_ns"] = 1; floor["achieved_occupancy_pct"] = 25
+    floor["l2_read_sectors"] = floor["l2_write_sectors"] = floor["dram_read_sectors"] = 50000
+  }
+  FNR == 1 { run = substr(FILENAME, 6); sub(/\.csv$/, "", run); runs[++run_count] = run; next }
+  $(NF - 6) in floor {
+    metric = $(NF - 6); theirs = $(NF - 3)
+    error = ($(NF - 4) - theirs) / (theirs > floor[metric] ? theirs : floor[metric])
+    sum[run, metric] += size(error)
+    ++count[run, metric]
+    if (metric == "duration_ns" && size(error) > 0.3) {
+      kernel = $3
+      gsub(/"/, "", kernel)
+      worst[run] = worst[run] sprintf("%s`%s` %+.0f%%", worst[run] ? ", " : "", kernel, 100 * error)
+    }
+  }
+  END {
+    print "\n## Time\n"
+    print "| program | launches | time | occupancy | L2 reads | L2 writes | DRAM reads | time off by over 30% |"
+    print "| --- | ---: | ---: | ---: | ---: | ---: | ---: | --- |"
+    for (i = 1; i <= run_count; ++i) {
+      run = runs[i]
+      printf "| %s | %d | %.1f%% | %.1f%% | %.1f%% | %.1f%% | %.1f%% | %s |\n", run,
+             count[run, "duration_ns"], mean("duration_ns"), mean("achieved_occupancy_pct"),
+             mean("l2_read_sectors"), mean("l2_write_sectors"), mean("dram_read_sectors"), worst[run]
+    }
+  }' time/*.csv >>tables
 
 sed '/^## Exact counts/,$d' "$page" >introduction
 cat introduction tables >"$page"

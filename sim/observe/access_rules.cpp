@@ -112,15 +112,19 @@ Lanes<uint8_t> shared_wavefronts(const WarpAccess& access, unsigned phase_lanes)
   return wavefronts;
 }
 
-/// Atomics mostly go to a small table, whose words can be counted without a hash.
+/// Within so few bytes, sectors and words can be counted without a hash.
 constexpr uint64_t kSmallTableBytes = 2048;
 
-bool is_in_small_table(const WarpAccess& access) {
-  uint64_t bits = 0;
-  for (const uint64_t offset : access.offsets) {
-    bits |= offset;
+AccessCost small_table_cost(const WarpAccess& access) {
+  uint64_t sectors = 0;
+  for (const unsigned lane : access.lanes) {
+    sectors |= uint64_t{1} << ((access.base % kLineBytes + access.offsets[lane]) / kSectorBytes);
   }
-  return bits < kSmallTableBytes && access.bytes >= kBankBytes;
+  const uint64_t lines =
+      (sectors | sectors >> 1 | sectors >> 2 | sectors >> 3) & 0x1111'1111'1111'1111;
+  const auto count = static_cast<uint16_t>(std::popcount(sectors));
+  return {count, ideal_sectors(access.lanes.count(), access.bytes, count),
+          static_cast<uint16_t>(std::popcount(lines))};
 }
 
 AccessCost small_table_atomic_cost(const WarpAccess& access) {
@@ -148,6 +152,9 @@ AccessCost small_table_atomic_cost(const WarpAccess& access) {
 }  // namespace
 
 AccessCost global_cost(const WarpAccess& access) {
+  if (access.span < kSmallTableBytes - kLineBytes) {
+    return small_table_cost(access);
+  }
   DistinctKeys lines;
   std::array<std::array<uint8_t, kSectorsPerLine>, kWarpSize> touched{};
   uint16_t sectors = 0;
@@ -162,7 +169,7 @@ AccessCost global_cost(const WarpAccess& access) {
 }
 
 AccessCost global_atomic_cost(const WarpAccess& access) {
-  if (is_in_small_table(access)) {
+  if (access.span < kSmallTableBytes && access.bytes >= kBankBytes) {
     return small_table_atomic_cost(access);
   }
   DistinctKeys lines;

@@ -15,6 +15,8 @@ struct WarpAccess {
   const Lanes<uint64_t>& offsets;
   LaneMask lanes;
   uint32_t bytes;
+  /// No offset is larger.
+  uint64_t span = ~uint64_t{0};
 
   uint64_t address(unsigned lane) const { return base + offsets[lane]; }
 };

@@ -130,7 +130,8 @@ class SiteCounter {
   };
 
   static WarpAccess access_of(const events::Request& request) {
-    return {request.base, request.pattern.offsets, request.pattern.lanes, request.bytes};
+    return {request.base, request.pattern.offsets, request.pattern.lanes, request.bytes,
+            request.pattern.span};
   }
 
   [[gnu::noinline]] void replace(size_t slot, uint64_t key, const events::Request& request,

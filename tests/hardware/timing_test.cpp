@@ -65,8 +65,8 @@ TEST_CASE("calibrating without counters says what is missing") {
 }
 
 TEST_CASE("the kernels that guided the model get the GPU's traffic and time") {
-  const Profile ours = simulated("h200", timing_file("timing.cu"));
-  const Profile theirs = recording("h200", "timing");
+  const Profile ours = simulated("h100", timing_file("timing.cu"));
+  const Profile theirs = recording("h100", "timing");
   CHECK(mean_error(ours, theirs, Metric::DurationNs) < 0.15);
   CHECK(mean_error(ours, theirs, Metric::AchievedOccupancyPct, 25) < 0.2);
   for (const Metric metric :

@@ -89,6 +89,9 @@ std::string explain_absence(const MetricInfo& metric, const LaunchRecord& launch
   if (!launch.metrics.get(Metric::WarpInstructions)) {
     return cause + "With --profile off nothing is counted.";
   }
+  if (metric.metric_class == MetricClass::Estimate) {
+    return cause + "Only a launch that runs whole, with --profile full, gets estimates.";
+  }
   return cause + "The simulation did not give it; `warpsim measure` may.";
 }
 

@@ -115,6 +115,8 @@ class Mender {
     };
     spare_level(Limit::L2, metric(Metric::L2ReadSectors), metric(Metric::L2WriteSectors));
     spare_level(Limit::HostLink, metric(Metric::L2ReadSectors), metric(Metric::L2WriteSectors));
+    // Data that lies closer together also takes fewer pages.
+    spare_level(Limit::Migration, real(loads.transactions), real(stores.transactions));
     spare_level(Limit::Dram, metric(Metric::DramReadSectors), metric(Metric::DramWriteSectors));
     if (access.atomics) {
       spare(Limit::Atomics, mended * real(atomics.excess()), real(atomics.transactions));

@@ -40,6 +40,14 @@ std::string scope_of(const BudgetResult& budget) {
   return budget.launches == 0 ? "" : " (" + text + ")";
 }
 
+bool rests_on_estimate(const BudgetResult& budget, const Profile& profile) {
+  return profile.source == ProfileSource::Simulated &&
+         std::ranges::any_of(kMetrics, [&](const MetricInfo& metric) {
+           return metric.metric_class == MetricClass::Estimate &&
+                  budget.requirement.find(metric.name) != std::string::npos;
+         });
+}
+
 void put_miss(Page& page, const BudgetMiss& miss, const Profile& profile) {
   const std::string which =
       miss.missed_launches > 1 ? " in the worst of " + launches_text(miss.missed_launches) : "";
@@ -68,6 +76,7 @@ void put_budgets(Page& page, const Profile& profile, std::string_view side) {
   for (const BudgetResult& budget : profile.budgets) {
     page.prose(0, 2 * kIndent,
                {heading_of(budget.verdict),
+                {rests_on_estimate(budget, profile) ? ", by estimate" : ""},
                 {side.empty() ? "" : fmt::format(" ({})", side)},
                 {": " + budget.requirement},
                 {scope_of(budget), Ink::Faint}});

@@ -112,6 +112,12 @@ CopyTimeText copy_time_text(const Profile& profile, bool launches_left_out) {
                     "Pinning takes time too, so it pays for buffers that are used again.",
                     about(time->pinning_saves_ns)));
   }
+  if (std::ranges::count(profile.copies, CopyCause::FirstTouch, &CopyRecord::cause) != 0) {
+    text.share +=
+        " Managed memory is taken to start on the host and then to stay on the GPU. warpsim does "
+        "not see the host touch it again, which would move it again. Its moving counts as a copy "
+        "here, and is also part of the kernel's own time.";
+  }
   if (time->prefetching_saves_ns >= worthwhile_ns) {
     text.advice.push_back(
         fmt::format("Managed memory moves page by page when a kernel first touches it. "

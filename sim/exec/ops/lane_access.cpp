@@ -1,5 +1,6 @@
 #include "sim/exec/ops/lane_access.h"
 
+#include <algorithm>
 #include <atomic>
 #include <type_traits>
 #include <utility>
@@ -248,8 +249,15 @@ void update_elements(Context& context, const Access& access, const Targets& targ
   }
   announce_done(context, access, AccessKind::Atomic, targets, contents);
   for (size_t index = 0; index < instruction.results.size(); ++index) {
-    context.registers.set_lanes(instruction.results[index], access.site.pattern.lanes,
-                                [&](unsigned lane) { return contents.loaded(lane, index); });
+    const Lanes<T>& olds = contents.olds(index);
+    auto* const results = context.registers.write<Held<T>>(instruction.results[index]);
+    if (access.site.pattern.lanes.full()) {
+      std::ranges::copy(olds, results);
+      continue;
+    }
+    for (const unsigned lane : access.site.pattern.lanes) {
+      results[lane] = olds[lane];
+    }
   }
 }
 

@@ -100,6 +100,11 @@ HWY_INLINE void gather(const AccessSite& site, LaneMask lanes, std::byte* base, 
     for (unsigned lane = 0; lane < kWarpSize; lane += kStep) {
       hn::Store(hn::Set(d, *at<T>(base, offsets[lane])), d, values + lane);
     }
+  } else if (lanes.full()) {
+    WARPSIM_UNROLL
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      values[lane] = *at<T>(base, offsets[lane]);
+    }
   } else {
     for (const unsigned lane : lanes) {
       values[lane] = *at<T>(base, offsets[lane]);

@@ -1,0 +1,137 @@
+// The engine's shortcuts must not show: hoisted invariants, folded indexing, remembered accesses,
+// and requests that are counted without a call.
+#include <algorithm>
+#include <random>
+
+#include "sim/observe/access_rules.h"
+#include "sim/observe/counters.h"
+#include "tests/sim/exec/test_kernel.h"
+#include "tests/support/catch.h"
+
+namespace warpsim::exec::test {
+namespace {
+
+size_t scheduled(const TestKernel& kernel, isa::Schedule schedule) {
+  return std::ranges::count(kernel.program().code, schedule, &isa::Instruction::schedule);
+}
+
+TEST_CASE("what follows from threadIdx is computed once, and still counted in every block") {
+  const size_t before = scheduled(TestKernel("mov.u32 %result, %block;"), isa::Schedule::Invariant);
+  TestKernel kernel("mul.lo.u32 %r0, %tid32, 3; add.u32 %result, %r0, %block;");
+  CHECK(scheduled(kernel, isa::Schedule::Invariant) == before + 1);
+  observe::Counters counters(kernel.program());
+  kernel.counter = &counters;
+  kernel.run({5}, {40});
+  CHECK(kernel.first_words(200) == each(200, [](uint32_t i) { return i % 40 * 3 + i / 40; }));
+  for (const InstructionCounts& counts : counters.counts().instructions) {
+    CHECK(counts.executions == 10);
+  }
+}
+
+TEST_CASE("a register that a loop reads before its one write starts at 0 in every block") {
+  TestKernel kernel(R"(
+      mov.u32 %result, 0;
+      mov.u32 %r1, 0;
+    again:
+      add.u32 %result, %result, %r0;
+      mov.u32 %r0, 7;
+      add.u32 %r1, %r1, 1;
+      setp.lt.u32 %p0, %r1, 3;
+      @%p0 bra again;)");
+  kernel.run({3}, {32});
+  CHECK(kernel.first_words(96) == each(96, [](uint32_t) { return 14; }));
+}
+
+std::string load_at(const std::string& index, const std::string& type) {
+  return index + "mul.wide." + type + R"( %d1, %r0, 4;
+      add.s64 %d2, %d0, %d1;
+      ld.global.u32 %result, [%d2];)";
+}
+
+TEST_CASE("a folded index may be negative, and may change its pattern") {
+  on_each_target([](const std::string& target) {
+    INFO(target);
+    TestKernel kernel(load_at(R"(
+      add.s64 %d0, %data, 8000;
+      shr.u32 %r1, %block, 2;
+      mad.lo.s32 %r0, %tid32, %r1, %block;
+      sub.s32 %r0, %r0, 50;)",
+                              "s32"));
+    REQUIRE(scheduled(kernel, isa::Schedule::Never) == 2);
+    std::ranges::copy(each(4000, [](uint32_t i) { return i; }), kernel.words().begin());
+    CHECK(kernel.run({16}, {32}).diagnostics.empty());
+    CHECK(kernel.first_words(512) ==
+          each(512, [](uint32_t i) { return 1950 + i % 32 * (i / 128) + i / 32; }));
+  });
+}
+
+TEST_CASE("a folded index is caught where it runs past its allocation") {
+  TestKernel kernel(load_at("mov.u64 %d0, %data; add.u32 %r0, %thread, 65377;", "u32"));
+  const Outcome outcome = kernel.run({5}, {32});
+  REQUIRE(outcome.diagnostics.size() == 1);
+  CHECK(outcome.diagnostics[0].kind == DiagnosticKind::OutOfBounds);
+  CHECK(outcome.diagnostics[0].count == 1);
+}
+
+TEST_CASE("a folded index that wraps around points elsewhere") {
+  // Up to the wrap, the index 2^32 - 100 is the buffer's word 1000.
+  TestKernel kernel(
+      load_at("sub.s64 %d0, %data, 17179864784; add.u32 %r0, %thread, 4294967196;", "u32"));
+  CHECK(kernel.run({3}, {32}).diagnostics.empty());
+  CHECK(kernel.run({4}, {32}).ending == Ending::IllegalAddress);
+}
+
+TEST_CASE("an index that changes before the access is not folded") {
+  TestKernel kernel(R"(
+      add.u32 %r0, %thread, 1000;
+      mul.wide.u32 %d1, %r0, 4;
+      add.s64 %d2, %data, %d1;
+      add.u32 %r0, %r0, 1;
+      ld.global.u32 %result, [%d2];)");
+  std::ranges::copy(each(2000, [](uint32_t i) { return i; }), kernel.words().begin());
+  kernel.run({4}, {32});
+  CHECK(kernel.first_words(128) == each(128, [](uint32_t i) { return i + 1000; }));
+}
+
+TEST_CASE("a remembered shared access counts as shared after another warp's has strayed") {
+  TestKernel kernel(R"(
+      mov.u32 %r0, tile;
+      mad.lo.u32 %r1, %tid32, 4, %r0;
+      st.shared.u32 [%r1], %block;
+      ld.shared.u32 %result, [%r1];)",
+                    ".shared .align 4 .b8 tile[128];");
+  observe::Counters counters(kernel.program());
+  kernel.counter = &counters;
+  kernel.run({3}, {64});
+  CHECK(kernel.words()[128] == 2);
+  CHECK(metrics_of(counters.counts()).get(Metric::SharedLoadRequests) == 6);
+}
+
+TEST_CASE("the fault of the lowest block is reported, whichever worker claimed it") {
+  TestKernel kernel("setp.ge.u32 %p0, %block, 40; @%p0 trap; mov.u32 %result, 0;");
+  const Outcome outcome = kernel.run({2048}, {32}, GENERATE(1, 2, 3));
+  REQUIRE(outcome.diagnostics.size() == 1);
+  CHECK(outcome.diagnostics[0].thread.value_or(ThreadId{}).block.x == 40);
+}
+
+TEST_CASE("a request within a small table costs what it does by the general rule") {
+  std::mt19937 random(5);
+  for (int round = 0; round < 2000; ++round) {
+    const uint32_t bytes = 1U << random() % 5;
+    const uint64_t places = 1 + random() % (2048 / bytes);
+    const LaneMask lanes(random() | 1);
+    Lanes<uint64_t> offsets{};
+    for (const unsigned lane : lanes) {
+      offsets[lane] = random() % places * bytes;
+    }
+    const observe::WarpAccess general{random() % 1000 * bytes, offsets, lanes, bytes};
+    observe::WarpAccess small = general;
+    small.span = std::ranges::max(offsets);
+    INFO(round);
+    REQUIRE(observe::global_cost(small) == observe::global_cost(general));
+    REQUIRE(observe::global_atomic_cost(small) == observe::global_atomic_cost(general));
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::exec::test
