@@ -124,6 +124,13 @@ void AccessSites::forget_repeats() {
   }
 }
 
+void AccessSites::forget_regions() {
+  for (AccessSite& site : sites_) {
+    site.region = {};
+    site.indices = {};
+  }
+}
+
 void AccessSites::describe(AccessSite& site, LaneMask lanes, uint32_t bytes) {
   events::AddressPattern& pattern = site.pattern;
   pattern.serial = ++last_serial_;
@@ -132,8 +139,8 @@ void AccessSites::describe(AccessSite& site, LaneMask lanes, uint32_t bytes) {
   site.repeated_phase = AccessSite::kNoPhase;
   // Wild addresses must not wrap around into a small extent.
   site.extent = std::max(pattern.span, pattern.span + bytes);
-  site.adjacent_lanes = lanes.full() ? group_size(pattern.offsets, bytes) : 1;
-  site.agreeing_lanes = lanes.full() ? group_size(pattern.offsets, 0) : 1;
+  site.adjacent_lanes = lanes.full() ? group_size(pattern.offsets, bytes) : 0;
+  site.agreeing_lanes = lanes.full() ? group_size(pattern.offsets, 0) : 0;
 }
 
 }  // namespace warpsim::exec

@@ -28,6 +28,8 @@ struct Region {
   bool holds(uint64_t address, uint64_t size) const {
     return size <= bytes && address - begin <= bytes - size;
   }
+  /// Device memory is hidden from the program's own threads, so its bytes are not at its addresses.
+  bool is_device_only() const { return space == isa::Space::Global && host != begin; }
   bool allows(events::AccessKind kind) const {
     return kind == events::AccessKind::Load || space != isa::Space::KernelParameter;
   }
@@ -75,7 +77,7 @@ struct AccessSite {
   uint64_t offset_bits = 0;
   /// From the lowest address to the end of the highest access.
   uint64_t extent = 0;
-  /// 1 unless the warp is full. Every aligned group of so many lanes has adjacent addresses, and
+  /// 0 unless the warp is full. Every aligned group of so many lanes has adjacent addresses, and
   /// every one of so many has a single address. Both are powers of two.
   uint32_t adjacent_lanes = 1;
   uint32_t agreeing_lanes = 1;
@@ -97,6 +99,8 @@ class AccessSites {
   void learn(AccessSite& site, const uint64_t* addresses, LaneMask lanes, uint32_t bytes);
   /// The counter is to hear of each site's next request.
   void forget_repeats();
+  /// Each site is to look its region up again.
+  void forget_regions();
 
  private:
   void describe(AccessSite& site, LaneMask lanes, uint32_t bytes);

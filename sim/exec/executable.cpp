@@ -61,11 +61,6 @@ Handler handler_for(Code& code, Step& step) {
   return code.extras[step.pc].lane_function != nullptr ? compute_by_lane : unsupported;
 }
 
-bool reads_clock(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Sleep || (instruction.special >= isa::Special::Clock &&
-                                                 instruction.special <= isa::Special::TimerHigh);
-}
-
 /// A call may be of a function outside the program, which is given pointers.
 bool may_use_shared_memory(const Instruction& instruction) {
   const isa::Unit unit = instruction.unit();
@@ -77,7 +72,7 @@ bool may_use_shared_memory(const Instruction& instruction) {
 
 void bind_step(Code& code, Pc pc) {
   const Instruction& instruction = code.program.code[pc];
-  code.reads_clock |= reads_clock(instruction);
+  code.reads_clock |= reads_time(instruction) || instruction.opcode == Opcode::Sleep;
   code.may_use_shared_memory |= may_use_shared_memory(instruction);
   if (ends_stretch(instruction) || instruction.schedule == isa::Schedule::Never) {
     return;

@@ -56,7 +56,7 @@ void SurvivedFaults::add(const SurvivedFaults& other) {
   }
 }
 
-std::vector<Diagnostic> SurvivedFaults::diagnostics() const {
+std::vector<Diagnostic> SurvivedFaults::diagnostics(uint64_t last_block) const {
   std::vector<Entry> by_line;
   for (const auto& keyed : entries_) {
     const Diagnostic& added = keyed.second.diagnostic;
@@ -69,7 +69,9 @@ std::vector<Diagnostic> SurvivedFaults::diagnostics() const {
   }
   std::vector<Diagnostic> diagnostics;
   for (const Entry& entry : by_line) {
-    diagnostics.emplace_back(entry.diagnostic).count = entry.count;
+    if (entry.block <= last_block) {
+      diagnostics.emplace_back(entry.diagnostic).count = entry.count;
+    }
   }
   return diagnostics;
 }

@@ -55,8 +55,9 @@ class SurvivedFaults {
 
   void add(const SurvivedFaults& other);
 
-  /// One for each kind and source line, with the thread of the lowest block.
-  std::vector<Diagnostic> diagnostics() const;
+  /// One for each kind and source line, with the thread of the lowest block, unless that comes
+  /// after `last_block`.
+  std::vector<Diagnostic> diagnostics(uint64_t last_block) const;
 
  private:
   struct Entry {

@@ -34,6 +34,8 @@ Grid::Grid(const Launch& launch, LaunchControl& control, unsigned jobs)
       seats_(divide_up(uint64_t{launch.machine.sm_count} * launch.machine.blocks_per_sm,
                        launch.cluster_blocks())),
       workers_(std::min({clusters_, seats_, uint64_t{jobs}})),
+      starts_in_order_(launch.executable.may_poll() || launch.cluster ||
+                       launch.sampled_blocks != 0),
       thread_indices_(thread_indices_of(launch.shape)),
       watchdog_(control.others_can_act) {}
 
@@ -81,22 +83,17 @@ Context Grid::add_worker() {
 }
 
 /// Claiming several at once spares the workers' caches, and they shrink so that all end together.
-/// Blocks that wait for each other must start in order, though.
 uint64_t Grid::claim_size() const {
   constexpr uint64_t kMostClaimed = 64;
   constexpr uint64_t kClaimsPerWorker = 16;
-  const bool starts_in_order =
-      launch_.executable.may_poll() || launch_.cluster || launch_.sampled_blocks != 0;
   const uint64_t left = clusters_ - std::min<uint64_t>(clusters_, next_cluster_);
-  return starts_in_order
+  return starts_in_order_
              ? 1
              : std::clamp<uint64_t>(left / (workers_ * kClaimsPerWorker), 1, kMostClaimed);
 }
 
 std::optional<uint64_t> Grid::take_cluster(Claim& claim) {
-  // The blocks before a faulting one still run, since the fault to report may be among them.
-  const bool may_fault_earlier = claim.next < claim.end && claim.next < faulting_block_;
-  if (control_.cancelled || (stopped_ && !may_fault_earlier)) {
+  if (stopped() && (claim.next == claim.end || !precedes_stop(claim.next))) {
     return std::nullopt;
   }
   if (claim.next == claim.end) {
@@ -135,18 +132,21 @@ void Grid::fail(uint64_t block, const Fault& fault) {
     fault_ = fault;
     faulting_block_ = block;
   }
+  stopping_block_ = std::min<uint64_t>(stopping_block_, block);
   stopped_ = true;
 }
 
 void Grid::add_to_deadlock(const Block& block, bool of_all) {
   const std::lock_guard lock(mutex_);
   all_deadlocked_ = all_deadlocked_ || of_all;
+  stopping_block_ = std::min<uint64_t>(stopping_block_, block.state().index);
   stopped_ = true;
   (deadlock_ ? *deadlock_ : deadlock_.emplace()).add(launch_, block);
 }
 
 Outcome Grid::outcome() {
-  Outcome outcome{.diagnostics = survived_.diagnostics(),
+  Outcome outcome{.diagnostics = survived_.diagnostics(fault_ && !starts_in_order_ ? faulting_block_
+                                                                                   : ~uint64_t{0}),
                   .latest_cycle = latest_cycle_,
                   .longest_warp = longest_warp_};
   for (const auto& [block, printed] : printed_) {

@@ -34,6 +34,11 @@ class Grid {
   /// The next cluster of `claim`, which is renewed in index order; none if the launch is over.
   std::optional<uint64_t> take_cluster(Claim& claim);
   bool stopped() const { return stopped_ || control_.cancelled; }
+  /// Whether a block is to go on although the launch has stopped. What has to be reported may lie
+  /// in one that was claimed before the block that stopped it.
+  bool precedes_stop(uint64_t block) const {
+    return !starts_in_order_ && !control_.cancelled && !all_deadlocked_ && block < stopping_block_;
+  }
   Watchdog& watchdog() { return watchdog_; }
 
   void count_finished(uint64_t blocks) {
@@ -66,6 +71,8 @@ class Grid {
   const uint64_t clusters_;
   const uint64_t seats_;
   const uint64_t workers_;
+  /// Blocks that wait for each other must.
+  const bool starts_in_order_;
   const std::vector<ThreadIndices> thread_indices_;
   Watchdog watchdog_;
   /// In a line of the host's cache by itself, as the rest is read far more often than written.
@@ -82,7 +89,9 @@ class Grid {
   uint64_t latest_cycle_ = 0;
   uint64_t longest_warp_ = 0;
   std::optional<Fault> fault_;
-  std::atomic<uint64_t> faulting_block_ = 0;
+  uint64_t faulting_block_ = 0;
+  /// The lowest that faulted or deadlocked.
+  std::atomic<uint64_t> stopping_block_ = ~uint64_t{0};
   std::optional<WaitingPlaces> deadlock_;
 };
 

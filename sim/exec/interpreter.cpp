@@ -19,7 +19,8 @@ constexpr int32_t kRoundsPerTurn = 1 << 16;
 /// as if they were polling.
 constexpr uint32_t kTurnsUntilYield = 256;
 
-/// One warp's turn. It is compiled plain, and for launches with observers.
+/// One warp's turn. It is compiled plain, and for launches with observers. The hot loop calls the
+/// rare members on a copy, so that its own two references can stay in the host's registers.
 template <bool kObserved>
 class Turn {
  public:

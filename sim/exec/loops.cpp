@@ -34,11 +34,6 @@ Address address_of(const Instruction& access) {
   return {access.sources[0].bank, access.sources[0].offset, access.displacement};
 }
 
-bool reads_time(const Instruction& instruction) {
-  return instruction.special >= isa::Special::Clock &&
-         instruction.special <= isa::Special::TimerHigh;
-}
-
 /// Knows whether code can carry a value from one round of a loop to the next outside its registers.
 class HiddenState {
  public:
@@ -205,6 +200,11 @@ LoopKind kind_of(Taint guards) {
 }
 
 }  // namespace
+
+bool reads_time(const Instruction& instruction) {
+  return instruction.special >= isa::Special::Clock &&
+         instruction.special <= isa::Special::TimerHigh;
+}
 
 std::vector<LoopKind> classify_loops(const isa::Program& program) {
   const HiddenState hidden_state(program);

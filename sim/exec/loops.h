@@ -24,4 +24,6 @@ enum class LoopKind : uint8_t {
 /// For each Pc: the kind of the loop that a backward branch there closes.
 std::vector<LoopKind> classify_loops(const isa::Program& program);
 
+bool reads_time(const isa::Instruction& instruction);
+
 }  // namespace warpsim::exec

@@ -14,6 +14,8 @@ namespace {
 /// A stuck worker first expects another to release it soon, and after so many looks saves the core.
 constexpr uint32_t kEagerLooks = 2000;
 constexpr std::chrono::microseconds kNap{500};
+/// Where warps run more instructions than this, the progress is updated after every block.
+constexpr uint64_t kLongWarp = 1000;
 
 /// The user's program may have changed rounding or flushing, and new threads inherit that.
 class DefaultFloatingPoint {
@@ -37,7 +39,7 @@ class Worker {
     grid_.watchdog().count_worker(1);
     set_busy(true);
     try {
-      while (!residents_.empty() ? !grid_.stopped() : admit()) {
+      while (!residents_.empty() ? may_go_on() : admit()) {
         run_residents();
       }
     } catch (const Fault& fault) {
@@ -59,6 +61,12 @@ class Worker {
   }
 
  private:
+  bool may_go_on() const {
+    return !grid_.stopped() ||
+           (busy_ && reported_ == nullptr && residents_.size() == 1 &&
+            grid_.precedes_stop(residents_.front().blocks().front().state().index));
+  }
+
   /// Starts the grid's next cluster. The first resident sits on the seat that the worker came with.
   bool admit() {
     const bool needs_seat = !residents_.empty();
@@ -85,7 +93,7 @@ class Worker {
       grid_.collect_output(block.state());
       ++uncounted_blocks_;
     }
-    if (claim_.next == claim_.end) {
+    if (claim_.next == claim_.end || context_.longest_warp > kLongWarp) {
       grid_.count_finished(std::exchange(uncounted_blocks_, 0));
     }
     spare_.splice(spare_.begin(), residents_, cluster);

@@ -193,23 +193,20 @@ bool adds_integers_only(const Instruction& instruction) {
   return instruction.combine == isa::Combine::Add && isa::is_integer(instruction.type);
 }
 
-/// Whether no other host thread can touch the bytes. Only device memory is hidden from the
-/// program's own threads, and its bytes are not at its addresses.
-bool is_private(const Context& context, const Access& access, const Targets& targets) {
-  const Region& region = access.site.region;
+/// Whether no other host thread can touch the bytes.
+bool is_exclusive(const Context& context, const Access& access, const Targets& targets) {
   return targets.unshared == targets.lanes ||
-         (targets.in_one_region && region.host != region.begin && context.is_alone != nullptr &&
-          context.is_alone->load(std::memory_order_relaxed));
+         (targets.in_one_region && access.site.region.is_device_only() &&
+          context.is_alone != nullptr && context.is_alone->load(std::memory_order_relaxed));
 }
 
 template <class T>
-T update(std::atomic_ref<T> cell, const Instruction& instruction, bool unshared, bool exclusive,
+T update(std::atomic_ref<T> cell, const Instruction& instruction, Space space, bool exclusive,
          T operand, T other) {
   const bool adds_integers = adds_integers_only(instruction);
   if (adds_integers && !exclusive) {
     return cell.fetch_add(operand);
   }
-  const Space space = unshared ? Space::Shared : Space::Global;
   const auto updated = [&](T old) {
     return static_cast<T>(adds_integers
                               ? old + operand
@@ -231,7 +228,7 @@ void update_elements(Context& context, const Access& access, const Targets& targ
   const auto* others = context.registers.read<Held<T>>(instruction.sources.back());
   // A result may be the register of a later element's operand, so all are written at the end.
   AtomicContents<T> contents(context, access.step);
-  const bool exclusive = is_private(context, access, targets);
+  const bool exclusive = is_exclusive(context, access, targets);
   for (size_t index = 0; index < instruction.elements; ++index) {
     const auto* operands = context.registers.read<Held<T>>(instruction.sources[1 + index]);
     Lanes<T>& olds = contents.olds(index) = {};
@@ -243,8 +240,9 @@ void update_elements(Context& context, const Access& access, const Targets& targ
       continue;
     }
     for (const unsigned lane : targets.lanes) {
-      olds[lane] = update<T>(element<T>(targets, lane, index), instruction,
-                             targets.unshared.has(lane), exclusive, operands[lane], others[lane]);
+      const Space space = targets.unshared.has(lane) ? Space::Shared : Space::Global;
+      olds[lane] = update<T>(element<T>(targets, lane, index), instruction, space, exclusive,
+                             operands[lane], others[lane]);
     }
   }
   announce_done(context, access, AccessKind::Atomic, targets, contents);

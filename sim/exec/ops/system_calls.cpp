@@ -147,6 +147,7 @@ void print(Context& context, const Path& path, const isa::Call& call) {
 
 uint64_t release(Context& context, isa::Pc pc, const Caller& caller) {
   const uint64_t address = caller.argument(0);
+  context.sites.forget_regions();
   if (address != 0 && !context.launch.memory.free_in_heap(context.launch.machine.device, address)) {
     const std::optional<memory::Allocation> block = context.launch.memory.nearest(address);
     const bool again = block && block->from_heap && block->address == address;

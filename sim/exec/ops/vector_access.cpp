@@ -23,6 +23,8 @@ using isa::Opcode;
 
 /// More would cost each warp more memory than they save time.
 constexpr uint32_t kMostFixedSites = 256;
+/// A load or a store leaves this source of its step free for an index.
+constexpr size_t kIndexSource = 2;
 
 /// The site's offsets in the width of T.
 template <class T>
@@ -201,7 +203,7 @@ HWY_NOINLINE void fix_transfer(Context& context, const Step& step, LaneMask lane
   }
 }
 
-/// The same in shared memory, at invariant addresses. What was checked for this warp still holds.
+/// A transfer in shared memory, at invariant addresses. What was checked for this warp still holds.
 template <class T, AccessKind kKind>
 void transfer_fixed(Context& context, const Step& step, LaneMask lanes) {
   const AccessSite& site = context.sites[step.site];
@@ -264,12 +266,12 @@ HWY_NOINLINE void transfer_by_address(Context& context, const Step& step, LaneMa
       range_around<Index, T>(site, lowest, addresses[site.lowest_lane] + step.displacement, scale);
 }
 
-/// The same with an isa::Indexing. The step's last source is the index.
+/// A transfer with an isa::Indexing.
 template <class Index, class T, AccessKind kKind>
 void transfer_indexed(Context& context, const Step& step, LaneMask lanes) {
   const AccessSite& site = context.sites[step.site];
   const IndexRange& range = site.indices;
-  const auto* indices = context.registers.read<uint32_t>(step.sources[2]);
+  const auto* indices = context.registers.read<uint32_t>(step.sources[kIndexSource]);
   const uint64_t rank = static_cast<Index>(lowest_of(site, indices)) - range.first;
   if (HWY_UNLIKELY(rank >= range.count || !repeats_pattern(site, indices, lanes))) {
     return transfer_by_address<Index, T, kKind>(context, step, lanes);
@@ -317,7 +319,7 @@ bool is_fixed(const Code& code, const Step& step) {
 template <class Address, class T, AccessKind kKind>
 Handler transfer_handler(Code& code, Step& step) {
   if (const isa::Indexing& indexing = step.instruction->indexing; indexing.present()) {
-    step.sources[2] = indexing.index;
+    step.sources[kIndexSource] = indexing.index;
     return indexing.is_signed ? transfer_indexed<int32_t, T, kKind>
                               : transfer_indexed<uint32_t, T, kKind>;
   }

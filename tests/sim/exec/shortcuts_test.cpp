@@ -95,11 +95,12 @@ TEST_CASE("an index that changes before the access is not folded") {
 
 TEST_CASE("a remembered shared access counts as shared after another warp's has strayed") {
   TestKernel kernel(R"(
+      mov.u32 %r0, spare;
       mov.u32 %r0, tile;
       mad.lo.u32 %r1, %tid32, 4, %r0;
       st.shared.u32 [%r1], %block;
       ld.shared.u32 %result, [%r1];)",
-                    ".shared .align 4 .b8 tile[128];");
+                    ".shared .align 4 .b8 tile[128]; .shared .align 4 .b8 spare[512];");
   observe::Counters counters(kernel.program());
   kernel.counter = &counters;
   kernel.run({3}, {64});
@@ -108,7 +109,16 @@ TEST_CASE("a remembered shared access counts as shared after another warp's has 
 }
 
 TEST_CASE("the fault of the lowest block is reported, whichever worker claimed it") {
-  TestKernel kernel("setp.ge.u32 %p0, %block, 40; @%p0 trap; mov.u32 %result, 0;");
+  // Block 0 takes several turns, while other workers have long since met their faults.
+  TestKernel kernel(R"(
+      setp.eq.u32 %p1, %block, 0;
+      selp.u32 %result, 300000, 1, %p1;
+    again:
+      sub.u32 %result, %result, 1;
+      setp.ne.u32 %p1, %result, 0;
+      @%p1 bra again;
+      setp.ge.u32 %p0, %block, 40;
+      @%p0 trap;)");
   const Outcome outcome = kernel.run({2048}, {32}, GENERATE(1, 2, 3));
   REQUIRE(outcome.diagnostics.size() == 1);
   CHECK(outcome.diagnostics[0].thread.value_or(ThreadId{}).block.x == 40);

@@ -167,7 +167,7 @@ TEST_CASE("Lanes that continue a loop wait for the others at its end") {
 }
 
 TEST_CASE("A long function with short-lived values needs few registers") {
-  std::string text = "mov.b32 %r0, 0;";
+  std::string text = "mov.u32 %r0, %ctaid.x;";
   for (int i = 1; i <= 20000; ++i) {
     const std::string n = std::to_string(i);
     text.append("add.s32 %r" + n + ", %r" + std::to_string(i - 1) + ", 1;");

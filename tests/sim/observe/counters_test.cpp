@@ -39,6 +39,7 @@ Sample sample_of(uint32_t bytes, const std::function<uint64_t(unsigned)>& elemen
   }
   for (const unsigned lane : lanes) {
     sample.pattern.offsets[lane] -= sample.base;
+    sample.pattern.span = std::max(sample.pattern.span, sample.pattern.offsets[lane]);
   }
   return sample;
 }
