@@ -23,6 +23,9 @@ Options:
 KERNELS=("saxpy 1048576 40" "sgemm 512 1" "reduce 1048576 10" "mandel 1024 2" "hist 1048576 20"
   "stencil 1024 8" "spmv 65536 4" "bitonic 65536 3" "tree 65536 3" "lognormal 262144 4")
 LARGE_GRIDS=("saxpy 4194304 8" "sgemm 640 1" "reduce 2097152 4" "mandel 1024 2")
+# Many cores need more, or waking them would be a large part of a launch.
+(($(nproc) < 8)) ||
+  LARGE_GRIDS=("saxpy 33554432 3" "sgemm 1280 1" "reduce 33554432 1" "mandel 3072 1")
 PROFILES=(off counters full)
 TINY_THREADS=32
 TINY_LAUNCHES=10000
