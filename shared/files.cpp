@@ -28,6 +28,17 @@ constexpr size_t kReadChunkBytes = 16384;
               "Name a file in a folder that exists, is yours to write in, and has room.");
 }
 
+/// The regular file that `path` is a link to, or else `path`. /dev/stdout is a link too, but what
+/// is behind it is open, and must stay the same file.
+std::string behind_links(const std::string& path) {
+  std::error_code error;
+  if (path.starts_with("/dev/") || path.starts_with("/proc/") || !fs::is_symlink(path, error)) {
+    return path;
+  }
+  const fs::path target = fs::canonical(path, error);
+  return fs::is_regular_file(target, error) ? target.string() : path;
+}
+
 /// Whether the file must be written where it is: renaming over it would destroy a device, a pipe
 /// or a link.
 bool is_special(const std::string& path) {
@@ -94,11 +105,12 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view contents) {
-  const bool in_place = is_special(path);
-  const std::string draft = in_place ? path : draft_beside(path);
+  const std::string target = behind_links(path);
+  const bool in_place = is_special(target);
+  const std::string draft = in_place ? target : draft_beside(target);
   const Descriptor file = create(draft);
   if (file.is_open() && file.write_all(contents) &&
-      (in_place || rename(draft.c_str(), path.c_str()) == 0)) {
+      (in_place || rename(draft.c_str(), target.c_str()) == 0)) {
     return;
   }
   const int error = errno;

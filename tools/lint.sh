@@ -72,7 +72,7 @@ while IFS= read -r file; do
   case $file in
     *.cpp) code+=("$file") sources+=("$file") ;;
     *.h | *.cu | *.cuh) code+=("$file") ;;
-    *.sh | .ci/run) scripts+=("$file") ;;
+    *.sh | *.bash | .ci/run) scripts+=("$file") ;;
     tools/page/web/*.js) javascript+=("$file") page+=("$file") ;;
     *.js) javascript+=("$file") ;;
   esac

@@ -27,7 +27,7 @@ target_link_libraries(warpsim_measure PRIVATE
 get_filename_component(cupti_folder "${WARPSIM_CUPTI_LIBRARY}" DIRECTORY)
 target_link_options(warpsim_measure PRIVATE
   "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:-z,nodelete
-  LINKER:--disable-new-dtags "LINKER:-rpath,${cupti_folder}")
+  LINKER:--disable-new-dtags "LINKER:-rpath,${cupti_folder}:$ORIGIN/bundled")
 set_target_properties(warpsim_measure PROPERTIES
   SKIP_BUILD_RPATH ON
   LIBRARY_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}"

@@ -6,6 +6,14 @@
 #include <csignal>
 #include <utility>
 
+#include <sched.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "shared/bits.h"
+#include "shared/files.h"
+
 namespace warpsim::device {
 namespace {
 
@@ -37,6 +45,25 @@ std::thread start_guest_thread(std::function<void()> work) {
     std::fesetenv(FE_DFL_ENV);
     work();
   });
+}
+
+std::optional<unsigned> cores_in_quota(const std::string& cpu_max) {
+  uint64_t quota = 0;
+  uint64_t period = 0;
+  if (!(std::istringstream(cpu_max) >> quota >> period) || quota == 0 || period == 0) {
+    return std::nullopt;
+  }
+  return divide_up(quota, period);
+}
+
+unsigned usable_cores() {
+  cpu_set_t allowed;
+  const unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                             ? CPU_COUNT(&allowed)
+                             : std::max(std::thread::hardware_concurrency(), 1U);
+  // A container sees its own cgroup at the root.
+  const std::string quota = try_read_file("/sys/fs/cgroup/cpu.max").value_or("");
+  return std::min(cores, cores_in_quota(quota).value_or(cores));
 }
 
 }  // namespace warpsim::device

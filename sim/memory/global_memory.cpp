@@ -1,5 +1,7 @@
 #include "sim/memory/global_memory.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <deque>
 #include <iterator>
@@ -24,8 +26,12 @@ constexpr uint64_t kLargestGapBytes = 16 << 20;
 constexpr size_t kRestingAllocations = 4096;
 
 /// Room for the gaps, for resting addresses, and for managed memory beyond the GPU's own.
-constexpr uint64_t address_space_for(uint64_t device_bytes) {
-  return 3 * device_bytes + (uint64_t{1} << 30);
+/// Under a limit on the address space, three such ranges must leave the program its share.
+uint64_t address_space_for(uint64_t device_bytes) {
+  constexpr uint64_t kShares = 5;
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<uint64_t>(3 * device_bytes + (uint64_t{1} << 30), limit.rlim_cur / kShares);
 }
 
 /// The gap on each side grows with the allocation, as do the mistakes in indexing it.

@@ -13,6 +13,7 @@
 #include "shared/gpu/presets.h"
 #include "shared/process.h"
 #include "shared/text.h"
+#include "sim/device/host_threads.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/device_side.h"
 #include "sim/runtime/host_access.h"
@@ -51,20 +52,12 @@ Recorder& recorder() {
   return *made;
 }
 
-unsigned usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) {
-    return CPU_COUNT(&cores);
-  }
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
-
 /// The checker's shadow memory has no locks.
 unsigned jobs_for(const RunSettings& settings) {
   if (settings.checks) {
     return 1;
   }
-  return settings.jobs == 0 ? usable_cores() : settings.jobs;
+  return settings.jobs == 0 ? device::usable_cores() : settings.jobs;
 }
 
 void print(std::string_view output, std::string_view error_output) {

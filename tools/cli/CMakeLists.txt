@@ -7,6 +7,7 @@ warpsim_part(cli
     compare_command.cpp
     compare_options.cpp
     devices_command.cpp
+    doctor_command.cpp
     gpu_choice.cpp
     learn_command.cpp
     lesson_runner.cpp
@@ -45,6 +46,9 @@ set(definitions
   WARPSIM_RUNTIME_LIBRARY="libcudart.so.${CUDAToolkit_VERSION_MAJOR}"
   WARPSIM_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(warpsim_cli PRIVATE ${definitions})
+
+set_source_files_properties(doctor_command.cpp PROPERTIES
+  COMPILE_DEFINITIONS WARPSIM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 
 add_executable(warpsim main.cpp)
 target_link_libraries(warpsim PRIVATE warpsim::cli)

@@ -39,6 +39,8 @@ constexpr std::array kCommands = {
     CommandInfo{"metrics", "say what each metric means, and its name in Nsight Compute",
                 metrics_command},
     CommandInfo{"learn", "read a lesson whose kernels run, and solve its exercise", learn_command},
+    CommandInfo{"doctor", "say what this machine has, and how to mend what is missing",
+                doctor_command},
 };
 
 std::string overview() {

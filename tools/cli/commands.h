@@ -18,6 +18,7 @@ int sweep_command(Words words);
 int report_command(Words words);
 int metrics_command(Words words);
 int learn_command(Words words);
+int doctor_command(Words words);
 
 /// Runs the command that the first word names, and reports whatever stops it.
 int dispatch(Words words);

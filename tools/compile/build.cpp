@@ -89,6 +89,19 @@ std::string recipe_of(const std::vector<std::string>& inputs, const NvccFlags& f
 }
 
 /// One build: nvcc for each source, several at a time, and once more to link.
+/// nvcc hands its words to a shell, inside double quotes. There these two would start a command.
+void refuse_shell_text(const std::string& text) {
+  bool is_escaped = false;
+  for (const char letter : text) {
+    if (!is_escaped && (letter == '$' || letter == '`')) {
+      throw Error(DiagnosticKind::BadInput,
+                  fmt::format("nvcc would let a shell read the {} in {}.", letter, text),
+                  "Rename the file or folder. In a flag, put a backslash before that sign.");
+    }
+    is_escaped = !is_escaped && letter == '\\';
+  }
+}
+
 class Compilation {
  public:
   Compilation(const Toolkit& toolkit, const NvccFlags& flags, const TemporaryFolder& workshop)
@@ -166,6 +179,8 @@ class Compilation {
     words.insert(words.begin(), toolkit_.nvcc);
     const std::vector<std::string> flag_words = words_of(flags);
     words.insert(words.end(), flag_words.begin(), flag_words.end());
+    std::ranges::for_each(words, refuse_shell_text);
+    refuse_shell_text(fs::current_path());
     return run_nvcc({.words = words});
   }
 

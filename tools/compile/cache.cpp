@@ -47,6 +47,19 @@ uint64_t bytes_in(const fs::directory_entry& item) {
   return bytes;
 }
 
+std::string seal_path(const std::string& entry) { return entry + "/.seal"; }
+
+/// A digest of all the entry's files, by which a damaged one is known.
+std::string seal_of(const std::string& entry) {
+  std::string state;
+  for (const std::string& path : files_in(entry, "")) {
+    if (path != seal_path(entry)) {
+      state += fmt::format("{} {}\n", file_name(path), digest(try_read_file(path).value_or("")));
+    }
+  }
+  return state;
+}
+
 }  // namespace
 
 std::string user_cache_folder() {
@@ -93,7 +106,15 @@ std::optional<std::string> Cache::find(const std::string& recipe) const {
   std::string entry = entry_of(recipe, watched);
   touch(watch_list_of(recipe));
   touch(entry);
-  return access(entry.c_str(), X_OK) == 0 ? std::optional(std::move(entry)) : std::nullopt;
+  if (access(entry.c_str(), X_OK) != 0) {
+    return std::nullopt;
+  }
+  if (try_read_file(seal_path(entry)) != seal_of(entry)) {
+    std::error_code ignored;
+    fs::remove_all(entry, ignored);
+    return std::nullopt;
+  }
+  return entry;
 }
 
 std::optional<std::string> Cache::store(const std::string& recipe, const std::string& products,
@@ -109,6 +130,7 @@ std::optional<std::string> Cache::store(const std::string& recipe, const std::st
     list += '\n';
   }
   write_file(watch_list_of(recipe), list);
+  write_file(seal_path(products), seal_of(products));
   // This fails if another process got there first. Its entry is as good, but these products are
   // known to be whole.
   if (rename(products.c_str(), entry.c_str()) != 0) {

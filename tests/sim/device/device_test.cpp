@@ -7,6 +7,7 @@
 
 #include "shared/gpu/presets.h"
 #include "sim/device/heap.h"
+#include "sim/device/host_threads.h"
 #include "sim/device/scheduler.h"
 #include "tests/support/catch.h"
 
@@ -163,4 +164,11 @@ TEST_CASE("advice holds for a range only if it does for every page") {
   CHECK(heap.advice_for(address + kPage, kPage + 1).preferred == kNoProcessor);
   heap.free(address);
   CHECK(heap.advice_for(address + kPage, kPage).preferred == kNoProcessor);
+}
+
+TEST_CASE("a container's quota counts in whole cores") {
+  CHECK(cores_in_quota("150000 100000\n") == 2U);
+  CHECK(cores_in_quota("10000 100000\n") == 1U);
+  CHECK(!cores_in_quota("max 100000\n"));
+  CHECK(!cores_in_quota(""));
 }

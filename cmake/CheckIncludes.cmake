@@ -1,0 +1,32 @@
+# Refuses an include that points the wrong way: cmake -DROOT=FOLDER -P CheckIncludes.cmake
+cmake_minimum_required(VERSION 3.22)
+
+# may_include(PART OTHER...): beyond itself and shared.
+function(may_include part)
+  file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/${part}/*.h" "${ROOT}/${part}/*.cpp")
+  list(JOIN ARGN "|" others)
+  foreach(file IN LISTS files)
+    file(STRINGS "${ROOT}/${file}" includes REGEX "^#include \"(sim|cuda|tools|tests)/")
+    list(FILTER includes EXCLUDE REGEX "^#include \"(${part}|shared|${others})/")
+    foreach(include IN LISTS includes)
+      message(SEND_ERROR "${file}: ${part} may not have ${include}")
+    endforeach()
+  endforeach()
+endfunction()
+
+may_include(shared shared)
+may_include(cuda shared)
+may_include(tools cuda/card sim/ptx)
+may_include(sim/ptx shared)
+may_include(sim/isa shared)
+may_include(sim/memory shared)
+may_include(sim/lower sim/ptx sim/isa)
+may_include(sim/numeric sim/isa sim/memory)
+may_include(sim/events sim/isa)
+may_include(sim/exec sim/isa sim/memory sim/numeric sim/events)
+may_include(sim/observe sim/isa sim/events)
+may_include(sim/check sim/isa sim/memory sim/events)
+may_include(sim/model sim/isa sim/memory sim/events sim/observe)
+may_include(sim/device sim/ptx sim/isa sim/lower sim/memory sim/events sim/exec sim/observe
+  sim/check sim/model)
+may_include(sim/runtime sim/memory sim/device)

@@ -1,0 +1,64 @@
+# find_package(warpsim) gives the program as the target warpsim::warpsim, and
+#
+#   warpsim_add_test(NAME name TARGET target [CHECK] [GPU gpu] [REQUIRE budget...]
+#                    [OPTIONS option...] [ARGS argument...])
+#
+# It builds the target with the shared runtime, PTX and line information, and adds a test that runs
+# it on the simulator. With CHECK, the test also fails on a race, an overrun or an unset read.
+
+if(NOT TARGET warpsim::warpsim)
+  get_filename_component(_warpsim "${CMAKE_CURRENT_LIST_DIR}/../../../bin/warpsim" ABSOLUTE)
+  add_executable(warpsim::warpsim IMPORTED GLOBAL)
+  set_target_properties(warpsim::warpsim PROPERTIES IMPORTED_LOCATION "${_warpsim}")
+  unset(_warpsim)
+endif()
+
+# The architecture to compile for: the GPU's own, or the oldest that every nvcc has.
+function(_warpsim_architecture_of gpu result)
+  get_target_property(warpsim warpsim::warpsim IMPORTED_LOCATION)
+  execute_process(COMMAND "${warpsim}" devices "${gpu}" --json -
+    WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+    OUTPUT_VARIABLE description ERROR_VARIABLE refusal RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "warpsim_add_test cannot use the GPU ${gpu}: ${refusal}")
+  endif()
+  string(JSON major GET "${description}" attributes ComputeCapabilityMajor)
+  string(JSON minor GET "${description}" attributes ComputeCapabilityMinor)
+  math(EXPR architecture "10 * ${major} + ${minor}")
+  if(architecture LESS 75)
+    set(architecture 75)
+  endif()
+  set(${result} ${architecture} PARENT_SCOPE)
+endfunction()
+
+function(warpsim_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 test "CHECK" "NAME;TARGET;GPU" "REQUIRE;OPTIONS;ARGS")
+  if(NOT test_NAME OR NOT TARGET "${test_TARGET}" OR DEFINED test_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Write warpsim_add_test(NAME name TARGET target [CHECK] [GPU gpu] "
+      "[REQUIRE budget...] [OPTIONS option...] [ARGS argument...]), with a target that exists.")
+  endif()
+  if(NOT test_GPU)
+    set(test_GPU h100)
+  endif()
+
+  _warpsim_architecture_of("${test_GPU}" architecture)
+  get_target_property(architectures ${test_TARGET} CUDA_ARCHITECTURES)
+  if(NOT architectures OR architectures MATCHES "native|all")
+    set(architectures "")
+  endif()
+  list(APPEND architectures ${architecture})
+  list(REMOVE_DUPLICATES architectures)
+  set_target_properties(${test_TARGET} PROPERTIES
+    CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Shared)
+  target_compile_options(${test_TARGET} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+
+  set(words run)
+  if(test_CHECK)
+    set(words check)
+  endif()
+  foreach(budget IN LISTS test_REQUIRE)
+    list(APPEND words --require "${budget}")
+  endforeach()
+  add_test(NAME "${test_NAME}" COMMAND warpsim::warpsim ${words} --gpu "${test_GPU}"
+    ${test_OPTIONS} "$<TARGET_FILE:${test_TARGET}>" ${test_ARGS})
+endfunction()

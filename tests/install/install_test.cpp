@@ -1,0 +1,139 @@
+// What is installed and packaged, used from elsewhere than the build.
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "shared/files.h"
+#include "tests/support/catch.h"
+#include "tests/support/end_to_end.h"
+
+namespace warpsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+/// What the command printed, on both streams.
+std::string succeed(const Command& command) {
+  const Captured result = run_captured(command);
+  INFO(command.words[0] << '\n' << result.output << result.errors);
+  REQUIRE(result.exit.succeeded());
+  return result.output + result.errors;
+}
+
+std::string package_in(const TemporaryFolder& folder, const std::string& generator,
+                       const std::string& ending) {
+  succeed({{CPACK, "--config", std::string(BUILD_DIR) + "/CPackConfig.cmake", "-G", generator, "-B",
+            folder.path()}});
+  return files_in(folder.path(), ending).at(0);
+}
+
+/// In a folder of its own, and as a user who is not root.
+void check_main_job(const TemporaryFolder& folder, const std::string& prefix) {
+  const std::string home = folder.file("home");
+  fs::create_directory(home);
+  fs::permissions(home, fs::perms::all);
+  fs::permissions(folder.path(), fs::perms::others_exec, fs::perm_options::add);
+  Command command{{prefix + "/bin/warpsim", "run", prefix + "/share/warpsim/examples/brighten.cu"},
+                  {{"HOME", home}, {"XDG_CACHE_HOME", std::nullopt}},
+                  home};
+  const Command as_nobody{{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"}};
+  Command probe = as_nobody;
+  probe.words.insert(probe.words.end(), {"test", "-x", NVCC, "-a", "-x", command.words[0]});
+  if (geteuid() == 0 && run_captured(probe).exit.succeeded()) {
+    command.words.insert(command.words.begin(), as_nobody.words.begin(), as_nobody.words.end());
+  }
+  CHECK(has(succeed(command), "262,144 sectors"));
+}
+
+TEST_CASE("an installed tree can be moved, and serves a CMake project") {
+  const TemporaryFolder folder;
+  const std::string prefix = folder.file("moved here");
+  succeed({{CMAKE, "--install", BUILD_DIR, "--prefix", folder.file("first")}});
+  fs::rename(folder.file("first"), prefix);
+  check_main_job(folder, prefix);
+
+  const std::string project = folder.file("project");
+  fs::copy(prefix + "/share/warpsim/examples/cmake-project", project);
+  write_file(project + "/CMakeLists.txt", read_file(project + "/CMakeLists.txt") + R"(
+    warpsim_add_test(NAME strided TARGET doubling GPU t4 ARGS 8 REQUIRE "global_load_sectors <= 128"))");
+  const std::string build = folder.file("build");
+  succeed({{CMAKE, "-S", project, "-B", build, "-DCMAKE_PREFIX_PATH=" + prefix,
+            std::string("-DCMAKE_CUDA_COMPILER=") + NVCC}});
+  succeed({{CMAKE, "--build", build}});
+  const std::string tests = run_captured({{CTEST, "--test-dir", build, "-V"}}).output;
+  INFO(tests);
+  CHECK(has(tests, "1 tests failed out of 3"));
+  CHECK(has(tests, "global_load_sectors is 1,024"));
+}
+
+TEST_CASE("the archive brings its libraries") {
+  const TemporaryFolder folder;
+  const std::string prefix = folder.file("unpacked");
+  fs::create_directory(prefix);
+  succeed(
+      {{"tar", "-xf", package_in(folder, "TGZ", ".tar.gz"), "-C", prefix, "--strip-components=1"}});
+  CHECK(has(succeed({{"ldd", prefix + "/bin/warpsim"}}), "bundled/libboost_program_options"));
+  const std::string runtime = files_in(prefix + "/lib/warpsim", "-launcher").at(0);
+  CHECK(!has(succeed({{"ldd", runtime}}), "warpsim/libcudart"));
+  CHECK(!files_in(prefix + "/lib/warpsim/bundled", "").empty());
+  check_main_job(folder, prefix);
+}
+
+TEST_CASE("the Debian package names its libraries, and keeps its runtime to itself") {
+  if (!find_on_path("dpkg-deb")) {
+    WARN("This system has no dpkg.");
+    return;
+  }
+  const TemporaryFolder folder;
+  const std::string package = package_in(folder, "DEB", ".deb");
+  const std::string needs = succeed({{"dpkg-deb", "--field", package, "Depends"}});
+  CHECK(has(needs, "libhwy1"));
+  CHECK(!has(needs, "-dev"));
+  const std::string contents = succeed({{"dpkg-deb", "--contents", package}});
+  CHECK(has(contents, "./usr/lib/warpsim/libcudart.so"));
+  CHECK(!has(contents, "bundled"));
+}
+
+TEST_CASE("an include that points the wrong way is refused") {
+  const TemporaryFolder root;
+  fs::create_directories(root.file("sim/observe"));
+  write_file(root.file("sim/observe/nosy.cpp"), "#include \"sim/exec/warp.h\"\n");
+  const Captured result =
+      run_captured({{CMAKE, "-DROOT=" + root.path(), "-P",
+                     std::string(WARPSIM_SOURCE_DIR) + "/cmake/CheckIncludes.cmake"}});
+  CHECK(!result.exit.succeeded());
+  CHECK(has(result.errors, "sim/observe/nosy.cpp"));
+}
+
+TEST_CASE("the shell completes commands, options and GPUs") {
+  const auto completed = [](const std::string& words, const std::string& previous,
+                            const std::string& word) {
+    return succeed(
+        {{"bash", "-c",
+          R"(source "$0"; read -ra COMP_WORDS <<<"warpsim $2"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+                        _warpsim "$1" "$4" "$3"; echo "${COMPREPLY[*]}")",
+          std::string(WARPSIM_SOURCE_DIR) + "/tools/completion.bash",
+          test::warpsim_command({}).words[0], words, previous, word}});
+  };
+  CHECK(completed("c", "warpsim", "c") == "check compare calibrate\n");
+  CHECK(completed("run --launch-", "run", "--launch-") == "--launch-count --launch-skip\n");
+  CHECK(completed("run --gpu h", "--gpu", "h") == "h100 h200\n");
+}
+
+TEST_CASE("the doctor says what is there, and how to mend what is not") {
+  const test::Result well = test::invoke({"doctor"});
+  CHECK(well.status == 0);
+  CHECK(has(well.output, "release "));
+  const test::Result ill =
+      test::invoke({"doctor"}, {{"PATH", "/nowhere"}, {"CUDA_HOME", "/nowhere"}});
+  CHECK(ill.status == 1);
+  CHECK(has(ill.output, "MISSING  nvcc"));
+  CHECK(has(ill.output, "graphviz"));
+}
+
+}  // namespace
+}  // namespace warpsim

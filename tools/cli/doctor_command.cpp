@@ -1,0 +1,160 @@
+// warpsim doctor: what this machine has of all that warpsim can use, and how to mend the rest.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <functional>
+
+#include "shared/files.h"
+#include "shared/process.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/measure.h"
+#include "tools/compile/cache.h"
+#include "tools/compile/toolkit.h"
+#include "tools/report/page.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Says what warpsim found on this machine, and how to mend what is missing.
+
+Usage: warpsim doctor
+
+The exit status is 1 if sources cannot be compiled, and else 0.
+)";
+
+/// Tells what it found, or throws an Error with the remedy.
+struct Examination {
+  const char* subject;
+  std::string (*examine)();
+  bool is_needed = false;
+};
+
+[[noreturn]] void lack(std::string cause, std::string remedy) {
+  throw Error(DiagnosticKind::Toolchain, std::move(cause), std::move(remedy));
+}
+
+/// The first line that `program --version` prints with `marker` in it.
+std::string version_of(const std::string& program, std::string_view marker) {
+  const std::string text = run_captured({.words = {program, "--version"}}).output;
+  const size_t found = text.find(marker);
+  if (found == std::string::npos) {
+    lack(fmt::format("{} does not tell its version.", program), "Install it again.");
+  }
+  const size_t start = text.rfind('\n', found) + 1;
+  return text.substr(start, text.find('\n', found) - start);
+}
+
+std::string examine_nvcc() {
+  const std::string nvcc = compile::require_toolkit().nvcc;
+  const std::string version = version_of(nvcc, "release ");
+  if (version.find(fmt::format("release {}.", WARPSIM_CUDA_MAJOR)) == std::string::npos) {
+    lack(fmt::format("{} is {}, but this warpsim stands in for the runtime of CUDA {}.", nvcc,
+                     version, WARPSIM_CUDA_MAJOR),
+         "Put a toolkit of that version first on PATH, or build warpsim with this one.");
+  }
+  return fmt::format("{}: {}", nvcc, version);
+}
+
+std::string examine_host_compiler() {
+  const std::string chosen = environment_variable("NVCC_CCBIN");
+  const std::optional<std::string> path = is_executable_file(chosen)
+                                              ? std::optional(chosen)
+                                              : find_on_path(chosen.empty() ? "g++" : chosen);
+  if (!path) {
+    lack(fmt::format("nvcc needs {}, which is not on PATH.", chosen.empty() ? "g++" : chosen),
+         "Install the package g++, or name a compiler in NVCC_CCBIN.");
+  }
+  return fmt::format("{}: {}", *path, version_of(*path, " "));
+}
+
+std::string examine_gpu() { return real_gpu({}).card.device.name; }
+
+std::string examine_counters() {
+  const std::optional<std::string> parameters = try_read_file("/proc/driver/nvidia/params");
+  if (!parameters) {
+    lack("No NVIDIA driver tells who may read them.", "Only `measure` and `calibrate` need them.");
+  }
+  if (parameters->find("RmProfilingAdminOnly: 1") == std::string::npos) {
+    return "open to all users";
+  }
+  if (geteuid() != 0) {
+    lack("Only administrators may read them, so `measure` gives durations only.",
+         "Ask for the nvidia module to be loaded with NVreg_RestrictProfilingToAdminUsers=0.");
+  }
+  return "open to administrators, as you are";
+}
+
+std::string examine_graphviz() {
+  const std::optional<std::string> dot = find_on_path("dot");
+  if (!dot) {
+    lack("dot is not on PATH, so the report page has no control-flow graphs.",
+         "Install the package graphviz.");
+  }
+  return *dot;
+}
+
+std::string examine_vectors() {
+#ifdef __x86_64__
+  if (!__builtin_cpu_supports("avx2")) {
+    lack("This processor has no AVX2, so simulating is several times slower.",
+         "In a virtual machine, pass the host's processor type through.");
+  }
+  const bool is_wide =
+      __builtin_cpu_supports("avx512bw") && environment_variable("WARPSIM_NO_AVX512") != "1";
+  return is_wide ? "AVX-512" : "AVX2";
+#elif defined(__aarch64__)
+  return "NEON";
+#else
+  return "none that warpsim uses";
+#endif
+}
+
+std::string examine_cache() {
+  const compile::Cache cache(compile::user_cache_folder());
+  if (cache.folder().empty() || !cache.is_writable()) {
+    lack(fmt::format("{} cannot be written, so every run compiles again.",
+                     cache.folder().empty() ? "A folder under HOME" : cache.folder()),
+         "Set XDG_CACHE_HOME to a folder of your own.");
+  }
+  return cache.folder();
+}
+
+constexpr std::array kExaminations = {
+    Examination{"nvcc", examine_nvcc, true},
+    Examination{"host compiler", examine_host_compiler, true},
+    Examination{"cache", examine_cache},
+    Examination{"vector unit", examine_vectors},
+    Examination{"Graphviz", examine_graphviz},
+    Examination{"GPU", examine_gpu},
+    Examination{"counters", examine_counters},
+};
+
+}  // namespace
+
+int doctor_command(Words words) {
+  if (!OptionSet(kIntroduction).parse(words, {.take = [](Words&) {}})) {
+    return 0;
+  }
+  constexpr size_t kIndent = 9;
+  report::Page page(report::Style::of(STDOUT_FILENO));
+  bool can_compile = true;
+  for (const Examination& examination : kExaminations) {
+    std::string verdict = "ok";
+    std::string text;
+    try {
+      text = examination.examine();
+    } catch (const Error& error) {
+      verdict = examination.is_needed ? "MISSING" : "without";
+      text = error.diagnostic().cause + " " + error.diagnostic().remedy;
+      can_compile = can_compile && !examination.is_needed;
+    }
+    page.line(0, {{fmt::format("{:8} {}", verdict, examination.subject), report::Ink::Bold}});
+    page.prose(kIndent, text);
+  }
+  write_output("-", page.text());
+  return can_compile ? 0 : kStatusFinding;
+}
+
+}  // namespace warpsim::cli
