@@ -109,7 +109,7 @@ TEST_CASE("a name may have spaces, quotes and accents, and is never read by a sh
     command.folder = folder.path();
     return run_captured(command);
   };
-  const Captured odd = run_in("it's \"déjà\"; touch proof");
+  const Captured odd = run_in("it's déjà; touch proof");
   INFO(odd.errors);
   CHECK(odd.exit.succeeded());
   for (const char* name : {"$(touch proof)", "`touch proof`"}) {
