@@ -43,6 +43,7 @@ awk -F, '
     kernel = $3
     for (i = 4; i <= NF - 9; ++i) kernel = kernel "," $i
     gsub(/"/, "", kernel)
+    if (kernel ~ /^cub::/) { sub(/<.*/, "", kernel); sub(/.*::/, "", kernel) }
     if (!seen[run, $1]++) ++launches[run]
     if (class == "exact") {
       ++values[run]
