@@ -7,6 +7,7 @@ include(CTest)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(BuildSettings)
 include(Dependencies)
+include(Sanitizers)
 include(Parts)
 
 add_subdirectory(shared)

@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include "shared/diagnostic.h"
+#include "shared/text.h"
 
 namespace warpsim {
 namespace {
@@ -76,10 +77,14 @@ bool Descriptor::write_all(std::string_view bytes) const {
   return true;
 }
 
-std::optional<std::string> Descriptor::read_rest() const {
+std::optional<std::string> Descriptor::read_rest(uint64_t most_bytes) const {
   std::string contents;
   std::array<char, kReadChunkBytes> chunk;
   while (const ssize_t count = read(number_, chunk.data(), chunk.size())) {
+    if (count > 0 && contents.size() + count > most_bytes) {
+      errno = EFBIG;
+      return std::nullopt;
+    }
     if (count > 0) {
       contents.append(chunk.data(), count);
     } else if (errno != EINTR) {
@@ -89,13 +94,31 @@ std::optional<std::string> Descriptor::read_rest() const {
   return contents;
 }
 
-std::optional<std::string> try_read_file(const std::string& path) {
+std::optional<std::string> try_read_file(const std::string& path, uint64_t most_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return file.is_open() ? file.read_rest() : std::nullopt;
+  struct stat status {};
+  if (!file.is_open() || fstat(file.number(), &status) != 0) {
+    return std::nullopt;
+  }
+  if (std::cmp_greater(status.st_size, most_bytes)) {
+    errno = EFBIG;
+    return std::nullopt;
+  }
+  return file.read_rest(S_ISREG(status.st_mode) ? most_bytes
+                                                : std::min(most_bytes, kLargestStreamBytes));
 }
 
-std::string read_file(const std::string& path) {
-  std::optional<std::string> contents = try_read_file(path);
+std::string read_file(const std::string& path, uint64_t most_bytes, const std::string& way_out) {
+  std::optional<std::string> contents = try_read_file(path, most_bytes);
+  if (!contents && errno == EFBIG) {
+    std::error_code ignored;
+    const bool is_stream = !fs::is_regular_file(path, ignored) && most_bytes > kLargestStreamBytes;
+    throw Error(DiagnosticKind::BadInput,
+                fmt::format("{} is too large: the limit is {}{}.", path,
+                            byte_size(is_stream ? kLargestStreamBytes : most_bytes),
+                            is_stream ? " for a pipe or a device" : ""),
+                is_stream ? "If it has an end, save it as a file first." : way_out);
+  }
   if (!contents) {
     throw Error(DiagnosticKind::BadInput,
                 fmt::format("Cannot read {}: {}.", path, std::strerror(errno)),

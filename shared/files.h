@@ -1,6 +1,8 @@
 // Whole files, descriptors and temporary folders, with errors that name the file and the reason.
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +10,12 @@
 #include <vector>
 
 namespace warpsim {
+
+inline constexpr uint64_t kAnySize = std::numeric_limits<uint64_t>::max();
+/// Of a file that people write: a launch file, a device file, a lesson.
+inline constexpr uint64_t kLargestTextBytes = uint64_t{16} << 20;
+/// Of what comes from a pipe or a device, which may be endless.
+inline constexpr uint64_t kLargestStreamBytes = uint64_t{256} << 20;
 
 /// Owns an open file descriptor. A negative number stands for none.
 class Descriptor {
@@ -22,18 +30,20 @@ class Descriptor {
 
   int number() const { return number_; }
   bool is_open() const { return number_ >= 0; }
-  /// These two leave the reason for a failure in errno.
+  /// These two leave the reason for a failure in errno, which is EFBIG past `most_bytes`.
   bool write_all(std::string_view bytes) const;
-  std::optional<std::string> read_rest() const;
+  std::optional<std::string> read_rest(uint64_t most_bytes = kAnySize) const;
 
  private:
   int number_;
 };
 
-/// The whole content of a file. Throws an Error that names the file and the system's reason.
-std::string read_file(const std::string& path);
+/// The whole content of a file. Throws an Error that names the file, and the system's reason or the
+/// limit. `way_out` is the remedy for a file that is too large.
+std::string read_file(const std::string& path, uint64_t most_bytes = kAnySize,
+                      const std::string& way_out = "Check that this is the file that you mean.");
 /// Nothing, with the reason in errno, if the file cannot be read.
-std::optional<std::string> try_read_file(const std::string& path);
+std::optional<std::string> try_read_file(const std::string& path, uint64_t most_bytes = kAnySize);
 
 /// Readers see the old contents or the new, never a part. A link is followed, and a device or a
 /// pipe is simply written to. Throws an Error.

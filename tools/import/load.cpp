@@ -2,13 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
-
 #include "shared/encoding.h"
+#include "shared/files.h"
 #include "shared/profile/read.h"
 #include "shared/text.h"
 #include "tools/import/export.h"
@@ -87,27 +82,6 @@ Profile imported(std::string_view text, const std::string& name) {
   }
 }
 
-/// Stops at the size limit, since a path may name an endless device or pipe.
-std::string read_bounded(const std::string& path) {
-  constexpr size_t kChunkBytes = size_t{1} << 16;
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  std::string bytes;
-  std::array<char, kChunkBytes> chunk{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-    refuse_containers(bytes, path);
-    if (bytes.size() >= kLargestProfileBytes) {
-      refuse_file(path, "is too large: the limit is " + byte_size(kLargestProfileBytes),
-                  "Profile fewer launches, with --launch-count.");
-    }
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    throw Error(DiagnosticKind::BadInput,
-                fmt::format("Cannot read {}: {}.", path, std::strerror(errno)));
-  }
-  return bytes;
-}
-
 }  // namespace
 
 Profile parse_profile(std::string_view bytes, const std::string& name) {
@@ -127,6 +101,11 @@ Profile parse_profile(std::string_view bytes, const std::string& name) {
   return profile;
 }
 
-Profile load_profile(const std::string& path) { return parse_profile(read_bounded(path), path); }
+Profile load_profile(const std::string& path) {
+  const std::string way_out =
+      "Profile fewer launches, with --launch-count. If it is a report of Nsight Compute's, export "
+      "it: " + export_advice(path);
+  return parse_profile(read_file(path, kLargestProfileBytes, way_out), path);
+}
 
 }  // namespace warpsim::import

@@ -111,7 +111,11 @@ class Reader {
 bool is_launch_file(std::string_view path) { return lower_case(path).ends_with(".launch"); }
 
 Description read_launch_file(const std::string& path) {
-  std::istringstream lines(plain_text(read_file(path)));
+  return parse_launch_file(read_file(path, kLargestTextBytes), path);
+}
+
+Description parse_launch_file(std::string_view bytes, const std::string& path) {
+  std::istringstream lines(plain_text(bytes));
   Reader reader;
   SourceLocation origin{path};
   for (std::string raw; std::getline(lines, raw);) {

@@ -12,5 +12,7 @@ bool is_launch_file(std::string_view path);
 
 /// Throws an Error with the line of the first mistake.
 Description read_launch_file(const std::string& path);
+/// The same for the bytes of the file at `path`.
+Description parse_launch_file(std::string_view bytes, const std::string& path);
 
 }  // namespace warpsim::launch

@@ -45,7 +45,7 @@ Lesson lesson_in(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (entry.is_regular_file() && !is_litter(name)) {
-      files.emplace(name, read_file(entry.path()));
+      files.emplace(name, read_file(entry.path(), kLargestTextBytes));
     }
   }
   return read_lesson(fs::canonical(folder).filename(), folder, std::move(files));

@@ -1,1 +1,1 @@
-warpsim_tests(device SOURCES device_test.cpp LINK warpsim::device)
+warpsim_tests(device THREADED SOURCES device_test.cpp LINK warpsim::device)

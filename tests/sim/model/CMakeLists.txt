@@ -1,1 +1,2 @@
-warpsim_tests(model SOURCES caches_test.cpp program_test.cpp LINK warpsim::model warpsim::end_to_end)
+warpsim_tests(caches SOURCES caches_test.cpp LINK warpsim::model)
+warpsim_tests(model SOURCES program_test.cpp LINK warpsim::model warpsim::end_to_end)

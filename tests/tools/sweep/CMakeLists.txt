@@ -1,2 +1,3 @@
-warpsim_tests(sweep SOURCES command_test.cpp sweep_test.cpp
+warpsim_tests(sweep SOURCES sweep_test.cpp LINK warpsim::report warpsim::sweep)
+warpsim_tests(sweep_command SOURCES command_test.cpp
   LINK warpsim::end_to_end warpsim::report warpsim::sweep)
