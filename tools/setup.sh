@@ -161,13 +161,37 @@ set_up_browser() {
   fi
 }
 
+# Clang, with the libraries of its sanitizers and its fuzzer.
+set_up_clang() {
+  local missing
+  mapfile -t missing < <(missing_tools clang++:clang)
+  install_packages "${missing[@]}"
+  [[ -n $(find "$(clang++ -print-resource-dir)/" -name 'libclang_rt.asan*' -print -quit) ]] ||
+    install_packages "libclang-rt-$(clang++ -dumpversion | cut -d . -f 1)-dev"
+}
+
+# The functions below work on $BUILD_DIR.
+
 # configure [CMAKE_OPTION...]
 configure() { cmake -S "$ROOT" -B "$BUILD_DIR" --log-level=WARNING "$@"; }
 
-# build [TARGET]
+# configure_sanitized SANITIZERS [CMAKE_OPTION...]
+configure_sanitized() {
+  configure -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Sanitized "-DWARPSIM_SANITIZE=$1" "${@:2}"
+}
+
+# cached_value NAME
+cached_value() { sed -n "s/^$1:[A-Z]*=//p" "$BUILD_DIR/CMakeCache.txt"; }
+
+# build TARGET...
 build() {
-  cmake --build "$BUILD_DIR" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
-    --target "${1:-all}"
+  cmake --build "$BUILD_DIR" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}
+
+# run_tests [CTEST_OPTION...]
+run_tests() {
+  ctest --test-dir "$BUILD_DIR" --output-on-failure --no-tests=error \
+    --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
 
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then

@@ -13,5 +13,4 @@ set_up_node
 set_up_browser
 configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON "$@"
 build all
-ctest --test-dir "$BUILD_DIR" --output-on-failure --no-tests=error \
-  --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}"
+run_tests

@@ -12,15 +12,14 @@ namespace warpsim {
 namespace {
 
 /// A #line directive can name anything, such as a pipe or a huge generated file.
-constexpr off_t kLargestSourceBytes = off_t{8} << 20;
+constexpr uint64_t kLargestSourceBytes = 8 << 20;
 
 std::optional<std::string> read_source(const std::string& path) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-      status.st_size > kLargestSourceBytes) {
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
     return std::nullopt;
   }
-  return try_read_file(path);
+  return try_read_file(path, kLargestSourceBytes);
 }
 
 /// A place in a kernel identifies a bug, though its cause quotes another address each time.

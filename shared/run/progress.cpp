@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <string_view>
 
 #include "shared/files.h"
+#include "shared/profile/json.h"
 #include "shared/run/folder.h"
 #include "shared/run/record_file.h"
 
@@ -29,7 +31,8 @@ std::optional<std::chrono::seconds> LaunchProgress::time_left() const {
 
 void save_progress(const std::string& path, const LaunchProgress& progress) {
   const Figures figures{progress.blocks, progress.blocks_done, progress.elapsed};
-  write_file(path, record_file::bytes_of(figures) + progress.kernel);
+  const Diagnostic texts{.kernel = progress.kernel, .related = progress.places};
+  write_file(path, record_file::bytes_of(figures) + json_line(texts));
 }
 
 std::vector<LaunchProgress> launches_in_progress(const std::string& folder) {
@@ -38,9 +41,12 @@ std::vector<LaunchProgress> launches_in_progress(const std::string& folder) {
     // It is gone if its launch has just ended.
     const std::optional<std::string> contents = try_read_file(path);
     std::string_view rest = contents ? *contents : std::string_view();
-    if (const std::optional<Figures> figures = record_file::take<Figures>(rest)) {
+    const std::optional<Figures> figures = record_file::take<Figures>(rest);
+    const auto json = nlohmann::json::parse(rest, nullptr, false);
+    if (figures && !json.is_discarded()) {
+      const auto texts = json.get<Diagnostic>();
       launches.push_back(
-          {std::string(rest), figures->blocks, figures->blocks_done, figures->elapsed});
+          {texts.kernel, figures->blocks, figures->blocks_done, figures->elapsed, texts.related});
     }
   }
   std::sort(launches.begin(), launches.end(),

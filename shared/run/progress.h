@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "shared/diagnostic.h"
+
 namespace warpsim {
 
 struct LaunchProgress {
@@ -15,6 +17,8 @@ struct LaunchProgress {
   uint64_t blocks = 0;
   uint64_t blocks_done = 0;
   std::chrono::milliseconds elapsed{};
+  /// Where the warps of one block were last seen.
+  std::vector<Diagnostic::Related> places;
 
   /// At the pace so far; nothing before the first block has ended.
   std::optional<std::chrono::seconds> time_left() const;

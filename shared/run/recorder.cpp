@@ -79,7 +79,7 @@ class Recorder::Process {
   struct Running {
     std::string kernel;
     uint64_t blocks;
-    const std::atomic<uint64_t>* blocks_done;
+    LiveProgress* progress;
     Clock::time_point start;
   };
 
@@ -195,8 +195,9 @@ class Recorder::Process {
     }
     const Running& oldest = running_.front();
     save_progress(progress_path(),
-                  {oldest.kernel, oldest.blocks, oldest.blocks_done->load(),
-                   std::chrono::duration_cast<std::chrono::milliseconds>(now - oldest.start)});
+                  {oldest.kernel, oldest.blocks, oldest.progress->blocks_done(),
+                   std::chrono::duration_cast<std::chrono::milliseconds>(now - oldest.start),
+                   oldest.progress->ask_for_places()});
     progress_published_ = true;
   }
 
@@ -279,8 +280,8 @@ void Recorder::add(const Diagnostic& diagnostic) {
 }
 
 Recorder::Watch Recorder::watch(const std::string& kernel, uint64_t blocks,
-                                const std::atomic<uint64_t>& blocks_done) {
-  return process().watch({kernel, blocks, &blocks_done, Clock::now()});
+                                LiveProgress& progress) {
+  return process().watch({kernel, blocks, &progress, Clock::now()});
 }
 
 void Recorder::flush() { process().flush(); }

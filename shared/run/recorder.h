@@ -10,6 +10,7 @@
 #include <string>
 
 #include "shared/diagnostic.h"
+#include "shared/live_progress.h"
 #include "shared/profile/profile.h"
 #include "shared/run/settings.h"
 
@@ -44,10 +45,9 @@ class Recorder {
   void add(const Diagnostic& diagnostic);
 
   /// While the result lives, the launch counts as running, and a thread of the recorder reads
-  /// `blocks_done` a few times a second to publish the progress. Watch unchosen launches too.
+  /// `progress` a few times a second to publish it. Watch unchosen launches too.
   using Watch = std::unique_ptr<void, std::function<void(void*)>>;
-  [[nodiscard]] Watch watch(const std::string& kernel, uint64_t blocks,
-                            const std::atomic<uint64_t>& blocks_done);
+  [[nodiscard]] Watch watch(const std::string& kernel, uint64_t blocks, LiveProgress& progress);
 
   /// The line detail of later launches, and the repeats of a diagnostic, are summed for a moment
   /// before they are written. This writes them now. Call it at exit if the recorder is never

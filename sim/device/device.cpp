@@ -188,7 +188,7 @@ Cost Device::execute(const Command& command, Turn& turn) {
         launch->sampled_blocks = 0;
       }
       turn.start_ns = start_ns + whole.total_ns;
-      turn.control.blocks_done = 0;
+      turn.control.progress.restart();
       const Cost cost = std::visit(run_one, nested);
       whole = {whole.busy_ns + cost.busy_ns, whole.total_ns + cost.total_ns};
     }

@@ -189,7 +189,7 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
         turn.order->after, turn.settled, program, request.cluster_size()));
   }
   Recorder::Watch progress =
-      recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.blocks_done);
+      recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.progress);
   exec::Outcome outcome = exec::run(request, turn.control, pool_);
   progress.reset();
   if (checker && launch.order) {

@@ -7,7 +7,6 @@ warpsim_part(exec
     block.cpp
     call_stack.cpp
     cluster.cpp
-    deadlock.cpp
     executable.cpp
     faults.cpp
     grid.cpp
@@ -15,6 +14,8 @@ warpsim_part(exec
     launch.cpp
     loops.cpp
     paths.cpp
+    warp_places.cpp
+    watchdog.cpp
     worker.cpp
     worker_pool.cpp
     ops/collectives.cpp

@@ -65,6 +65,7 @@ struct Context {
   const Code& code;
   /// By the warp's number.
   const std::vector<ThreadIndices>& thread_indices;
+  LiveProgress& progress;
   /// All, and those with each of the Interests.
   Observers observers;
   Observers global_observers;

@@ -54,6 +54,7 @@ Context Grid::add_worker() {
   Context context{.launch = launch_,
                   .code = code,
                   .thread_indices = thread_indices_,
+                  .progress = control_.progress,
                   .sites = AccessSites(code.site_count),
                   .printed_bytes = printed_bytes_,
                   .wide_access = wide_access_,
@@ -141,7 +142,7 @@ void Grid::add_to_deadlock(const Block& block, bool of_all) {
   all_deadlocked_ = all_deadlocked_ || of_all;
   stopping_block_ = std::min<uint64_t>(stopping_block_, block.state().index);
   stopped_ = true;
-  (deadlock_ ? *deadlock_ : deadlock_.emplace()).add(launch_, block);
+  (deadlock_ ? *deadlock_ : deadlock_.emplace()).add(launch_, block.state().index, block.warps());
 }
 
 Outcome Grid::outcome() {
@@ -164,8 +165,7 @@ Outcome Grid::outcome() {
     const uint64_t not_started =
         (clusters_ - std::min<uint64_t>(clusters_, next_cluster_)) * launch_.cluster_blocks();
     outcome.ending = Ending::Deadlock;
-    outcome.diagnostics.push_back(
-        deadlock_->diagnostic(launch_, all_deadlocked_ ? not_started : 0));
+    outcome.diagnostics.push_back(deadlock_->deadlock(launch_, all_deadlocked_ ? not_started : 0));
   } else if (control_.cancelled) {
     outcome.ending = Ending::Cancelled;
   }

@@ -8,8 +8,10 @@
 #include <optional>
 #include <vector>
 
+#include "sim/exec/block.h"
 #include "sim/exec/context.h"
-#include "sim/exec/deadlock.h"
+#include "sim/exec/warp_places.h"
+#include "sim/exec/watchdog.h"
 
 namespace warpsim::exec {
 
@@ -41,9 +43,7 @@ class Grid {
   }
   Watchdog& watchdog() { return watchdog_; }
 
-  void count_finished(uint64_t blocks) {
-    control_.blocks_done.fetch_add(blocks, std::memory_order_relaxed);
-  }
+  void count_finished(uint64_t blocks) { control_.progress.count_blocks(blocks); }
   /// Takes what the block has printed.
   void collect_output(BlockState& block);
   /// Takes what a worker has gathered, at its end.
@@ -92,7 +92,7 @@ class Grid {
   uint64_t faulting_block_ = 0;
   /// The lowest that faulted or deadlocked.
   std::atomic<uint64_t> stopping_block_ = ~uint64_t{0};
-  std::optional<WaitingPlaces> deadlock_;
+  std::optional<WarpPlaces> deadlock_;
 };
 
 }  // namespace warpsim::exec

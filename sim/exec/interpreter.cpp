@@ -4,6 +4,7 @@
 
 #include "sim/exec/ops/collectives.h"
 #include "sim/exec/ops/system_calls.h"
+#include "sim/exec/warp_places.h"
 
 namespace warpsim::exec {
 namespace {
@@ -297,6 +298,12 @@ class Turn {
   Warp& warp_;
 };
 
+[[gnu::cold]] void show_places(const Context& context, std::span<const Warp> warps) {
+  WarpPlaces places;
+  places.add(context.launch, context.block->index, warps);
+  context.progress.give_places(places.sightings());
+}
+
 template <bool kObserved>
 bool give_turns(Context& context, std::span<Warp> warps, Barriers& barriers) {
   bool long_turn = false;
@@ -304,6 +311,9 @@ bool give_turns(Context& context, std::span<Warp> warps, Barriers& barriers) {
     if (warp.can_run()) {
       Turn<kObserved>(context, warp).run();
       long_turn |= warp.is_ready();
+      if (context.progress.wants_places() && warp.live.any()) [[unlikely]] {
+        show_places(context, warps);
+      }
       barriers.update(context, warp, warps);
     }
   }

@@ -13,6 +13,7 @@
 
 #include "shared/diagnostic.h"
 #include "shared/launch_shape.h"
+#include "shared/live_progress.h"
 #include "sim/events/counter.h"
 #include "sim/events/observer.h"
 #include "sim/exec/device_calls.h"
@@ -47,7 +48,7 @@ struct Machine {
 
 /// The line between a running launch and other threads.
 struct LaunchControl {
-  std::atomic<uint64_t> blocks_done = 0;
+  LiveProgress progress;
   /// Set it to end the launch early.
   std::atomic<bool> cancelled = false;
   /// While it is set, no other launch runs. Only `others_can_act` may clear it during the launch.

@@ -42,6 +42,7 @@ class ReadyPaths {
 
   /// It stays among them while it runs, since it mostly is the only one, and ready again at once.
   Path& next() { return paths_.back(); }
+  const Path& next() const { return paths_.back(); }
 
   Path take_next() {
     const Path next = paths_.back();

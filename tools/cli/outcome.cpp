@@ -66,6 +66,7 @@ std::optional<Diagnostic> explain_ending(const Ending& ending, const RunOptions&
   for (const LaunchProgress& launch : unfinished) {
     note.cause += fmt::format(" {} was running, with {} of {} done.", launch.kernel,
                               with_separators(launch.blocks_done), counted(launch.blocks, "block"));
+    note.related.insert(note.related.end(), launch.places.begin(), launch.places.end());
   }
   note.remedy = "The profile has the launches that had ended by then.";
   return note;
@@ -121,6 +122,7 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
   backend.complete(profile, folder.path());
   if (const auto note = explain_ending(ending, options, launches_in_progress(folder.path()))) {
     profile.add(*note);
+    profile.load_sources();
   } else if (profile.launches.empty() && profile.failures.empty() &&
              (profile.findings.empty() || !run.unchosen_kernels.empty())) {
     profile.add(explain_no_launch(options.settings.selection, run.unchosen_kernels));

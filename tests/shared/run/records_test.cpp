@@ -208,7 +208,8 @@ TEST_CASE("many launches with one bug take a few bytes each, and make one findin
 TEST_CASE("a launch's progress is published for as long as it runs") {
   const TemporaryFolder folder;
   Recorder recorder({.folder = folder.path()});
-  const std::atomic<uint64_t> done = 25;
+  LiveProgress done;
+  done.count_blocks(25);
   {
     const Recorder::Watch watch = recorder.watch("long", 100, done);
     while (launches_in_progress(folder.path()).empty()) {

@@ -1,17 +1,11 @@
-// Decides that a launch can never end, and says where its warps wait.
+// Decides that a launch can never end.
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <functional>
-#include <map>
 #include <mutex>
 #include <set>
-#include <string>
 #include <thread>
-#include <tuple>
-
-#include "sim/exec/block.h"
 
 namespace warpsim::exec {
 
@@ -43,30 +37,6 @@ class Watchdog {
   std::set<std::thread::id> given_up_;
   bool polled_host_memory_ = false;
   Clock::time_point last_hope_;
-};
-
-/// The places where the warps of a deadlock wait.
-class WaitingPlaces {
- public:
-  void add(const Launch& launch, const Block& block);
-
-  /// `blocks_not_started` is how many found no room on the GPU.
-  Diagnostic diagnostic(const Launch& launch, uint64_t blocks_not_started) const;
-
- private:
-  enum class Wait : uint8_t { Polling, Collective, Barrier };
-
-  struct Place {
-    SourceLocation location;
-    uint64_t warps = 0;
-    /// The first of them.
-    events::WarpId warp;
-    LaneMask lanes;
-  };
-
-  void add(const Launch& launch, events::WarpId warp, Wait wait, std::span<const Path> paths);
-
-  std::map<std::tuple<Wait, std::string, uint32_t>, Place> places_;
 };
 
 }  // namespace warpsim::exec

@@ -1,0 +1,44 @@
+#include "sim/exec/watchdog.h"
+
+#include <utility>
+
+namespace warpsim::exec {
+namespace {
+
+/// How long all warps must poll in vain. A host thread that warpsim cannot see may still launch the
+/// kernel that they wait for, and it can write pinned or managed memory without any call at all.
+constexpr std::chrono::seconds kPatience{1};
+constexpr std::chrono::seconds kPatienceWithHost{15};
+
+}  // namespace
+
+void Watchdog::hope() {
+  last_hope_ = Clock::now();
+  given_up_.clear();
+}
+
+void Watchdog::count_worker(int change) {
+  const std::lock_guard lock(mutex_);
+  workers_ += change;
+  hope();
+}
+
+void Watchdog::count_busy(int change) {
+  const std::lock_guard lock(mutex_);
+  busy_workers_ += change;
+  hope();
+}
+
+bool Watchdog::is_deadlock(bool polled_host_memory) {
+  const bool others_can_act = others_can_act_ && others_can_act_();
+  const std::lock_guard lock(mutex_);
+  polled_host_memory_ |= polled_host_memory;
+  if (busy_workers_ > 0 || others_can_act) {
+    hope();
+  } else if (Clock::now() - last_hope_ > (polled_host_memory_ ? kPatienceWithHost : kPatience)) {
+    given_up_.insert(std::this_thread::get_id());
+  }
+  return std::cmp_equal(given_up_.size(), workers_);
+}
+
+}  // namespace warpsim::exec
