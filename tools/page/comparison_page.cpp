@@ -8,6 +8,7 @@
 #include "tools/page/chart_data.h"
 #include "tools/page/html.h"
 #include "tools/report/comparison_parts.h"
+#include "tools/report/words.h"
 
 namespace warpsim::page {
 namespace {
@@ -21,7 +22,7 @@ Json or_null(const std::optional<double>& value) { return value ? Json(*value) :
 
 Json pair_json(const analysis::Comparison& comparison, const analysis::LaunchComparison& launch) {
   const LaunchRecord& record = comparison.left.launches[launch.left];
-  Json json = {{"name", record.kernel + " " + parts::shape_text(record)},
+  Json json = {{"name", record.kernel + " " + report::shape_text(record.shape)},
                {"mismatch", launch.mismatches()},
                {"reasons", Json::array()},
                {"rows", Json::array()}};
@@ -72,7 +73,7 @@ Json unpaired_json(const Profile& profile, const std::vector<size_t>& indices) {
   std::map<std::string, size_t> counts;
   for (const size_t index : indices) {
     const LaunchRecord& launch = profile.launches[index];
-    const std::string name = fmt::format("{} {}", launch.kernel, parts::shape_text(launch));
+    const std::string name = fmt::format("{} {}", launch.kernel, report::shape_text(launch.shape));
     if (counts.size() < kMostPairs || counts.contains(name)) {
       ++counts[name];
     }

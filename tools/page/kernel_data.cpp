@@ -88,9 +88,8 @@ std::vector<std::string> cautions_on(const report::AdvisedKernel& kernel) {
   const KernelSummary& summary = kernel.summary;
   std::vector<std::string> cautions;
   if (summary.unfinished_launches != 0) {
-    cautions.push_back(
-        fmt::format("{} did not finish, so the counts are those so far.",
-                    report::counted_as(summary.unfinished_launches, "launch", "launches")));
+    cautions.push_back(fmt::format("{} did not finish, so the counts are those so far.",
+                                   report::launches_text(summary.unfinished_launches)));
   }
   if (summary.sampled_blocks != 0) {
     cautions.push_back(fmt::format("Sampled: {} of {} ran, and the counts are scaled up from them.",
@@ -98,10 +97,9 @@ std::vector<std::string> cautions_on(const report::AdvisedKernel& kernel) {
                                    counted(summary.represented_blocks, "block")));
   }
   if (summary.grids_vary || summary.blocks_vary) {
-    cautions.push_back(
-        fmt::format("The launches have many shapes. The source and the pictures show the largest, "
-                    "<<<{}, {}>>>.",
-                    extent_text(summary.shape.grid), extent_text(summary.shape.block)));
+    cautions.push_back(fmt::format(
+        "The launches have many shapes. The source and the pictures show the largest, {}.",
+        report::shape_text(summary.shape)));
   } else if (summary.launches_differ) {
     cautions.emplace_back(
         "The launches are not all alike. --launch-skip N --launch-count 1 shows one by itself.");

@@ -7,7 +7,6 @@
 
 #include "shared/bits.h"
 #include "shared/text.h"
-#include "tools/report/views.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "shared/text.h"
 #include "tools/report/views.h"
@@ -16,18 +15,15 @@ constexpr size_t kMostMisses = 10;
 
 /// With more decimals than elsewhere, since 4.02 misses a budget that 4.0 meets.
 std::string value_text(const std::optional<double>& value) {
-  constexpr double kLargestWhole = 0x1p63;
   if (!value) {
     return "infinite";
   }
-  if (*value >= 0 && *value < kLargestWhole && *value == std::floor(*value)) {
-    return with_separators(static_cast<uint64_t>(*value));
+  if (const std::optional<std::string> count = count_text(*value)) {
+    return *count;
   }
   const std::string brief = fmt::format("{:.6g}", *value);
   return brief.find('.') == std::string::npos ? fmt::format("{}", *value) : brief;
 }
-
-std::string launches_text(uint64_t count) { return counted_as(count, "launch", "launches"); }
 
 std::string scope_of(const BudgetResult& budget) {
   std::string text = launches_text(budget.launches);

@@ -6,6 +6,7 @@
 #include "shared/text.h"
 #include "tools/report/check_views.h"
 #include "tools/report/views.h"
+#include "tools/report/words.h"
 
 namespace warpsim::report {
 
@@ -28,11 +29,9 @@ std::string render_findings(const Profile& profile, size_t left_out, const Style
   for (const auto& [kind, count] : by_kind) {
     parts.push_back(fmt::format("{} {}", count, name_of(kind)));
   }
-  const size_t launches = profile.launches.size();
-  std::string text =
-      fmt::format("{} in {} {}{}.", total == 0 ? "no finding" : counted(total, "finding"),
-                  with_separators(launches), launches == 1 ? "launch" : "launches",
-                  total == 0 ? "" : ": " + listed(parts, "and"));
+  std::string text = fmt::format(
+      "{} in {}{}.", total == 0 ? "no finding" : counted(total, "finding"),
+      launches_text(profile.launches.size()), total == 0 ? "" : ": " + listed(parts, "and"));
   if (left_out != 0) {
     text += fmt::format(" Waived or not asked for: {}.", with_separators(left_out));
   }

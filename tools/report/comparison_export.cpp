@@ -8,6 +8,7 @@
 #include "shared/profile/json.h"
 #include "tools/report/comparison_views.h"
 #include "tools/report/table.h"
+#include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
@@ -30,9 +31,7 @@ std::string plain_number(const std::optional<double>& value) {
 }
 
 Json json_number(double value) {
-  constexpr double kLargestWhole = 0x1p63;
-  const bool whole = value == std::floor(value) && std::abs(value) < kLargestWhole;
-  return whole ? Json(static_cast<int64_t>(value)) : Json(value);
+  return is_whole(value) ? Json(static_cast<int64_t>(value)) : Json(value);
 }
 
 Json identity_of(const LaunchRecord& launch) {
@@ -106,7 +105,7 @@ Json side_json(const Profile& profile, const std::vector<size_t>& left_over) {
     unpaired.push_back(identity_of(profile.launches[index]));
     unpaired.back()["launch"] = index;
   }
-  return {{"source", profile.source == ProfileSource::Simulated ? "simulated" : "measured"},
+  return {{"source", source_text(profile.source)},
           {"device", profile.device},
           {"unpaired", unpaired},
           {"budgets", profile.budgets},

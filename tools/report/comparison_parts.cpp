@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "shared/text.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {
@@ -38,13 +37,6 @@ std::string_view explanation_of(CaveatReason reason) {
 
 namespace comparison_parts {
 
-std::string launches_text(size_t count) { return counted_as(count, "launch", "launches"); }
-
-std::string shape_text(const LaunchRecord& launch) {
-  return fmt::format("<<<{}, {}>>>", extent_text(launch.shape.grid),
-                     extent_text(launch.shape.block));
-}
-
 std::string value_text(Metric metric, const std::optional<double>& value) {
   if (!value) {
     return "-";
@@ -52,12 +44,10 @@ std::string value_text(Metric metric, const std::optional<double>& value) {
   if (info_of(metric).unit == "%") {
     return fmt::format("{:.4g}%", *value);
   }
-  constexpr double kLargestWhole = 0x1p63;
   // A count that an export gave in a scaled unit comes back with decimals that mean nothing.
   const double shown =
       info_of(metric).combination == Combination::Sum ? std::round(*value) : *value;
-  const bool whole = shown >= 0 && shown < kLargestWhole && shown == std::floor(shown);
-  return whole ? with_separators(static_cast<uint64_t>(shown)) : ratio(*value);
+  return count_text(shown).value_or(ratio(*value));
 }
 
 std::string difference_text(double percent) {

@@ -17,8 +17,6 @@ inline constexpr size_t kIndent = 2;
 inline constexpr size_t kMostRows = 40;
 inline constexpr size_t kLongestName = 160;
 
-std::string launches_text(size_t count);
-std::string shape_text(const LaunchRecord& launch);
 std::string value_text(Metric metric, const std::optional<double>& value);
 std::string difference_text(double percent);
 

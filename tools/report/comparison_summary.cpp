@@ -6,6 +6,7 @@
 
 #include "shared/text.h"
 #include "tools/report/comparison_parts.h"
+#include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
@@ -69,9 +70,8 @@ class Summarizer {
   }
 
   std::string origin(const Profile& profile, const std::string& side) const {
-    const char* source = profile.source == ProfileSource::Simulated ? "simulated" : "measured";
-    return fmt::format("{}{} on {}", is_prediction() ? "" : side + ": ", source,
-                       card_text(profile.device));
+    return fmt::format("{}{} on {}", is_prediction() ? "" : side + ": ",
+                       source_text(profile.source), card_text(profile.device));
   }
 
   void warn(std::string text) { warnings_.push_back(std::move(text)); }

@@ -108,7 +108,7 @@ class LaunchTables {
     page_.gap();
     page_.prose(0, 2 * kIndent,
                 {{short_kernel_name(record.kernel, kLongestName), Ink::Bold},
-                 {fmt::format(" {}, launch {}", shape_text(record), launch.left)}});
+                 {fmt::format(" {}, launch {}", shape_text(record.shape), launch.left)}});
     Table table({{"class"},
                  {"metric"},
                  {sides_[0], Number},

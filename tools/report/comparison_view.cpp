@@ -86,7 +86,7 @@ class ComparisonView {
     for (const size_t index : indices) {
       const LaunchRecord& launch = profile.launches[index];
       const std::string name =
-          short_kernel_name(launch.kernel, kLongestName) + " " + shape_text(launch);
+          short_kernel_name(launch.kernel, kLongestName) + " " + shape_text(launch.shape);
       if (++counts[name] == 1) {
         names.push_back(name);
       }

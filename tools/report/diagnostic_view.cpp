@@ -8,6 +8,7 @@
 
 #include "shared/text.h"
 #include "tools/report/views.h"
+#include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
@@ -79,11 +80,7 @@ std::string circumstances_of(const Diagnostic& diagnostic) {
                         position_text(diagnostic.thread->thread),
                         position_text(diagnostic.thread->block));
   }
-  if (!text.empty()) {
-    text = text.substr(2) + '.';
-    text[0] = text[0] >= 'a' ? static_cast<char>(text[0] - 'a' + 'A') : text[0];
-  }
-  return text;
+  return text.empty() ? text : capitalized(text.substr(2)) + '.';
 }
 
 std::string source_line(const Profile& profile, const SourceLocation& location) {

@@ -30,7 +30,7 @@ constexpr size_t kLongestName = 160;
 void put_title(Page& page, const KernelSummary& summary) {
   std::string rest = " " + shape_of(summary);
   if (summary.launches > 1) {
-    rest += fmt::format(", {} together", counted_as(summary.launches, "launch", "launches"));
+    rest += fmt::format(", {} together", launches_text(summary.launches));
   }
   if (summary.launches_differ) {
     rest += ", not all alike";
@@ -57,8 +57,7 @@ void put_advice(Page& page, const AdvisedKernel& kernel, const Profile& profile)
     shown = advice.location;
     const size_t indent = advice.location.known() ? 2 * kIndent : kIndent;
     const AdviceText text = text_of(advice, kernel.summary);
-    std::string name(name_of(advice.problem));
-    name[0] = static_cast<char>(name[0] - 'a' + 'A');
+    const std::string name = capitalized(name_of(advice.problem));
     page.prose(indent, indent, {{name + ": ", Ink::Warning}, {text.pattern}});
     if (std::ranges::count(remedies, text.remedy) == 0) {
       page.prose(indent, text.remedy);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "shared/text.h"
 #include "tools/learn/excerpt.h"
 #include "tools/learn/quantities.h"
 #include "tools/learn/schedule.h"
@@ -25,13 +24,7 @@ constexpr size_t kCodeIndent = 4;
 constexpr unsigned kMostColumns = 88;
 
 std::string number_text(double value) {
-  constexpr double kLeastSeparated = 1e3;
-  constexpr double kMostSeparated = 1e18;
-  if (!std::isfinite(value)) {
-    return "?";
-  }
-  return value >= kLeastSeparated && value < kMostSeparated ? with_separators(std::llround(value))
-                                                            : ratio(value);
+  return std::isfinite(value) ? large_number_text(value).value_or(ratio(value)) : "?";
 }
 
 class LessonWriter {

@@ -81,12 +81,11 @@ void put_heading(Page& page, const Profile& profile) {
   for (const LaunchRecord& launch : profile.launches) {
     names.insert(launch.mangled_name);
   }
-  page.prose(
-      0, 2,
-      {{"warpsim: ", Ink::Bold},
-       {fmt::format("{} of {} on {}, {}", counted_as(profile.launches.size(), "launch", "launches"),
-                    counted(names.size(), "kernel"), profile.device.name,
-                    profile.source == ProfileSource::Simulated ? "simulated" : "measured")}});
+  page.prose(0, 2,
+             {{"warpsim: ", Ink::Bold},
+              {fmt::format("{} of {} on {}, {}", launches_text(profile.launches.size()),
+                           counted(names.size(), "kernel"), profile.device.name,
+                           source_text(profile.source))}});
 }
 
 /// Without its source, any program may.

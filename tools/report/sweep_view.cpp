@@ -10,7 +10,6 @@
 #include "tools/report/kernel_name.h"
 #include "tools/report/sweep_views.h"
 #include "tools/report/table.h"
-#include "tools/report/time_words.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 #include "tools/sweep/columns.h"

@@ -1,7 +1,6 @@
 // What the views of a sweep say alike: its rows, their numbers and marks, and the notes.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <set>
 
 #include "shared/text.h"
@@ -60,15 +59,10 @@ std::optional<double> first_value(const std::vector<SweepRow>& rows, const sweep
 }
 
 std::string figure_text(double value, sweep::Unit unit) {
-  constexpr double kNeedsNoDecimals = 1000;
-  constexpr double kLargestWhole = 1e18;
   if (unit != sweep::Unit::Plain) {
     return unit == sweep::Unit::Percent ? percent(value) : duration(value);
   }
-  if (value >= kNeedsNoDecimals && value < kLargestWhole) {
-    return with_separators(static_cast<uint64_t>(std::llround(value)));
-  }
-  return fmt::format("{:.4g}", value);
+  return large_number_text(value).value_or(fmt::format("{:.4g}", value));
 }
 
 std::string marks_of(const SweepRow& row) {

@@ -9,9 +9,6 @@
 
 namespace warpsim::report {
 
-/// Stands before a number that is an estimate, and after the title of a column of them.
-inline constexpr std::string_view kEstimateMark = "~";
-
 /// "memory bound".
 std::string verdict_name(const TimeEstimate& estimate);
 /// The verdict with its limit, and the runner-up.

@@ -128,8 +128,7 @@ std::optional<Diagnostic> timeline_note(const Profile& profile) {
     return std::nullopt;
   }
   return Diagnostic{
-      .cause = fmt::format("The timeline lacks {} without a start time.",
-                           counted_as(untimed, "launch", "launches")),
+      .cause = fmt::format("The timeline lacks {} without a start time.", launches_text(untimed)),
       .remedy = profile.source == ProfileSource::Measured
                     ? "Reading counters replays a launch. `warpsim measure --profile off` times "
                       "them as they run."

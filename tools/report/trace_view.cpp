@@ -299,10 +299,10 @@ void put_heading(Page& page, const Profile& profile) {
   const auto lanes = static_cast<unsigned>(std::min<uint64_t>(
       kWarpSize, launch.shape.block.volume() - uint64_t{place.warp} * kWarpSize));
   const ThreadId first = thread_of(launch.shape, place, 0);
-  page.prose(0, 2,
-             {{launch.kernel, Ink::Bold},
-              {fmt::format(" <<<{}, {}>>> on {}, simulated", extent_text(launch.shape.grid),
-                           extent_text(launch.shape.block), profile.device.name)}});
+  page.prose(
+      0, 2,
+      {{launch.kernel, Ink::Bold},
+       {fmt::format(" {} on {}, simulated", shape_text(launch.shape), profile.device.name)}});
   page.prose(0, 2,
              {{fmt::format("Warp {} of block {}: threads {} to {}. # is a lane that runs, and . "
                            "one that does not.",

@@ -12,9 +12,6 @@
 
 namespace warpsim::report {
 
-/// Follows a number that is PTX-level.
-inline constexpr std::string_view kPtxMark = "*";
-
 struct AdvisedKernel {
   analysis::KernelSummary summary;
   std::vector<analysis::Advice> advice;

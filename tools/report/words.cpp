@@ -13,6 +13,8 @@ std::string counted_as(uint64_t number, std::string_view one, std::string_view m
   return fmt::format("{} {}", with_separators(number), number == 1 ? one : many);
 }
 
+std::string launches_text(uint64_t count) { return counted_as(count, "launch", "launches"); }
+
 std::string ratio(double part, double whole) {
   std::string text = fmt::format("{:.1f}", whole == 0 ? 0 : part / whole);
   if (text.ends_with(".0")) {
@@ -36,6 +38,39 @@ std::string duration(double nanoseconds) {
     value /= kStep;
   }
   return ratio(value) + " s";
+}
+
+bool is_whole(double value) {
+  constexpr double kBeyondInt64 = 0x1p63;
+  return value == std::floor(value) && std::abs(value) < kBeyondInt64;
+}
+
+std::optional<std::string> count_text(double value) {
+  if (value < 0 || !is_whole(value)) {
+    return std::nullopt;
+  }
+  return with_separators(static_cast<uint64_t>(value));
+}
+
+std::optional<std::string> large_number_text(double value) {
+  constexpr double kNeedsNoDecimals = 1000;
+  return value >= kNeedsNoDecimals ? count_text(std::round(value)) : std::nullopt;
+}
+
+std::string shape_text(const LaunchShape& shape) {
+  return fmt::format("<<<{}, {}>>>", extent_text(shape.grid), extent_text(shape.block));
+}
+
+std::string_view source_text(ProfileSource source) {
+  return source == ProfileSource::Simulated ? "simulated" : "measured";
+}
+
+std::string capitalized(std::string_view text) {
+  std::string result(text);
+  if (!result.empty() && result[0] >= 'a' && result[0] <= 'z') {
+    result[0] = static_cast<char>(result[0] - 'a' + 'A');
+  }
+  return result;
 }
 
 }  // namespace warpsim::report

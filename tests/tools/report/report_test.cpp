@@ -313,5 +313,15 @@ TEST_CASE("Numbers are rounded without hiding a difference from all or none") {
   CHECK(ratio(40, 10) == "4");
 }
 
+TEST_CASE("Only a whole number that fits 64 bits is written as a count") {
+  CHECK(count_text(16384) == "16,384");
+  CHECK(count_text(0x1p62) == "4,611,686,018,427,387,904");
+  CHECK(!count_text(0x1p63));
+  CHECK(!count_text(2.5));
+  CHECK(!count_text(-1));
+  CHECK(large_number_text(16383.7) == "16,384");
+  CHECK(!large_number_text(999.7));
+}
+
 }  // namespace
 }  // namespace warpsim::report
