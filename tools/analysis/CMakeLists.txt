@@ -16,6 +16,7 @@ warpsim_part(analysis
     profiled_gpu.cpp
     saving.cpp
     selects.cpp
+    source_lines.cpp
     timeline.cpp
     trace_rows.cpp
     waivers.cpp

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "shared/text.h"
+#include "tools/analysis/source_lines.h"
 
 namespace warpsim::analysis {
 namespace {
@@ -44,20 +45,12 @@ Comment read_comment(std::string text) {
 }
 
 std::optional<Comment> comment_at(const Profile& profile, const SourceLocation& place) {
-  const auto source = profile.sources.find(place.file);
-  if (source == profile.sources.end()) {
-    return std::nullopt;
-  }
-  std::istringstream lines(source->second);
-  std::string line;
-  for (uint32_t number = 0; number < place.line; ++number) {
-    std::getline(lines, line);
-  }
+  const std::string_view line = line_at(profile, place);
   const size_t mark = line.find(kWaiverMark);
-  if (mark == std::string::npos) {
+  if (mark == std::string_view::npos) {
     return std::nullopt;
   }
-  return read_comment(line.substr(mark + kWaiverMark.size()));
+  return read_comment(std::string(line.substr(mark + kWaiverMark.size())));
 }
 
 Diagnostic note_of_slip(const SourceLocation& place, const std::string& word) {

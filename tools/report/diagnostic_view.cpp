@@ -7,26 +7,19 @@
 #include <climits>
 
 #include "shared/text.h"
+#include "tools/analysis/source_lines.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
 
+using analysis::take_line;
+
 constexpr size_t kIndent = 2;
 constexpr size_t kQuoteIndent = 4;
 /// Generated code can have lines of any length.
 constexpr size_t kLongestSourceLine = 240;
-
-/// Cuts the first line off `text`, and returns it without its ending.
-std::string_view take_line(std::string_view& text) {
-  std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  if (line.ends_with('\r')) {
-    line.remove_suffix(1);
-  }
-  return line;
-}
 
 std::string_view from_working_folder(std::string_view path) {
   std::array<char, PATH_MAX> buffer{};
@@ -84,19 +77,7 @@ std::string circumstances_of(const Diagnostic& diagnostic) {
 }
 
 std::string source_line(const Profile& profile, const SourceLocation& location) {
-  const auto found = profile.sources.find(location.file);
-  if (found == profile.sources.end()) {
-    return {};
-  }
-  std::string_view rest = found->second;
-  std::string_view line;
-  for (uint32_t number = 0; number < location.line; ++number) {
-    if (rest.empty()) {
-      return {};
-    }
-    line = take_line(rest);
-  }
-  return shortened(trimmed(line), kLongestSourceLine);
+  return shortened(trimmed(analysis::line_at(profile, location)), kLongestSourceLine);
 }
 
 void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile) {

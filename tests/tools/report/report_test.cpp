@@ -4,6 +4,7 @@
 
 #include "tests/support/catch.h"
 #include "tools/analysis/advice.h"
+#include "tools/analysis/waivers.h"
 #include "tools/report/page.h"
 #include "tools/report/terminal.h"
 #include "tools/report/words.h"
@@ -321,6 +322,16 @@ TEST_CASE("Only a whole number that fits 64 bits is written as a count") {
   CHECK(!count_text(-1));
   CHECK(large_number_text(16383.7) == "16,384");
   CHECK(!large_number_text(999.7));
+}
+
+TEST_CASE("A waiver on a file's last line does not reach lines beyond the file") {
+  Profile profile{.sources = {{"k.cu", "one;\ntwo;  // warpsim-ignore"}}};
+  for (const uint32_t line : {2, 3}) {
+    profile.findings.push_back({.kind = DiagnosticKind::Race, .location = {"k.cu", line}});
+  }
+  CHECK(analysis::filter_findings(profile, {}) == 1);
+  REQUIRE(profile.findings.size() == 1);
+  CHECK(profile.findings.front().location.line == 3);
 }
 
 }  // namespace

@@ -1,0 +1,32 @@
+#include "tools/analysis/source_lines.h"
+
+#include <algorithm>
+
+namespace warpsim::analysis {
+
+std::string_view take_line(std::string_view& text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  if (line.ends_with('\r')) {
+    line.remove_suffix(1);
+  }
+  return line;
+}
+
+std::string_view line_at(const Profile& profile, const SourceLocation& place) {
+  const auto source = profile.sources.find(place.file);
+  if (source == profile.sources.end()) {
+    return {};
+  }
+  std::string_view rest = source->second;
+  std::string_view line;
+  for (uint32_t number = 0; number < place.line; ++number) {
+    if (rest.empty()) {
+      return {};
+    }
+    line = take_line(rest);
+  }
+  return line;
+}
+
+}  // namespace warpsim::analysis
