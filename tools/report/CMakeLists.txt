@@ -22,6 +22,7 @@ warpsim_part(report
     lesson_view_timeline.cpp
     occupancy_view.cpp
     page.cpp
+    places.cpp
     run_report.cpp
     sarif.cpp
     sweep_csv.cpp

@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "shared/text.h"
+#include "tools/report/places.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
 
-constexpr size_t kIndent = 2;
 constexpr size_t kMostMisses = 10;
 
 /// With more decimals than elsewhere, since 4.02 misses a budget that 4.0 meets.

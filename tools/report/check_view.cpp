@@ -43,7 +43,7 @@ std::string render_findings(const Profile& profile, size_t left_out, const Style
         fmt::format(" The check is incomplete, as {} did not run to its end.", cut_short->kernel);
   }
   page.gap();
-  page.prose(0, 2, {{"warpsim check: ", Ink::Bold}, {text}});
+  page.prose(0, kIndent, {{"warpsim check: ", Ink::Bold}, {text}});
   return page.text();
 }
 

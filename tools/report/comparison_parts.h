@@ -13,7 +13,6 @@ namespace warpsim::report::comparison_parts {
 
 using Launches = std::vector<const analysis::LaunchComparison*>;
 
-inline constexpr size_t kIndent = 2;
 inline constexpr size_t kMostRows = 40;
 inline constexpr size_t kLongestName = 160;
 

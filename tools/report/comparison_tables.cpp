@@ -9,8 +9,8 @@
 #include "shared/text.h"
 #include "tools/report/comparison_parts.h"
 #include "tools/report/kernel_name.h"
+#include "tools/report/places.h"
 #include "tools/report/table.h"
-#include "tools/report/views.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report::comparison_parts {

@@ -51,9 +51,9 @@ struct Fact {
 
 void put_section(Page& page, std::string_view title, std::initializer_list<Fact> facts) {
   page.gap();
-  page.line(2, {{title, Ink::Bold}});
+  page.line(kIndent, {{title, Ink::Bold}});
   for (const Fact& fact : facts) {
-    page.line(4, {{padded(fact.label, kLabelColumns)}, {fact.value}});
+    page.line(2 * kIndent, {{padded(fact.label, kLabelColumns)}, {fact.value}});
   }
 }
 
@@ -149,14 +149,15 @@ std::string render_devices(std::span<const Gpu> gpus, const Style& style) {
 std::string render_device(const Gpu& gpu, const Style& style) {
   Page page(style);
   page.line(0, {{gpu.name, Ink::Bold}, {fmt::format(" ({})", gpu.id)}});
-  page.prose(2, gpu.checked_on_hardware ? "Checked against the hardware."
-                                        : "Not checked against the hardware.");
-  page.prose(2, gpu.calibrated
-                    ? "The rates behind its estimates of time were measured on such a card."
-                    : "The rates behind its estimates of time are scaled from another card's, and "
-                      "not measured. `warpsim calibrate` measures them.");
+  page.prose(kIndent, gpu.checked_on_hardware ? "Checked against the hardware."
+                                              : "Not checked against the hardware.");
+  page.prose(kIndent,
+             gpu.calibrated
+                 ? "The rates behind its estimates of time were measured on such a card."
+                 : "The rates behind its estimates of time are scaled from another card's, and "
+                   "not measured. `warpsim calibrate` measures them.");
   for (const Diagnostic& caution : gpu::cautions_for(gpu)) {
-    page.prose(2, caution.cause, Ink::Warning);
+    page.prose(kIndent, caution.cause, Ink::Warning);
   }
   put_card(page, gpu);
   put_limits(page, gpu.architecture);

@@ -1,4 +1,4 @@
-// Lays out one diagnostic, in the form that compilers use and editors follow.
+// Lays out diagnostics, in the form that compilers use and editors follow.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,6 +8,7 @@
 
 #include "shared/text.h"
 #include "tools/analysis/source_lines.h"
+#include "tools/report/places.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
@@ -16,10 +17,8 @@ namespace {
 
 using analysis::take_line;
 
-constexpr size_t kIndent = 2;
 constexpr size_t kQuoteIndent = 4;
-/// Generated code can have lines of any length.
-constexpr size_t kLongestSourceLine = 240;
+constexpr size_t kMostDiagnostics = 20;
 
 std::string_view from_working_folder(std::string_view path) {
   std::array<char, PATH_MAX> buffer{};
@@ -76,10 +75,6 @@ std::string circumstances_of(const Diagnostic& diagnostic) {
   return text.empty() ? text : capitalized(text.substr(2)) + '.';
 }
 
-std::string source_line(const Profile& profile, const SourceLocation& location) {
-  return shortened(trimmed(analysis::line_at(profile, location)), kLongestSourceLine);
-}
-
 void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& profile) {
   constexpr Span kNote{"note: ", Ink::Place};
   constexpr Span kError{"error: ", Ink::Error};
@@ -94,6 +89,20 @@ void put_diagnostic(Page& page, const Diagnostic& diagnostic, const Profile& pro
   for (const Diagnostic::Related& related : diagnostic.related) {
     put_text(page, 0, {prefix_of(related.location), Ink::Bold}, kNote, related.text);
     put_source(page, profile, related.location);
+  }
+}
+
+void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
+                     const Profile& profile) {
+  const size_t shown = std::min(diagnostics.size(), kMostDiagnostics);
+  for (const Diagnostic& diagnostic : std::span(diagnostics).first(shown)) {
+    page.gap();
+    put_diagnostic(page, diagnostic, profile);
+  }
+  if (shown < diagnostics.size()) {
+    page.gap();
+    page.prose(0, fmt::format("And {} more, which --json FILE lists.",
+                              with_separators(diagnostics.size() - shown)));
   }
 }
 

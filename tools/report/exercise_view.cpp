@@ -11,7 +11,6 @@ namespace {
 
 using learn::Grade;
 
-constexpr size_t kIndent = 2;
 constexpr size_t kCommandIndent = 4;
 
 void put_command(Page& page, const std::string& introduction, const std::string& command) {

@@ -7,7 +7,7 @@
 
 #include "shared/text.h"
 #include "shared/warp.h"
-#include "tools/report/views.h"
+#include "tools/report/places.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {

@@ -7,7 +7,6 @@
 namespace warpsim::report {
 namespace {
 
-constexpr size_t kIndent = 2;
 constexpr size_t kTermColumns = 12;
 
 void put_term(Page& page, std::string_view term, std::string_view meaning) {

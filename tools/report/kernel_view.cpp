@@ -5,12 +5,12 @@
 #include <array>
 #include <set>
 
-#include "shared/files.h"
 #include "shared/text.h"
 #include "tools/analysis/selects.h"
 #include "tools/report/advice_text.h"
 #include "tools/report/kernel_facts.h"
 #include "tools/report/kernel_name.h"
+#include "tools/report/places.h"
 #include "tools/report/time_words.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
@@ -21,7 +21,6 @@ namespace {
 using analysis::Advice;
 using analysis::KernelSummary;
 
-constexpr size_t kIndent = 2;
 constexpr size_t kLabelColumns = 16;
 constexpr size_t kMostAdvice = 3;
 /// Templates give names that fill a screen.
@@ -143,10 +142,6 @@ void put_table_notes(Page& page, const AdvisedKernel& kernel) {
 
 }  // namespace
 
-std::string short_place(const SourceLocation& location) {
-  return fmt::format("{}:{}", file_name(location.file), location.line);
-}
-
 std::optional<SelectRemark> select_remark(const KernelSummary& summary, const Profile& profile) {
   for (const analysis::LineSelects& line : analysis::contested_selects(summary)) {
     if (spells_a_condition(source_line(profile, line.location))) {
@@ -158,20 +153,6 @@ std::optional<SelectRemark> select_remark(const KernelSummary& summary, const Pr
     }
   }
   return std::nullopt;
-}
-
-void put_place(Page& page, const SourceLocation& location, const Profile& profile) {
-  if (!location.known()) {
-    return;
-  }
-  const std::string place = short_place(location);
-  const std::string source = source_line(profile, location);
-  const std::string_view space = "   ";
-  if (kIndent + columns_of(place) + space.size() + columns_of(source) <= page.width()) {
-    page.line(kIndent, {{place, Ink::Place}, {space}, {source}});
-  } else {
-    page.prose(kIndent, 3 * kIndent, {{place, Ink::Place}, {space}, {source}});
-  }
 }
 
 void put_kernel(Page& page, const AdvisedKernel& kernel, const Profile& profile) {

@@ -18,7 +18,6 @@ namespace {
 using learn::Passage;
 using learn::PassageKind;
 
-constexpr size_t kIndent = 2;
 constexpr size_t kCodeIndent = 4;
 /// Longer lines of prose are tiring to read.
 constexpr unsigned kMostColumns = 88;

@@ -20,7 +20,6 @@ using analysis::OccupancyAnalysis;
 using analysis::OccupancyCurve;
 using Facts = std::vector<OccupancyFact>;
 
-constexpr size_t kIndent = 2;
 constexpr size_t kLabelColumns = 14;
 constexpr size_t kCurveColumns = 64;
 constexpr int kCurveRows = 4;

@@ -12,6 +12,9 @@
 
 namespace warpsim::report {
 
+/// One step of indentation, in columns.
+inline constexpr size_t kIndent = 2;
+
 enum class Ink : uint8_t { Plain, Bold, Faint, Place, Warning, Error };
 
 struct Span {

@@ -23,7 +23,6 @@ constexpr size_t kFewKernels = 6;
 constexpr size_t kMostFullEntries = 15;
 constexpr size_t kSlowestInFull = 3;
 constexpr size_t kMostTableRows = 30;
-constexpr size_t kMostDiagnostics = 20;
 
 using Kernels = std::vector<const AdvisedKernel*>;
 
@@ -71,9 +70,9 @@ void put_kernels(Page& page, const std::vector<AdvisedKernel>& kernels, const Pr
       Ink::Bold);
   put_kernel_table(page, take(ranked, kMostTableRows));
   if (!ranked.empty()) {
-    page.prose(2, fmt::format("And {} more that cost less.", with_separators(ranked.size())));
+    page.prose(kIndent, fmt::format("And {} more that cost less.", with_separators(ranked.size())));
   }
-  page.prose(2, "--kernel NAME shows one in full.", Ink::Faint);
+  page.prose(kIndent, "--kernel NAME shows one in full.", Ink::Faint);
 }
 
 void put_heading(Page& page, const Profile& profile) {
@@ -81,7 +80,7 @@ void put_heading(Page& page, const Profile& profile) {
   for (const LaunchRecord& launch : profile.launches) {
     names.insert(launch.mangled_name);
   }
-  page.prose(0, 2,
+  page.prose(0, kIndent,
              {{"warpsim: ", Ink::Bold},
               {fmt::format("{} of {} on {}, {}", launches_text(profile.launches.size()),
                            counted(names.size(), "kernel"), profile.device.name,
@@ -118,13 +117,13 @@ void put_copies(Page& page, const Profile& profile, bool launches_left_out) {
     return;
   }
   page.gap();
-  page.prose(0, 2, {{"Copies: ", Ink::Bold}, {copies}});
+  page.prose(0, kIndent, {{"Copies: ", Ink::Bold}, {copies}});
   const CopyTimeText time = copy_time_text(profile, launches_left_out);
   if (!time.share.empty()) {
-    page.prose(2, time.share);
+    page.prose(kIndent, time.share);
   }
   for (const std::string& advice : time.advice) {
-    page.prose(2, advice);
+    page.prose(kIndent, advice);
   }
 }
 
@@ -228,20 +227,6 @@ Kernels by_rank(const std::vector<AdvisedKernel>& kernels) {
   }
   std::ranges::stable_sort(ranked, std::greater{}, rank_of);
   return ranked;
-}
-
-void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
-                     const Profile& profile) {
-  const size_t shown = std::min(diagnostics.size(), kMostDiagnostics);
-  for (const Diagnostic& diagnostic : std::span(diagnostics).first(shown)) {
-    page.gap();
-    put_diagnostic(page, diagnostic, profile);
-  }
-  if (shown < diagnostics.size()) {
-    page.gap();
-    page.prose(0, fmt::format("And {} more, which --json FILE lists.",
-                              with_separators(diagnostics.size() - shown)));
-  }
 }
 
 std::string render_report(const Profile& profile, const Style& style, bool launches_left_out) {

@@ -24,7 +24,6 @@ using sweep::PointStatus;
 using sweep::Sweep;
 using Row = SweepRow;
 
-constexpr size_t kIndent = 2;
 constexpr size_t kGutter = 2;
 constexpr size_t kShortestBar = 2;
 constexpr size_t kLongestBar = 24;

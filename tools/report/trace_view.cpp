@@ -10,6 +10,7 @@
 #include "shared/position.h"
 #include "shared/text.h"
 #include "tools/analysis/trace_rows.h"
+#include "tools/report/places.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
@@ -22,7 +23,9 @@ using analysis::TraceRow;
 constexpr unsigned kLanesInGroup = 8;
 constexpr size_t kMaskColumns = kWarpSize + kWarpSize / kLanesInGroup - 1;
 constexpr size_t kLineColumns = 6;
-constexpr size_t kNoteColumn = kMaskColumns + kLineColumns + 4;
+/// Source text starts after the mask and the line's number, and notes stand indented under it.
+constexpr size_t kCodeColumn = kMaskColumns + kLineColumns + 2;
+constexpr size_t kNoteColumn = kCodeColumn + kIndent;
 /// A narrower window wraps the rows by itself.
 constexpr unsigned kNarrowest = 76;
 /// Of a trace that is too long, one line in so many comes from its end.
@@ -132,12 +135,12 @@ class RowWriter {
 
  private:
   static void put_aside(Page& page, const std::string& text) {
-    page.prose(4, 8, {{"... " + text, Ink::Bold}});
+    page.prose(2 * kIndent, 4 * kIndent, {{"... " + text, Ink::Bold}});
   }
 
   static void put_note(Page& page, const std::string& mask, const std::string& text,
                        Ink ink = Ink::Faint, size_t indent = 0) {
-    page.prose(0, kNoteColumn + 2 + indent,
+    page.prose(0, kNoteColumn + kIndent + indent,
                {{padded(mask, kNoteColumn + indent), Ink::Faint}, {text, ink}});
   }
 
@@ -163,16 +166,16 @@ class RowWriter {
     }
     const SourceLocation location = code_.location_of(row.instruction);
     if (by_instruction_ && location.known() && !is_on_line(previous, location)) {
-      const std::string quote = fmt::format("// {}:{}  {}", file_name(location.file), location.line,
-                                            source_line(profile_, location));
-      page.line(kNoteColumn - 2, {{shortened(quote, page.width() - kNoteColumn + 2), Ink::Place}});
+      const std::string quote =
+          fmt::format("// {}  {}", short_place(location), source_line(profile_, location));
+      page.line(kCodeColumn, {{shortened(quote, page.width() - kCodeColumn), Ink::Place}});
     }
     const std::string place = fmt::format(" {:>{}}  ", line_of(row.instruction), kLineColumns - 1);
     const std::string text =
         by_instruction_ ? code_.instructions[row.instruction].ptx : source_line(profile_, location);
     page.line(0, {{mask_text(row.lanes)},
                   {place, Ink::Place},
-                  {page.is_terminal() ? shortened(text, page.width() - kNoteColumn + 2) : text}});
+                  {page.is_terminal() ? shortened(text, page.width() - kCodeColumn) : text}});
     put_events(page, row);
   }
 
@@ -213,7 +216,7 @@ class RowWriter {
     for (unsigned element = 0; !values.empty() && element < request.elements; ++element) {
       const std::string which = request.elements == 1 ? "" : fmt::format(" (element {})", element);
       put_note(page, "", fmt::format("{}{} {}", verb, which, lane_values(request, values, element)),
-               Ink::Plain, 2);
+               Ink::Plain, kIndent);
     }
   }
 
@@ -300,10 +303,10 @@ void put_heading(Page& page, const Profile& profile) {
       kWarpSize, launch.shape.block.volume() - uint64_t{place.warp} * kWarpSize));
   const ThreadId first = thread_of(launch.shape, place, 0);
   page.prose(
-      0, 2,
+      0, kIndent,
       {{launch.kernel, Ink::Bold},
        {fmt::format(" {} on {}, simulated", shape_text(launch.shape), profile.device.name)}});
-  page.prose(0, 2,
+  page.prose(0, kIndent,
              {{fmt::format("Warp {} of block {}: threads {} to {}. # is a lane that runs, and . "
                            "one that does not.",
                            place.warp, position_text(first.block), position_text(first.thread),

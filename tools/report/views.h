@@ -53,13 +53,4 @@ void put_diagnostics(Page& page, const std::vector<Diagnostic>& diagnostics,
 /// The verdict on each budget. `side` tells which profile of a comparison this is.
 void put_budgets(Page& page, const Profile& profile, std::string_view side = {});
 
-/// "a.cu:12", without the file's folder.
-std::string short_place(const SourceLocation& location);
-
-/// A line's number and its text, if the place is known.
-void put_place(Page& page, const SourceLocation& location, const Profile& profile);
-
-/// The text of a line without its indentation, or nothing where the profile does not have it.
-std::string source_line(const Profile& profile, const SourceLocation& location);
-
 }  // namespace warpsim::report
