@@ -19,7 +19,7 @@ constexpr double kLowOccupancyByBlocksPct = 50;
 
 std::optional<Advice> advise_on_block_size(const KernelSummary& summary) {
   const LaunchShape& shape = summary.shape;
-  const double fill = share_of(shape.block.volume(), shape.warps_per_block() * kWarpSize);
+  const double fill = warp_fill(shape);
   // A single block, such as <<<1, 1>>>, is not there for speed.
   if (fill >= kGoodWarpFill || shape.grid.volume() == 1 || summary.blocks_vary) {
     return std::nullopt;

@@ -22,4 +22,9 @@ double share_of(Part part, Whole whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+/// The share of a block's lanes that have a thread.
+inline double warp_fill(const LaunchShape& shape) {
+  return share_of(shape.block.volume(), shape.warps_per_block() * kWarpSize);
+}
+
 }  // namespace warpsim::analysis

@@ -98,13 +98,11 @@ class Judge {
   }
 
  private:
-  bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
-
   void excuse(MetricComparison& row, const std::vector<Caveat>& caveats) const {
     for (const Caveat& caveat : caveats) {
       // Between two simulations ptxas has no say, and only timing is left.
       if (!row.reason && touches(caveat, row.metric) &&
-          (is_prediction() || caveat.reason == CaveatReason::Polling)) {
+          (comparison_.is_prediction() || caveat.reason == CaveatReason::Polling)) {
         row.reason = caveat.reason;
         row.metric_class = MetricClass::PtxLevel;
       }
@@ -126,7 +124,7 @@ class Judge {
       return;
     }
     row.difference_pct =
-        is_prediction() ? difference_pct(left, right) : difference_pct(right, left);
+        comparison_.is_prediction() ? difference_pct(left, right) : difference_pct(right, left);
     if (const std::optional<double> allowed = allowance_pct(row)) {
       row.verdict = std::abs(row.difference_pct) <= *allowed ? Verdict::Within : Verdict::Mismatch;
     } else {

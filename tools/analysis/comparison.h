@@ -76,6 +76,7 @@ struct Comparison {
   std::vector<Metric> idle_tolerances;
   std::vector<BufferComparison> buffers;
 
+  bool is_prediction() const { return kind == ComparisonKind::Prediction; }
   size_t mismatching_launches() const;
   size_t mismatching_buffers() const;
   bool mismatches() const { return mismatching_launches() + mismatching_buffers() != 0; }

@@ -136,8 +136,7 @@ class Mender {
   }
 
   void fill_warps() {
-    const LaunchShape& shape = summary_.shape;
-    const double fill = share_of(shape.block.volume(), shape.warps_per_block() * kWarpSize);
+    const double fill = warp_fill(summary_.shape);
     scale_instructions(fill);
     seat_more(1 / fill);
     widen_blocks();

@@ -9,12 +9,11 @@
 namespace warpsim::report {
 
 using analysis::Comparison;
-using analysis::ComparisonKind;
 using analysis::LaunchComparison;
 using analysis::MetricComparison;
 
 std::array<std::string, 2> side_names(const Comparison& comparison) {
-  if (comparison.kind == ComparisonKind::Prediction) {
+  if (comparison.is_prediction()) {
     return {"simulated", "measured"};
   }
   return {"before", "after"};

@@ -13,7 +13,6 @@ namespace {
 
 using namespace comparison_parts;
 using analysis::Comparison;
-using analysis::ComparisonKind;
 using analysis::LaunchComparison;
 
 std::string card_text(const ProfiledDevice& device) {
@@ -39,8 +38,6 @@ class Summarizer {
   }
 
  private:
-  bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
-
   std::string verdict() const {
     const size_t mismatches = comparison_.mismatching_launches();
     if (all_.empty()) {
@@ -50,11 +47,12 @@ class Summarizer {
       return "The launches have no metric in common, so nothing was compared.";
     }
     if (mismatches != 0) {
-      return fmt::format("{} in {} of {}.", is_prediction() ? "Mismatch" : "Changes",
+      return fmt::format("{} in {} of {}.", comparison_.is_prediction() ? "Mismatch" : "Changes",
                          with_separators(mismatches), launches_text(all_.size()));
     }
     if (const size_t buffers = comparison_.mismatching_buffers()) {
-      return fmt::format("{} in the results: {} of {}.", is_prediction() ? "Mismatch" : "Changes",
+      return fmt::format("{} in the results: {} of {}.",
+                         comparison_.is_prediction() ? "Mismatch" : "Changes",
                          with_separators(buffers), counted(comparison_.buffers.size(), "buffer"));
     }
     size_t counts = 0;
@@ -65,12 +63,12 @@ class Summarizer {
       return fmt::format("No exact metric to compare in {}.", launches_text(all_.size()));
     }
     return fmt::format("{} in {}, with {} compared.",
-                       is_prediction() ? "No mismatch" : "No exact count changed",
+                       comparison_.is_prediction() ? "No mismatch" : "No exact count changed",
                        launches_text(all_.size()), counted(counts, "exact value"));
   }
 
   std::string origin(const Profile& profile, const std::string& side) const {
-    return fmt::format("{}{} on {}", is_prediction() ? "" : side + ": ",
+    return fmt::format("{}{} on {}", comparison_.is_prediction() ? "" : side + ": ",
                        source_text(profile.source), card_text(profile.device));
   }
 
@@ -79,9 +77,10 @@ class Summarizer {
   void find_warnings() {
     if (comparison_.cards_differ()) {
       warn(fmt::format("{} Registers, occupancy, caches and time may differ for that alone.{}",
-                       is_prediction() ? "The simulated preset is not the measured card."
-                                       : "The two profiles are of different cards.",
-                       is_prediction() ? " --gpu NAME chooses the preset." : ""));
+                       comparison_.is_prediction()
+                           ? "The simulated preset is not the measured card."
+                           : "The two profiles are of different cards.",
+                       comparison_.is_prediction() ? " --gpu NAME chooses the preset." : ""));
     }
     if (!comparison_.compared_anything()) {
       return;

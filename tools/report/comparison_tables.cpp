@@ -17,7 +17,6 @@ namespace warpsim::report::comparison_parts {
 namespace {
 
 using analysis::Comparison;
-using analysis::ComparisonKind;
 using analysis::LaunchComparison;
 using analysis::MetricComparison;
 using analysis::Verdict;
@@ -74,17 +73,16 @@ class LaunchTables {
     }
     const auto rest = mismatching.begin() + std::min(mismatching.size(), kMostInFull);
     std::for_each(mismatching.begin(), rest, [&](auto* launch) { put_in_full(*launch); });
-    put_folded(is_prediction() ? "Further mismatches" : "Further changes",
+    put_folded(comparison_.is_prediction() ? "Further mismatches" : "Further changes",
                {rest, mismatching.end()});
-    put_folded(is_prediction() ? "Without a mismatch" : "Exact counts unchanged", agreeing);
+    put_folded(comparison_.is_prediction() ? "Without a mismatch" : "Exact counts unchanged",
+               agreeing);
     put_excused(agreeing);
     put_spread(MetricClass::PtxLevel, "PTX-level counts");
     put_spread(MetricClass::Estimate, "Estimates");
   }
 
  private:
-  bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
-
   const LaunchRecord& record_of(const LaunchComparison& launch) const {
     return comparison_.left.launches[launch.left];
   }
@@ -92,7 +90,7 @@ class LaunchTables {
   std::string remark_on(const MetricComparison& row) const {
     const bool exact = row.metric_class == MetricClass::Exact;
     if (row.verdict == Verdict::Mismatch) {
-      return fmt::format("{}{}", is_prediction() ? "MISMATCH" : "CHANGED",
+      return fmt::format("{}{}", comparison_.is_prediction() ? "MISMATCH" : "CHANGED",
                          exact ? "" : ", past tolerance");
     }
     if (row.verdict == Verdict::Within) {
@@ -137,8 +135,9 @@ class LaunchTables {
 
   /// For the first mismatch that a line is known for.
   void put_heaviest_line(const LaunchComparison& launch) {
-    const Profile& profile = is_prediction() ? comparison_.left : comparison_.right;
-    const LaunchRecord& record = profile.launches[is_prediction() ? launch.left : launch.right];
+    const Profile& profile = comparison_.is_prediction() ? comparison_.left : comparison_.right;
+    const LaunchRecord& record =
+        profile.launches[comparison_.is_prediction() ? launch.left : launch.right];
     for (const MetricComparison& row : launch.metrics) {
       const auto place = row.verdict == Verdict::Mismatch
                              ? analysis::heaviest_line(profile, record, row.metric)
@@ -146,7 +145,7 @@ class LaunchTables {
       if (place) {
         page_.prose(kIndent,
                     fmt::format("The line that adds most to {} ({}):", info_of(row.metric).name,
-                                sides_[is_prediction() ? 0 : 1]));
+                                sides_[comparison_.is_prediction() ? 0 : 1]));
         put_place(page_, *place, profile);
         return;
       }

@@ -18,7 +18,6 @@ namespace {
 
 using namespace comparison_parts;
 using analysis::Comparison;
-using analysis::ComparisonKind;
 using analysis::LaunchComparison;
 using analysis::MetricComparison;
 
@@ -66,8 +65,6 @@ class ComparisonView {
   }
 
  private:
-  bool is_prediction() const { return comparison_.kind == ComparisonKind::Prediction; }
-
   void put_summary() {
     const ComparisonSummary summary = summary_of(comparison_);
     page_.prose(
@@ -112,7 +109,8 @@ class ComparisonView {
   /// An optimization often renames or reshapes a kernel, and its author still wants the numbers.
   void put_left_over_totals() {
     using enum CellKind;
-    if (is_prediction() || comparison_.only_left.empty() || comparison_.only_right.empty()) {
+    if (comparison_.is_prediction() || comparison_.only_left.empty() ||
+        comparison_.only_right.empty()) {
       return;
     }
     Table table({{"metric"}, {sides_[0], Number}, {sides_[1], Number}, {"difference", Number}});
@@ -150,20 +148,20 @@ class ComparisonView {
       return;
     }
     put_missing_metrics();
-    if (is_prediction()) {
+    if (comparison_.is_prediction()) {
       caution(
           fmt::format("Exact counts must be equal, and atomic sectors within {}%. A difference is "
                       "in percent of the measured value.",
                       analysis::kAtomicSectorTolerancePct));
     }
-    if (is_prediction() && !tally(all_, MetricClass::PtxLevel).empty()) {
+    if (comparison_.is_prediction() && !tally(all_, MetricClass::PtxLevel).empty()) {
       caution(
           "PTX-level counts are taken before ptxas turns short branches into predicates, merges "
           "shared loads, fuses multiplies with adds and spills registers. PTX has from a third to "
           "1.7 times the machine's instructions. Like estimates, these fail only against a "
           "--tolerance.");
     }
-    if (is_prediction() && tally(all_)[Metric::SharedConflictWavefronts].left != 0) {
+    if (comparison_.is_prediction() && tally(all_)[Metric::SharedConflictWavefronts].left != 0) {
       caution(
           "Bank conflicts are the wavefronts beyond the ideal. Nsight's l1tex__data_bank_conflicts "
           "counters include other stalls and vary from run to run, so they are not used.");

@@ -17,10 +17,6 @@ using gpu::Gpu;
 constexpr const char* kUnknown = "unknown";
 constexpr size_t kLabelColumns = 36;
 
-std::string capability_of(const Gpu& gpu) {
-  return fmt::format("{}.{}", gpu.architecture.major, gpu.architecture.minor);
-}
-
 std::string clock_of(std::optional<int64_t> khz) {
   return khz ? with_separators(*khz / 1000) + " MHz" : kUnknown;
 }
@@ -114,6 +110,10 @@ void put_features(Page& page, const Gpu& gpu) {
 }
 
 }  // namespace
+
+std::string capability_of(const Gpu& gpu) {
+  return fmt::format("{}.{}", gpu.architecture.major, gpu.architecture.minor);
+}
 
 std::string render_devices(std::span<const Gpu> gpus, const Style& style) {
   constexpr CellKind kNumber = CellKind::Number;

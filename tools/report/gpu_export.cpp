@@ -1,6 +1,4 @@
 // GPUs and occupancy for scripts.
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 #include "shared/gpu/cautions.h"
@@ -19,11 +17,10 @@ std::string text_of(Json json) {
 }
 
 Json identity_of(const gpu::Gpu& gpu) {
-  return {
-      {"id", gpu.id},
-      {"name", gpu.name},
-      {"compute_capability", fmt::format("{}.{}", gpu.architecture.major, gpu.architecture.minor)},
-      {"sm_count", gpu.sm_count}};
+  return {{"id", gpu.id},
+          {"name", gpu.name},
+          {"compute_capability", capability_of(gpu)},
+          {"sm_count", gpu.sm_count}};
 }
 
 Json sentences_of(std::span<const Diagnostic> notes) {

@@ -13,6 +13,9 @@
 
 namespace warpsim::report {
 
+/// "9.0".
+std::string capability_of(const gpu::Gpu& gpu);
+
 /// A table with a row for each.
 std::string render_devices(std::span<const gpu::Gpu> gpus, const Style& style);
 std::string devices_json(std::span<const gpu::Gpu> gpus);

@@ -74,45 +74,6 @@ void add_gain(Facts& facts, const std::optional<CurvePoint>& gain, std::string_v
   }
 }
 
-void add_facts(Facts& facts, const gpu::Gpu& gpu, const OccupancyAnalysis& analysis) {
-  const gpu::Occupancy& occupancy = analysis.occupancy;
-  facts.push_back({"a block", demand_of(analysis)});
-  if (analysis.refusal) {
-    facts.push_back({"occupancy",
-                     fmt::format("0%: it cannot be launched. {} {}", analysis.refusal->cause,
-                                 analysis.refusal->remedy),
-                     Ink::Error});
-  } else {
-    facts.push_back(
-        {"occupancy",
-         fmt::format("{}: {} and {} of {} an SM, limited by {}", percent(occupancy.percent),
-                     counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
-                     counted(gpu.architecture.max_warps_per_sm(), "warp"),
-                     binding_limits(analysis)),
-         Ink::Bold});
-  }
-  if (analysis.needs_opt_in) {
-    facts.push_back(
-        {"opt in",
-         fmt::format("above {} a block, it must be dynamic, and allowed with cudaFuncSetAttribute",
-                     byte_size(gpu.architecture.max_shared_bytes_per_block))});
-  }
-  if (const auto& waves = analysis.waves) {
-    facts.push_back(
-        {"waves", fmt::format("{}: the grid has {}, and {} fit at once on the {}; the last wave "
-                              "has {} and is {} full",
-                              with_separators(waves->count), counted(waves->grid_blocks, "block"),
-                              with_separators(waves->blocks_per_wave), counted(gpu.sm_count, "SM"),
-                              with_separators(waves->last_blocks), percent(waves->last_fill_pct))});
-  }
-  if (!analysis.best_block_sizes.empty()) {
-    facts.push_back({"best blocks", fmt::format("{} threads: {}", best_sizes(analysis),
-                                                percent(analysis.best_percent))});
-  }
-  add_gain(facts, analysis.with_fewer_registers, "register", "a thread");
-  add_gain(facts, analysis.with_less_shared_memory, "byte", "of shared memory");
-}
-
 void put_limits(Page& page, const OccupancyAnalysis& analysis) {
   // In the order of gpu::OccupancyLimit.
   constexpr std::array kUnits = {"warp", "slot", "register", "byte"};
@@ -231,8 +192,43 @@ void put_several(Page& page, const gpu::Gpu& gpu, std::span<const OccupancyAnaly
 }  // namespace
 
 Facts occupancy_facts(const gpu::Gpu& gpu, const OccupancyAnalysis& analysis) {
+  const gpu::Occupancy& occupancy = analysis.occupancy;
   Facts facts;
-  add_facts(facts, gpu, analysis);
+  facts.push_back({"a block", demand_of(analysis)});
+  if (analysis.refusal) {
+    facts.push_back({"occupancy",
+                     fmt::format("0%: it cannot be launched. {} {}", analysis.refusal->cause,
+                                 analysis.refusal->remedy),
+                     Ink::Error});
+  } else {
+    facts.push_back(
+        {"occupancy",
+         fmt::format("{}: {} and {} of {} an SM, limited by {}", percent(occupancy.percent),
+                     counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
+                     counted(gpu.architecture.max_warps_per_sm(), "warp"),
+                     binding_limits(analysis)),
+         Ink::Bold});
+  }
+  if (analysis.needs_opt_in) {
+    facts.push_back(
+        {"opt in",
+         fmt::format("above {} a block, it must be dynamic, and allowed with cudaFuncSetAttribute",
+                     byte_size(gpu.architecture.max_shared_bytes_per_block))});
+  }
+  if (const auto& waves = analysis.waves) {
+    facts.push_back(
+        {"waves", fmt::format("{}: the grid has {}, and {} fit at once on the {}; the last wave "
+                              "has {} and is {} full",
+                              with_separators(waves->count), counted(waves->grid_blocks, "block"),
+                              with_separators(waves->blocks_per_wave), counted(gpu.sm_count, "SM"),
+                              with_separators(waves->last_blocks), percent(waves->last_fill_pct))});
+  }
+  if (!analysis.best_block_sizes.empty()) {
+    facts.push_back({"best blocks", fmt::format("{} threads: {}", best_sizes(analysis),
+                                                percent(analysis.best_percent))});
+  }
+  add_gain(facts, analysis.with_fewer_registers, "register", "a thread");
+  add_gain(facts, analysis.with_less_shared_memory, "byte", "of shared memory");
   return facts;
 }
 
