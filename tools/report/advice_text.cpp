@@ -192,10 +192,12 @@ AdviceText bank_conflict_text(const Advice& advice) {
           ? fmt::format("the lanes {} shared memory irregularly", verb_of(access))
           : fmt::format("{} {} shared memory {} apart", neighbours_of(access.pattern),
                         verb_of(access), distance_of(access));
-  const std::string ways = ratio(static_cast<double>(access.traffic.transactions),
-                                 static_cast<double>(access.traffic.ideal_transactions));
-  const bool is_mean = access.traffic.transactions % access.traffic.ideal_transactions != 0 ||
-                       access.least_bytes != access.most_bytes;
+  const Traffic& traffic = access.traffic;
+  // A damaged profile may say that its requests needed none.
+  const uint64_t ideal = std::max<uint64_t>(traffic.ideal_transactions, 1);
+  const std::string ways =
+      ratio(static_cast<double>(traffic.transactions), static_cast<double>(ideal));
+  const bool is_mean = traffic.transactions % ideal != 0 || access.least_bytes != access.most_bytes;
   return {fmt::format("{}, so they meet in the same banks and take turns ({}-way{}). {}", how, ways,
                       is_mean ? " on average" : "", cost_of(access, "wavefronts")),
           bank_remedy(advice)};

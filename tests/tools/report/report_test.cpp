@@ -334,5 +334,13 @@ TEST_CASE("A waiver on a file's last line does not reach lines beyond the file")
   CHECK(profile.findings.front().location.line == 3);
 }
 
+TEST_CASE("A bank conflict whose ideal is missing from the profile is still told") {
+  Profile profile = Kernel().load(1, {PatternKind::Contiguous}, 1).profile();
+  AccessCounts& access = profile.details.front().counts.accesses.front();
+  access.space = MemorySpace::Shared;
+  access.add({PatternKind::BankConflict}, {.requests = 100, .transactions = 3200});
+  CHECK_THAT(render_report(profile, kEndless), has_text("Bank conflict: "));
+}
+
 }  // namespace
 }  // namespace warpsim::report
