@@ -8,7 +8,11 @@ namespace {
 
 /// The number that stands right before `words`; 0 if there is none.
 uint64_t number_before(std::string_view line, std::string_view words) {
-  const std::string_view before = line.substr(0, line.find(words));
+  const size_t end = line.find(words);
+  if (end == std::string_view::npos) {
+    return 0;
+  }
+  const std::string_view before = line.substr(0, end);
   const std::string_view digits = before.substr(before.find_last_not_of("0123456789") + 1);
   uint64_t number = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), number);

@@ -129,6 +129,13 @@ TEST_CASE("ptxas's spills are taken out of the compiler's warnings") {
   CHECK(warnings.rest == "a.cu(3): warning: unused 'x'\n");
 }
 
+TEST_CASE("another warning of ptxas that ends in a number is no spill") {
+  const std::string text = "ptxas warning : For function '_Z1fPf', registers are raised to 24";
+  const CompilerWarnings warnings = read_warnings(text);
+  CHECK(warnings.spills.empty());
+  CHECK(warnings.rest == text);
+}
+
 TEST_CASE("a sweep's file reads back") {
   Sweep sweep = strides({1, 3});
   sweep.columns = {"warps"};
