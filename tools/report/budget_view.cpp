@@ -37,10 +37,12 @@ std::string scope_of(const BudgetResult& budget) {
 }
 
 bool rests_on_estimate(const BudgetResult& budget, const Profile& profile) {
+  // The name of a kernel, which ends at the last colon, may contain that of a metric.
+  const std::string condition = budget.requirement.substr(budget.requirement.rfind(':') + 1);
   return profile.source == ProfileSource::Simulated &&
          std::ranges::any_of(kMetrics, [&](const MetricInfo& metric) {
            return metric.metric_class == MetricClass::Estimate &&
-                  budget.requirement.find(metric.name) != std::string::npos;
+                  condition.find(metric.name) != std::string::npos;
          });
 }
 

@@ -342,5 +342,13 @@ TEST_CASE("A bank conflict whose ideal is missing from the profile is still told
   CHECK_THAT(render_report(profile, kEndless), has_text("Bank conflict: "));
 }
 
+TEST_CASE("A budget rests on an estimate by its condition, not by its kernel's name") {
+  const auto report_of = [](const std::string& requirement) {
+    return render_report({.budgets = {{.requirement = requirement}}}, kEndless);
+  };
+  CHECK_THAT(report_of("k: duration_ns < 9"), has_text("Budget met, by estimate: "));
+  CHECK_THAT(report_of("sum_duration_ns: warps < 9"), has_text("Budget met: "));
+}
+
 }  // namespace
 }  // namespace warpsim::report
