@@ -1,4 +1,4 @@
-// The parts of advise().
+// The parts of advise(), and the arithmetic that they share.
 #pragma once
 
 #include <optional>

@@ -260,11 +260,12 @@ gpu::Rates derive_rates(const gpu::Gpu& gpu, const Recordings& recordings) {
 }
 
 std::string rates_text(const gpu::Rates& rates) {
+  constexpr double kLeastOfThreeDigits = 100;
   std::string text;
   for (const gpu::RateInfo& info : gpu::kRates) {
     const double rate = rates.*info.field;
-    text += rate < kPercent ? fmt::format("{} = {:.3g}\n", info.key, rate)
-                            : fmt::format("{} = {:.0f}\n", info.key, rate);
+    text += rate < kLeastOfThreeDigits ? fmt::format("{} = {:.3g}\n", info.key, rate)
+                                       : fmt::format("{} = {:.0f}\n", info.key, rate);
   }
   return text;
 }

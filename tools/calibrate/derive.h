@@ -18,7 +18,7 @@ struct Recordings {
 /// a probe is missing, or its result is out of all reason.
 gpu::Rates derive_rates(const gpu::Gpu& gpu, const Recordings& recordings);
 
-/// As lines of a device file, to three digits.
+/// As lines of a device file, to at least three digits.
 std::string rates_text(const gpu::Rates& rates);
 
 }  // namespace warpsim::calibrate

@@ -71,16 +71,15 @@ std::string stride_remedy(Remedy remedy) {
              "grid-stride loop.";
     case Remedy::SwapXAndY:
       return "The lanes of a warp differ in threadIdx.x, and here they walk down a column. Swap "
-             "the "
-             "roles of x and y, so that threadIdx.x picks the column.";
+             "the roles of x and y, so that threadIdx.x picks the column.";
     case Remedy::TransposeInTile:
       return "The lanes walk down a column here, but along a row elsewhere, so swapping x and y "
-             "only "
-             "moves the problem. Pass a tile through shared memory, and read and write it by rows.";
+             "only moves the problem. Pass a tile through shared memory, and read and write it by "
+             "rows.";
     default:
       return "Let neighbouring threads use neighbouring elements. If each thread has a row, a "
-             "chunk "
-             "or a struct to itself, lay the data out so that the threads' first items come first.";
+             "chunk or a struct to itself, lay the data out so that the threads' first items come "
+             "first.";
   }
 }
 
@@ -235,8 +234,8 @@ AdviceText branch_text(const Advice& advice) {
       advice.remedy == Remedy::ShareOut
           ? "One lane does most of the kernel's work alone. If that matters, share it out."
           : "Arrange the work so that the 32 neighbouring threads of a warp take the same side: "
-            "for "
-            "example, test a range of indices rather than a remainder, or sort the data by case."};
+            "for example, test a range of indices rather than a remainder, or sort the data by "
+            "case."};
 }
 
 AdviceText loop_text(const analysis::BranchEvidence& branch) {
@@ -259,8 +258,7 @@ std::string occupancy_remedy(const KernelSummary& summary) {
   switch (summary.residency.value_or(Residency{}).limit) {
     case gpu::OccupancyLimit::Registers:
       return "Fewer registers would let more blocks in: try __launch_bounds__ or -maxrregcount, "
-             "and "
-             "measure, since spilled registers cost too.";
+             "and measure, since spilled registers cost too.";
     case gpu::OccupancyLimit::SharedMemory:
       return "Use less shared memory in a block, or let more threads share it.";
     default:

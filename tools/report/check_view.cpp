@@ -1,3 +1,4 @@
+// The findings of a check for a terminal, and the line that sums them up.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "shared/profile/profile.h"
-#include "tools/report/page.h"
+#include "tools/report/terminal.h"
 
 namespace warpsim::report {
 

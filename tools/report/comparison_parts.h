@@ -1,4 +1,4 @@
-// What the two halves of a comparison's terminal view share: the sentences, and the tables.
+// What a comparison's views share, in a terminal and on the page: its cells, sums and sections.
 #pragma once
 
 #include <map>

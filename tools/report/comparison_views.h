@@ -30,7 +30,7 @@ std::string render_comparison(const analysis::Comparison& comparison, const Styl
 
 std::string comparison_json(const analysis::Comparison& comparison);
 
-/// One row for each metric of each pair, and one for each launch that is left over.
+/// One row for each metric of each pair, for each launch that is left over, and for each buffer.
 std::string comparison_csv(const analysis::Comparison& comparison);
 
 /// "simulated" and "measured", or "before" and "after".

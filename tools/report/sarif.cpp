@@ -1,3 +1,4 @@
+// The findings of a check as SARIF, which code review tools read.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>

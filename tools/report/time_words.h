@@ -13,7 +13,7 @@ namespace warpsim::report {
 std::string verdict_name(const TimeEstimate& estimate);
 /// The verdict with its limit, and the runner-up.
 std::string verdict_text(const TimeEstimate& estimate);
-/// What it means to be bound so, and what helps then. It follows "Memory bound: ".
+/// What it means to be bound so, and what helps then. It starts in lower case.
 std::string_view meaning_of(Bound bound);
 
 /// What following the advice would gain, as a sentence. Empty without an estimate.

@@ -1,4 +1,4 @@
-// The pieces that the report of a run is put together from.
+// The pieces that the report of a run is put together from, and that other views reuse.
 #pragma once
 
 #include <optional>

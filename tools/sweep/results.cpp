@@ -1,6 +1,5 @@
 #include "tools/sweep/results.h"
 
-#include <algorithm>
 #include <array>
 
 namespace warpsim::sweep {
