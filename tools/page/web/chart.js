@@ -1,7 +1,7 @@
 // A chart of lines and points. It is drawn at the size that it gets, so its text never shrinks, and
 // the pointer or the arrow keys read its points out.
 import { el, svg } from "#page/dom.js";
-import { legend } from "#page/parts.js";
+import { legend, stepByKeys } from "#page/parts.js";
 
 /**
  * @typedef {object} Axis
@@ -321,14 +321,7 @@ export function chart(spec) {
   frame.addEventListener("pointerdown", point);
   frame.addEventListener("mouseleave", () => choose(-1));
   frame.addEventListener("blur", () => choose(-1));
-  frame.addEventListener("keydown", (event) => {
-    const last = points.length - 1;
-    const index = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: last }[event.key];
-    if (index !== undefined && !event.altKey) {
-      event.preventDefault();
-      choose(Math.max(0, Math.min(index, last)));
-    }
-  });
+  stepByKeys(frame, points.length, () => chosen, choose);
 
   const named = spec.series.filter((series) => series.name && series.points.length > 0);
   return el(

@@ -1,6 +1,7 @@
 // The few numbers that tell most about a kernel or a line, and the table of all the others.
 import { el } from "#page/dom.js";
 import { classTag, table } from "#page/parts.js";
+import { WARP_SIZE } from "#page/pictures/lanes.js";
 import { duration, number, percent } from "#page/words.js";
 
 /** @typedef {import("#page/types.js").Context} Context */
@@ -73,7 +74,8 @@ function figuresOf(metrics) {
    */
   const plain = (figure, write) =>
     figure.metric in metrics ? { ...figure, value: write(metrics[figure.metric]) } : undefined;
-  const lanes = `${number(0.32 * metrics.lane_utilization_pct)} of a warp's 32, on average`;
+  const busy = (WARP_SIZE / 100) * metrics.lane_utilization_pct;
+  const lanes = `${number(busy)} of a warp's ${WARP_SIZE}, on average`;
   const warps = "of the warps that an SM can hold";
   return [
     plain(

@@ -116,3 +116,21 @@ export function bar(share) {
   const fill = el("span", { style: `width: ${100 * Math.min(1, share)}%` });
   return el("span", { class: "bar", "aria-hidden": true }, fill);
 }
+
+/**
+ * Lets the arrow keys, Home and End move through `count` things, of which one or none is chosen.
+ * @param {HTMLElement} frame
+ * @param {number} count
+ * @param {() => number} chosen -1 for none.
+ * @param {(index: number) => void} choose
+ */
+export function stepByKeys(frame, count, chosen, choose) {
+  frame.addEventListener("keydown", (event) => {
+    const [at, last] = [chosen(), count - 1];
+    const index = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
+    if (index !== undefined && !event.altKey) {
+      event.preventDefault();
+      choose(Math.max(0, Math.min(index, last)));
+    }
+  });
+}

@@ -1,4 +1,4 @@
-// Numbers and places, written as the terminal writes them.
+// Numbers and places, written for people.
 
 /**
  * "16,384", "18.8".

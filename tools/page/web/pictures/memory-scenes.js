@@ -20,9 +20,6 @@ import { counted, number, percent } from "#page/words.js";
 /** @typedef {import("#page/types.js").RequestSample} RequestSample */
 /** @typedef {{verdict: string, parts: HTMLElement[]}} Scene */
 
-/** What a request's cost is counted in. */
-export const UNITS = { global: "sector", local: "sector", shared: "wavefront", constant: "turn" };
-
 /** ", where 4 would do". @param {number} cost @param {number} ideal */
 export const againstIdeal = (cost, ideal) =>
   cost > ideal ? `, where ${number(ideal)} would do` : ", the fewest possible";

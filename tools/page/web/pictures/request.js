@@ -9,6 +9,9 @@ export const SECTOR_BYTES = 32;
 export const LINE_BYTES = 128;
 export const BANKS = 32;
 
+/** What a request's cost is counted in. */
+export const UNITS = { global: "sector", local: "sector", shared: "wavefront", constant: "turn" };
+
 /**
  * Bytes that one or more lanes ask for.
  * @typedef {{address: number, bytes: number, lanes: number[]}} Piece

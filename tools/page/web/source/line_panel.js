@@ -2,6 +2,7 @@
 import { el } from "#page/dom.js";
 import { allCounters, figureTiles } from "#page/figures.js";
 import { note, table, tagged } from "#page/parts.js";
+import { UNITS, trafficOf } from "#page/pictures/request.js";
 import { pictureLink, samePlace } from "#page/places.js";
 import { capitalized, counted, number } from "#page/words.js";
 
@@ -12,8 +13,6 @@ import { capitalized, counted, number } from "#page/words.js";
 
 /** An unrolled loop can put thousands of instructions on one line. */
 const INSTRUCTIONS_AT_FIRST = 100;
-
-const UNITS = { global: "sector", local: "sector", shared: "wavefront", constant: "turn" };
 
 /**
  * @param {Detail} detail
@@ -26,13 +25,12 @@ export function placeOfInstruction({ code, files }, instruction = 0) {
 }
 
 /** @param {import("#page/types.js").Access} access */
-function accessText({ space, patterns }) {
-  /** @param {"requests" | "transactions" | "ideal_transactions"} key */
-  const sum = (key) => patterns.reduce((total, pattern) => total + (pattern[key] ?? 0), 0);
-  const each = sum("transactions") / sum("requests");
-  const ideal = number(sum("ideal_transactions") / sum("requests"));
-  const text = `${counted(each, UNITS[space])} a request`;
-  return ideal === number(each) ? text : el("b", { class: "waste" }, `${text}; ${ideal} would do`);
+function accessText(access) {
+  const { requests, transactions, ideal } = trafficOf(access);
+  const each = transactions / requests;
+  const least = number(ideal / requests);
+  const text = `${counted(each, UNITS[access.space])} a request`;
+  return least === number(each) ? text : el("b", { class: "waste" }, `${text}; ${least} would do`);
 }
 
 /**

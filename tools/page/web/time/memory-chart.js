@@ -1,9 +1,8 @@
 // How many bytes pass between the lanes, L1, L2 and DRAM, and how many each cache answers itself.
 import { el } from "#page/dom.js";
 import { bar, note } from "#page/parts.js";
+import { SECTOR_BYTES } from "#page/pictures/request.js";
 import { bytes, counted, percent } from "#page/words.js";
-
-export const SECTOR_BYTES = 32;
 
 /**
  * @param {string} name

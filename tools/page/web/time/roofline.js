@@ -2,8 +2,8 @@
 import { chart } from "#page/chart.js";
 import { el } from "#page/dom.js";
 import { note } from "#page/parts.js";
+import { SECTOR_BYTES } from "#page/pictures/request.js";
 import { logarithmicOver } from "#page/scale.js";
-import { SECTOR_BYTES } from "#page/time/memory-chart.js";
 import { counted, number } from "#page/words.js";
 
 /** @typedef {import("#page/types.js").Kernel} Kernel */

@@ -1,6 +1,6 @@
 // The timeline: a row for each stream, with a bar for each launch and copy.
 import { el } from "#page/dom.js";
-import { legend, note } from "#page/parts.js";
+import { legend, note, stepByKeys } from "#page/parts.js";
 import { linearOver } from "#page/scale.js";
 import { counted, duration, number } from "#page/words.js";
 
@@ -77,14 +77,7 @@ function makeReadable(frame, readout) {
     readout.textContent = bars[chosen]?.getAttribute("title") ?? "";
   };
   bars.forEach((bar, index) => bar.addEventListener("pointerenter", () => choose(index)));
-  frame.addEventListener("keydown", (event) => {
-    const last = bars.length - 1;
-    const index = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: last }[event.key];
-    if (index !== undefined && !event.altKey) {
-      event.preventDefault();
-      choose(Math.max(0, Math.min(index, last)));
-    }
-  });
+  stepByKeys(frame, bars.length, () => chosen, choose);
 }
 
 /** @param {Timeline} timeline */

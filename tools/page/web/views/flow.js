@@ -1,6 +1,7 @@
 // The control-flow graph: which ways the threads took, and where a warp's lanes parted.
 import { el, svg } from "#page/dom.js";
 import { bar, card, classTag, legend, note } from "#page/parts.js";
+import { WARP_SIZE } from "#page/pictures/lanes.js";
 import { counted, number, percent, place } from "#page/words.js";
 
 /**
@@ -46,7 +47,6 @@ import { counted, number, percent, place } from "#page/words.js";
 const ROW_HEIGHT = 20;
 const PADDING = 10;
 const POINTS_PER_REM = 15;
-const WARP_SIZE = 32;
 /** A wide graph shrinks to this, and then scrolls. */
 const SMALLEST_SCALE = 0.7;
 const MOST_BRANCHES = 6;

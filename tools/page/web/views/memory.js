@@ -3,8 +3,8 @@ import { el } from "#page/dom.js";
 import { card, note, segmented } from "#page/parts.js";
 import { excerpt, focusOf, matchersOf, placeOf } from "#page/pictures/excerpt.js";
 import { warpName } from "#page/pictures/lanes.js";
-import { UNITS, againstIdeal, sceneOf } from "#page/pictures/memory-scenes.js";
-import { costliest, trafficOf } from "#page/pictures/request.js";
+import { againstIdeal, sceneOf } from "#page/pictures/memory-scenes.js";
+import { UNITS, costliest, trafficOf } from "#page/pictures/request.js";
 import { counted, number } from "#page/words.js";
 
 /** @typedef {import("#page/types.js").Access} Access */
