@@ -37,9 +37,6 @@ function contextOf(address) {
     kernel,
     detail: kernel?.detail === undefined ? undefined : report.profile?.details?.[kernel.detail],
     focus: address.focus,
-    go(view, focus = {}) {
-      location.hash = fragmentOf({ ...address, view, focus });
-    },
     remember(focus) {
       const moved = { ...address, focus };
       history.replaceState(null, "", fragmentOf(moved));

@@ -207,7 +207,6 @@
  * @property {Kernel} [kernel]
  * @property {Detail} [detail]
  * @property {Focus} focus
- * @property {(view: string, focus?: Focus) => void} go Draws that view anew; Back returns.
  * @property {(focus: Focus) => void} remember Puts a focus in the address, and draws nothing.
  * @property {(view: string, focus?: Focus, kernel?: number) => string | undefined} href The address
  *   of a view, if it has something to show.
