@@ -83,10 +83,16 @@ void WarpPlaces::add(const Launch& launch, events::WarpId warp, Doing doing,
     const SourceLocation location =
         blamed_location(launch.executable.program(), *path.frame, path.pc);
     Place& place = places_[{doing, location.file, location.line}];
-    if (place.warps > 0 && place.warp == warp) {
+    if (place.latest != warp) {
+      place.latest = warp;
+      if (place.warps++ == 0 || warp < place.warp) {
+        place.location = location;
+        place.warp = warp;
+        place.lanes = {};
+      }
+    }
+    if (place.warp == warp) {
       place.lanes |= path.lanes;
-    } else if (place.warps++ == 0 || warp < place.warp) {
-      place = {location, place.warps, warp, path.lanes};
     }
   }
 }

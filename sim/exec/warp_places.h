@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -34,6 +35,8 @@ class WarpPlaces {
     /// The first of them.
     events::WarpId warp;
     LaneMask lanes;
+    /// The last that was counted. It may have further paths here.
+    std::optional<events::WarpId> latest;
 
     /// "Warp 1 of block 0 (lanes 0-15) and 6 more", and the verb that fits.
     std::string who(const char* singular, const char* plural) const;

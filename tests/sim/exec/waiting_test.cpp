@@ -133,6 +133,19 @@ TEST_CASE("one block more than the GPU holds is a deadlock, with each place of w
   CHECK_THAT(deadlock.related[1].text, has_text("and 31 more wait at a barrier"));
 }
 
+TEST_CASE("a deadlock counts a warp once, however many of its paths wait on one line") {
+  const Outcome outcome = TestKernel(R"(
+    and.b32 %r0, %tid32, 1;
+    setp.eq.u32 %p0, %r0, 0;
+    @%p0 barrier.sync 1;
+    @!%p0 barrier.sync 2;)")
+                              .run({1}, {96});
+  REQUIRE(outcome.ending == Ending::Deadlock);
+  const Diagnostic& deadlock = outcome.diagnostics.at(0);
+  REQUIRE(deadlock.related.size() == 1);
+  CHECK_THAT(deadlock.related[0].text, has_text("Warp 0 of block 0 (lanes 0-31) and 2 more wait"));
+}
+
 TEST_CASE("a wait is no deadlock while someone else can act") {
   TestKernel kernel(kGridBarrier);
   int asked = 0;
