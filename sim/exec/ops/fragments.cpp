@@ -1,6 +1,7 @@
 #include "sim/exec/ops/fragments.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace warpsim::exec {
 namespace {
@@ -34,7 +35,8 @@ std::optional<Fragment> fragment_of(const isa::Instruction& instruction, MatrixR
       fragment.lines / Fragment::kTileLines * (fragment.line_length / tile_length);
   if (fragment.lines % Fragment::kTileLines != 0 || fragment.line_length % tile_length != 0 ||
       fragment.tile_count == 0 || fragment.tile_count > Fragment::kMostTiles ||
-      std::max(shape.m, shape.n) > kLongestSide || !std::has_single_bit(fragment.lines)) {
+      fragment.bytes() > Fragment::kMostBytes || std::max(shape.m, shape.n) > kLongestSide ||
+      !std::has_single_bit(fragment.lines)) {
     return std::nullopt;
   }
 

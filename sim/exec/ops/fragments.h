@@ -18,6 +18,8 @@ struct Fragment {
   static constexpr unsigned kTileLines = 8;
   static constexpr unsigned kLanesPerLine = 4;
   static constexpr unsigned kMostTiles = 8;
+  /// Of the whole matrix.
+  static constexpr unsigned kMostBytes = 2048;
 
   struct Corner {
     uint16_t line = 0;
@@ -36,6 +38,7 @@ struct Fragment {
   unsigned registers = 0;
 
   unsigned bits() const { return isa::bits_of(type); }
+  unsigned bytes() const { return lines * line_length * bits() / 8; }
   unsigned register_bits() const { return type == isa::Type::F64 ? 64 : 32; }
   unsigned distinct_registers() const { return tile_count * run * bits() / register_bits(); }
 

@@ -28,7 +28,7 @@ constexpr unsigned kLanesPerLine = Fragment::kLanesPerLine;
 constexpr uint32_t kRowBytes = 16;
 
 /// A matrix's elements, packed line by line.
-struct alignas(sizeof(double)) Packed : std::array<std::byte, 2048> {};
+struct alignas(sizeof(double)) Packed : std::array<std::byte, Fragment::kMostBytes> {};
 
 void require_whole_warp(const Context& context, const Step& step, LaneMask lanes) {
   if (!lanes.full()) {

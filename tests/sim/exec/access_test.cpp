@@ -166,6 +166,19 @@ TEST_CASE("a generic access makes one request in each space that it hits") {
   CHECK(log.requests[4] == std::pair(isa::Space::Local, 0x0000'FF00U));
 }
 
+TEST_CASE("a matrix of doubles in a shape that PTX does not have is refused") {
+  const auto load = [](const std::string& shape, const std::string& registers) {
+    return TestKernel(".reg .f64 %c<16>; wmma.load.c.sync.aligned.row." + shape + ".global.f64 {" +
+                      registers + "}, [%data];")
+        .run({1}, {32})
+        .ending;
+  };
+  CHECK(load("m8n8k4", "%c0, %c1") == Ending::Completed);
+  CHECK(load("m32n16k4",
+             "%c0, %c1, %c2, %c3, %c4, %c5, %c6, %c7, %c8, %c9, %c10, %c11, %c12, %c13, %c14, "
+             "%c15") == Ending::Unsupported);
+}
+
 TEST_CASE("atomics from many jobs lose no update") {
   TestKernel kernel(R"(
     red.global.add.u32 [%data], 1;
