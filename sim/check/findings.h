@@ -1,7 +1,6 @@
 // Puts what the checker saw into words, once for each bug however often it happens.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>

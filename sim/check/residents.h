@@ -1,7 +1,6 @@
 // What the checker keeps of the blocks that have begun and not ended, and which warp runs now.
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <map>
 #include <memory>

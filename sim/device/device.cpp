@@ -1,9 +1,7 @@
 #include "sim/device/device.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "shared/position.h"
 #include "sim/check/checker.h"
 
 namespace warpsim::device {

@@ -1,10 +1,9 @@
 #include "sim/device/heap.h"
 
 #include <iterator>
+#include <vector>
 
 #include "shared/bits.h"
-
-#include <vector>
 
 namespace warpsim::device {
 

@@ -11,7 +11,6 @@
 #include <string_view>
 #include <vector>
 
-#include "shared/diagnostic.h"
 #include "sim/memory/global_memory.h"
 
 namespace warpsim::device {

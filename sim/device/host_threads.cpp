@@ -1,15 +1,13 @@
 #include "sim/device/host_threads.h"
 
 #include <pthread.h>
-
-#include <cfenv>
-#include <csignal>
-#include <utility>
-
 #include <sched.h>
 
 #include <algorithm>
+#include <cfenv>
+#include <csignal>
 #include <sstream>
+#include <utility>
 
 #include "shared/bits.h"
 #include "shared/files.h"

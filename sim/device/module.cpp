@@ -1,7 +1,6 @@
 #include "sim/device/module.h"
 
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
 #include "shared/gpu/stand_in.h"

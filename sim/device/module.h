@@ -8,7 +8,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "shared/binary/cubin.h"
 #include "shared/binary/fat_binary.h"

@@ -64,8 +64,6 @@ struct Request {
   /// Execution always gives them.
   const RequestContents* contents = nullptr;
 
-  isa::Order order() const { return contents->instruction().order; }
-  isa::Scope scope() const { return contents->instruction().scope; }
   uint64_t address(unsigned lane) const { return base + pattern.offsets[lane]; }
 };
 

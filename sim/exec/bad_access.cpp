@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <string>
-#include <vector>
 
 #include "shared/bits.h"
 #include "shared/run/named_buffers.h"

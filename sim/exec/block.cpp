@@ -4,7 +4,6 @@
 #include <functional>
 #include <utility>
 
-#include "sim/exec/address_spaces.h"
 #include "sim/exec/interpreter.h"
 
 namespace warpsim::exec {

@@ -1,7 +1,6 @@
 #include "sim/exec/cluster.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "sim/exec/address_spaces.h"
 

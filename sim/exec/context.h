@@ -1,6 +1,8 @@
 // What a handler works on: the running warp, its block, and the worker's view of the launch.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>

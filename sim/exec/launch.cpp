@@ -1,7 +1,5 @@
 #include "sim/exec/launch.h"
 
-#include <algorithm>
-
 #include "sim/exec/grid.h"
 #include "sim/exec/worker.h"
 

@@ -30,7 +30,6 @@ struct Path {
 class ReadyPaths {
  public:
   bool empty() const { return paths_.empty(); }
-  void clear() { paths_.clear(); }
 
   void add(Path path) {
     if (paths_.empty()) [[likely]] {

@@ -1,6 +1,7 @@
 // One kernel in executable form, with every function that it can reach.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>

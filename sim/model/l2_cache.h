@@ -22,7 +22,6 @@ class L2Cache {
  public:
   explicit L2Cache(const gpu::Gpu& gpu);
 
-  uint64_t capacity_bytes() const { return capacity_bytes_; }
   DramTraffic replay(std::span<const L2Touch> touches, LineSample sample);
   /// A copy or a fill has passed through these bytes.
   void pass(uint64_t address, uint64_t bytes);

@@ -27,8 +27,7 @@ class DistinctKeys {
     return owner - 1;
   }
 
-  /// Whether the key is new.
-  bool insert(uint64_t key, unsigned lane) { return first_lane_with(key, lane) == lane; }
+  void insert(uint64_t key, unsigned lane) { first_lane_with(key, lane); }
 
   uint16_t count() const { return count_; }
 

@@ -1,9 +1,7 @@
 #include "sim/observe/counters.h"
 
-#include <algorithm>
 #include <array>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "sim/observe/patterns.h"

@@ -1,5 +1,4 @@
 // The one loop that applies a lane's arithmetic to a warp.
-#include <algorithm>
 
 #include "sim/exec/context.h"
 #include "sim/exec/ops/handlers.h"

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <span>
 
-#include "shared/bits.h"
 #include "sim/exec/context.h"
 #include "sim/exec/ops/fragments.h"
 #include "sim/exec/ops/handlers.h"

@@ -7,8 +7,6 @@
 
 #include "shared/bits.h"
 #include "shared/text.h"
-#include "sim/exec/address_spaces.h"
-#include "sim/exec/bad_access.h"
 #include "sim/exec/ops/printf.h"
 #include "sim/exec/ops/raw_access.h"
 
