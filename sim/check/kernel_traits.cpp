@@ -1,7 +1,6 @@
 #include "sim/check/kernel_traits.h"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 namespace warpsim::check {
@@ -10,12 +9,7 @@ namespace {
 using isa::Opcode;
 
 bool is_full_mask(const isa::Program& program, isa::Operand mask) {
-  uint32_t bits = 0;
-  if (mask.bank == isa::Bank::Constants) {
-    std::memcpy(&bits, reinterpret_cast<const std::byte*>(program.constants.data()) + mask.offset,
-                sizeof bits);
-  }
-  return LaneMask(bits).full();
+  return !mask.is_register() && LaneMask(program.literal(mask)).full();
 }
 
 Distance partial_sync_of(const isa::Program& program, const isa::Instruction& instruction) {
@@ -24,7 +18,7 @@ Distance partial_sync_of(const isa::Program& program, const isa::Instruction& in
       opcode == Opcode::MbarrierInit || instruction.order >= isa::Order::Release) {
     return Distance::Block;
   }
-  if (instruction.unit() == isa::Unit::Barrier && has_thread_count(instruction)) {
+  if (instruction.has_thread_count()) {
     return Distance::Warp;
   }
   return instruction.unit() == isa::Unit::Collective &&
@@ -41,7 +35,7 @@ bool may_poll(const isa::Program& program) {
     const isa::Instruction& instruction = program.code[pc];
     if (instruction.opcode == Opcode::Load && instruction.order == isa::Order::Volatile) {
       last_read = pc;
-    } else if (instruction.opcode == Opcode::Branch && instruction.target <= pc) {
+    } else if (program.closes_loop(pc)) {
       loops = true;
       if (last_read >= instruction.target) {
         return true;
@@ -52,10 +46,6 @@ bool may_poll(const isa::Program& program) {
 }
 
 }  // namespace
-
-bool has_thread_count(const isa::Instruction& barrier) {
-  return barrier.sources.size() > 1 && barrier.sources[1].storage == isa::Storage::Word;
-}
 
 KernelTraits traits_of(const isa::Program& program) {
   KernelTraits traits{.may_signal = may_poll(program)};

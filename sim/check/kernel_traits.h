@@ -17,7 +17,4 @@ struct KernelTraits {
 
 KernelTraits traits_of(const isa::Program& program);
 
-/// Whether a barrier says how many threads it waits for.
-bool has_thread_count(const isa::Instruction& barrier);
-
 }  // namespace warpsim::check

@@ -1,7 +1,5 @@
 #include "sim/check/sync_misuse.h"
 
-#include "sim/check/kernel_traits.h"
-
 namespace warpsim::check {
 
 void SyncMisuse::note_waiting_for_lanes() {
@@ -32,7 +30,7 @@ void SyncMisuse::check_masks(const events::Meeting& meeting) {
 
 bool SyncMisuse::is_syncthreads(isa::Pc pc) const {
   const isa::Instruction& barrier = program_.code[pc];
-  return barrier.has(isa::Flag::Aligned) && !has_thread_count(barrier) &&
+  return barrier.has(isa::Flag::Aligned) && !barrier.has_thread_count() &&
          !program_.origin_at(pc).in_library;
 }
 

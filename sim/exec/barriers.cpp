@@ -17,8 +17,7 @@ uint32_t source_of(const Context& context, const Path& path, size_t index) {
 }
 
 uint32_t expected_warps(const Context& context, const Path& path) {
-  const std::vector<isa::Operand>& sources = context.instruction_at(path).sources;
-  const bool given = sources.size() > 1 && sources[1].storage == isa::Storage::Word;
+  const bool given = context.instruction_at(path).has_thread_count();
   return given ? divide_up(source_of(context, path, 1), kWarpSize) : 0;
 }
 

@@ -73,10 +73,6 @@ struct Code {
   bool may_use_shared_memory = false;
   /// Whether any loop might wait for memory, so that strong reads have to be watched.
   bool may_poll = false;
-
-  const std::byte* constants() const {
-    return reinterpret_cast<const std::byte*>(program.constants.data());
-  }
 };
 
 }  // namespace warpsim::exec

@@ -114,7 +114,7 @@ struct Context {
     return space == isa::Space::Global ? global_observers : other_observers;
   }
 
-  Registers registers_of(Frame& of) const { return {of.registers(), code.constants()}; }
+  Registers registers_of(Frame& of) const { return {of.registers(), code.program.constant_bank()}; }
 
   void enter(Frame& entered) {
     frame = &entered;

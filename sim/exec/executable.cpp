@@ -9,6 +9,7 @@
 #include "sim/exec/context.h"
 #include "sim/exec/faults.h"
 #include "sim/exec/ops/handlers.h"
+#include "sim/isa/straight_code.h"
 
 namespace warpsim::exec {
 namespace {
@@ -99,30 +100,6 @@ void bind_step(Code& code, Pc pc) {
   (is_hoisted ? code.invariant_steps : code.steps).push_back(step);
 }
 
-/// Marks each Pc at which a stretch starts, and the one past the last.
-std::vector<bool> stretch_starts(const isa::Program& program) {
-  std::vector<bool> starts(program.code.size() + 1, false);
-  starts.back() = true;
-  for (const isa::Function& function : program.functions) {
-    starts[function.entry] = true;
-  }
-  for (const std::vector<Pc>& table : program.branch_tables) {
-    for (const Pc target : table) {
-      starts[target] = true;
-    }
-  }
-  for (Pc pc = 0; pc < program.code.size(); ++pc) {
-    const Instruction& instruction = program.code[pc];
-    if (ends_stretch(instruction)) {
-      starts[pc + 1] = true;
-    }
-    if (instruction.opcode == Opcode::Branch) {
-      starts[instruction.target] = true;
-    }
-  }
-  return starts;
-}
-
 Stretch::Last kind_of_last(const Code& code, Pc pc) {
   const Instruction& last = code.program.code[pc];
   if (last.opcode == Opcode::Branch) {
@@ -134,12 +111,12 @@ Stretch::Last kind_of_last(const Code& code, Pc pc) {
   }
   const bool is_plain_barrier = last.opcode == Opcode::Barrier && last.sources.size() == 1 &&
                                 !last.sources[0].is_register() &&
-                                Registers(nullptr, code.constants()).lane(last.sources[0], 0) == 0;
+                                code.program.literal(last.sources[0]) == 0;
   return is_plain_barrier ? Stretch::Last::Barrier : Stretch::Last::Other;
 }
 
 void divide_into_stretches(Code& code) {
-  const std::vector<bool> starts = stretch_starts(code.program);
+  const std::vector<bool> starts = isa::run_starts(code.program, ends_stretch);
   const std::vector<LoopKind> loops = classify_loops(code.program);
   Pc first = 0;
   auto step = code.steps.begin();

@@ -113,7 +113,7 @@ class RoundAnalysis {
   }
 
   Taint taint_of(isa::Operand operand, const State& state) const {
-    if (!operand.present() || operand.bank != isa::Bank::Registers) {
+    if (!operand.is_register()) {
       return 0;
     }
     const auto found = changed_.find(operand.offset);
@@ -212,10 +212,10 @@ std::vector<LoopKind> classify_loops(const isa::Program& program) {
   // From the back, so that a loop is met before those inside it.
   Pc waiting_head = static_cast<Pc>(program.code.size());
   for (Pc pc = waiting_head; pc-- > 0;) {
-    const Instruction& branch = program.code[pc];
-    if (branch.opcode != Opcode::Branch || branch.target > pc) {
+    if (!program.closes_loop(pc)) {
       continue;
     }
+    const Instruction& branch = program.code[pc];
     const bool hidden = hidden_state.between(branch.target, pc + 1);
     kinds[pc] = kind_of(RoundAnalysis(program, branch.target, pc + 1, hidden).of_guards());
     if (kinds[pc] == LoopKind::Waiting) {

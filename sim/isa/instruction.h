@@ -109,6 +109,11 @@ enum class Special : uint8_t {
 };
 // clang-format on
 
+/// To the nearest, with ties to even.
+constexpr bool is_nearest(Rounding rounding) {
+  return rounding == Rounding::Unspecified || rounding == Rounding::Nearest;
+}
+
 class Flags {
  public:
   constexpr bool has(Flag flag) const { return (bits_ & bit(flag)) != 0; }
@@ -212,6 +217,10 @@ struct Instruction {
   bool moves_one_word() const {
     return (opcode == Opcode::Load || opcode == Opcode::Store) && elements == 1 &&
            order == Order::Weak && bytes_of(type) >= sizeof(uint32_t);
+  }
+  /// Whether it is a barrier that says how many threads it waits for.
+  bool has_thread_count() const {
+    return unit() == Unit::Barrier && sources.size() > 1 && sources[1].storage == Storage::Word;
   }
   bool is_video() const { return opcode >= Opcode::VAdd && opcode <= Opcode::VSet4; }
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <vector>
@@ -120,6 +121,21 @@ struct Program {
 
   const Function& kernel() const { return functions.front(); }
   const Origin& origin_at(Pc pc) const { return origins[code[pc].origin]; }
+  const std::byte* constant_bank() const {
+    return reinterpret_cast<const std::byte*>(constants.data());
+  }
+
+  /// The value of a word or a double word in the constant bank.
+  uint64_t literal(Operand operand) const {
+    uint64_t value = 0;
+    std::memcpy(&value, constant_bank() + operand.offset, bytes_of(operand.storage) / kWarpSize);
+    return value;
+  }
+
+  /// Whether a branch stands there that goes back to a loop's head.
+  bool closes_loop(Pc pc) const {
+    return code[pc].opcode == Opcode::Branch && code[pc].target <= pc;
+  }
 
   SourceLocation location_at(Pc pc) const {
     const Origin& origin = origin_at(pc);

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "sim/isa/straight_code.h"
 #include "sim/model/opcode_slots.h"
 
 namespace warpsim::model {
@@ -45,21 +46,9 @@ bool fuses(const Instruction& first, const Instruction& second) {
 }
 
 std::vector<BasicBlock> blocks_of(const isa::Program& program) {
-  std::vector<bool> starts(program.code.size() + 1);
-  for (const std::vector<Pc>& table : program.branch_tables) {
-    for (const Pc target : table) {
-      starts[target] = true;
-    }
-  }
-  for (Pc pc = 0; pc < program.code.size(); ++pc) {
-    const Instruction& instruction = program.code[pc];
-    if (instruction.unit() == isa::Unit::Control || instruction.unit() == isa::Unit::Barrier) {
-      starts[pc + 1] = true;
-    }
-    if (instruction.opcode == Opcode::Branch) {
-      starts[instruction.target] = true;
-    }
-  }
+  const std::vector<bool> starts = isa::run_starts(program, [](const Instruction& instruction) {
+    return instruction.unit() == isa::Unit::Control || instruction.unit() == isa::Unit::Barrier;
+  });
   std::vector<BasicBlock> blocks;
   for (Pc pc = 0; pc < program.code.size(); ++pc) {
     if (pc == 0 || starts[pc]) {
@@ -96,8 +85,7 @@ class BlockReader {
 
  private:
   std::optional<Pc> writer_of(const isa::Operand& operand) const {
-    const bool is_register = operand.present() && operand.bank == isa::Bank::Registers;
-    const auto found = is_register ? writers_.find(operand.offset) : writers_.end();
+    const auto found = operand.is_register() ? writers_.find(operand.offset) : writers_.end();
     return found == writers_.end() ? std::nullopt : std::optional(found->second);
   }
 
@@ -143,7 +131,7 @@ class BlockReader {
     }
     for (Pc pc = block.first; pc < block.end; ++pc) {
       const bool follows = std::ranges::any_of(code_[pc].sources, [&](const isa::Operand& source) {
-        return source.bank == isa::Bank::Registers && loaded.contains(source.offset);
+        return source.is_register() && loaded.contains(source.offset);
       });
       if (follows && is_load(code_[pc])) {
         return true;

@@ -91,10 +91,6 @@ inline double value_of(uint64_t bits) {
   }
 }
 
-constexpr bool is_nearest(Rounding rounding) {
-  return rounding == Rounding::Unspecified || rounding == Rounding::Nearest;
-}
-
 /// Whether `rounding` takes every inexact number of this sign to its neighbour nearer zero.
 constexpr bool truncates(Rounding rounding, bool negative) {
   return rounding == Rounding::Zero || rounding == (negative ? Rounding::Up : Rounding::Down);

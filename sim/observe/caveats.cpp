@@ -24,8 +24,7 @@ std::span<const Instruction> code_in(const isa::Program& program, CodeRange rang
 class Dependents {
  public:
   bool has(const isa::Operand& operand) const {
-    return operand.present() && operand.bank == isa::Bank::Registers &&
-           registers_.contains(operand.offset);
+    return operand.is_register() && registers_.contains(operand.offset);
   }
 
   void follow(const Instruction& instruction, bool is_source) {
@@ -190,9 +189,8 @@ CaveatFinder::CaveatFinder(const isa::Program& program) {
   for (uint32_t index = 0; index < program.functions.size(); ++index) {
     const CodeRange function{program.functions[index].entry, program.functions[index].end};
     for (Pc pc = function.first; pc < function.end; ++pc) {
-      const Instruction& instruction = program.code[pc];
-      if (instruction.opcode == Opcode::Branch && instruction.target <= pc) {
-        study_loop(program, {instruction.target, pc + 1}, function);
+      if (program.closes_loop(pc)) {
+        study_loop(program, {program.code[pc].target, pc + 1}, function);
       }
     }
     if (calls_itself(program, index)) {

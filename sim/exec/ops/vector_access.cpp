@@ -297,8 +297,7 @@ bool fold_parameter_address(const Code& code, Step& step) {
       step.sources[0].bank != isa::Bank::Constants) {
     return false;
   }
-  const uint64_t offset =
-      Registers(nullptr, code.constants()).lane(step.sources[0], 0) + step.displacement;
+  const uint64_t offset = code.program.literal(step.sources[0]) + step.displacement;
   if (!Region{.bytes = code.program.parameter_bytes}.holds(offset,
                                                            isa::bytes_of(instruction.type))) {
     return false;

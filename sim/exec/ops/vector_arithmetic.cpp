@@ -295,17 +295,13 @@ Handler integer_conversion(Type to, Type from) {
   return isa::bits_of(to) == 32 ? extension_handler<uint32_t>(from) : nullptr;
 }
 
-bool rounds_to_nearest(const Instruction& instruction) {
-  return instruction.rounding == Rounding::Unspecified || instruction.rounding == Rounding::Nearest;
-}
-
 Handler conversion_handler(const Instruction& instruction) {
   const Type to = instruction.type;
   const Type from = instruction.source_type;
   if (to == Type::S32 && from == Type::F32 && instruction.rounding == Rounding::Zero) {
     return apply<op::ToSigned, int32_t, float>;
   }
-  if (!instruction.flags.empty() || !rounds_to_nearest(instruction)) {
+  if (!instruction.flags.empty() || !isa::is_nearest(instruction.rounding)) {
     return nullptr;
   }
   if (isa::is_integer(to) && isa::is_integer(from)) {
@@ -322,7 +318,7 @@ Handler conversion_handler(const Instruction& instruction) {
 
 Handler computation_handler(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
-  if (!instruction.flags.without(Flag::Ftz).empty() || !rounds_to_nearest(instruction)) {
+  if (!instruction.flags.without(Flag::Ftz).empty() || !isa::is_nearest(instruction.rounding)) {
     return nullptr;
   }
   const bool flushes = instruction.has(Flag::Ftz);
