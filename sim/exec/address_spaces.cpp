@@ -83,12 +83,11 @@ uint64_t shared_stride_of(const Launch& launch) {
 }
 
 std::optional<Region> find_region(const Context& context, Space space, uint64_t address) {
-  const Space hit = space == Space::Generic ? space_of(address) : space;
-  const uint64_t window = space == Space::Generic ? window_of(hit) : 0;
-  Region region = candidate(context, hit, address - window);
-  region.begin += window;
-  region.space = hit;
-  region.window = window;
+  const Resolved hit = resolve(space, address);
+  Region region = candidate(context, hit.space, hit.address);
+  region.space = hit.space;
+  region.window = address - hit.address;
+  region.begin += region.window;
   return region.holds(address, 1) ? std::optional(region) : std::nullopt;
 }
 

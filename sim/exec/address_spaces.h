@@ -38,6 +38,22 @@ constexpr isa::Space space_of(uint64_t generic) {
   return isa::Space::Global;
 }
 
+struct Resolved {
+  /// Not generic.
+  isa::Space space;
+  /// The one in that space.
+  uint64_t address;
+};
+
+/// Takes a generic address out of its window, and leaves any other as it is.
+constexpr Resolved resolve(isa::Space space, uint64_t address) {
+  if (space != isa::Space::Generic) {
+    return {space, address};
+  }
+  const isa::Space hit = space_of(address);
+  return {hit, address - window_of(hit)};
+}
+
 constexpr bool is_stack(isa::Space space) {
   return space == isa::Space::Local || space == isa::Space::CallParameter;
 }

@@ -109,6 +109,9 @@ struct Context {
   }
 
   events::WarpId warp_id() const { return {block->index, warp->index}; }
+  ThreadId thread_id(unsigned lane) const {
+    return {block->position, launch.shape.block.position_of(warp->index * kWarpSize + lane)};
+  }
   /// Those that want the requests of this space.
   const Observers& observers_of(isa::Space space) const {
     return space == isa::Space::Global ? global_observers : other_observers;

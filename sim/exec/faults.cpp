@@ -19,19 +19,23 @@ SourceLocation blamed_location(const isa::Program& program, const Frame& frame, 
 
 Diagnostic diagnose(const Context& context, isa::Pc pc, unsigned lane, DiagnosticKind kind,
                     std::string cause, std::string remedy) {
-  const uint32_t thread = context.warp->index * kWarpSize + lane;
-  return {
-      .kind = kind,
-      .cause = std::move(cause),
-      .remedy = std::move(remedy),
-      .location = blamed_location(context.code.program, *context.frame, pc),
-      .thread = ThreadId{context.block->position, context.launch.shape.block.position_of(thread)}};
+  return {.kind = kind,
+          .cause = std::move(cause),
+          .remedy = std::move(remedy),
+          .location = blamed_location(context.code.program, *context.frame, pc),
+          .thread = context.thread_id(lane)};
 }
 
 Fault fatal_fault(Ending ending, const Context& context, isa::Pc pc, unsigned lane,
                   DiagnosticKind kind, std::string cause, std::string remedy) {
   context.observers.raise(&events::WarpObserver::on_fault, pc, lane);
   return {ending, diagnose(context, pc, lane, kind, std::move(cause), std::move(remedy))};
+}
+
+void note_survived(Context& context, isa::Pc pc, unsigned lane, DiagnosticKind kind,
+                   const std::string& cause, const char* remedy) {
+  context.survived.add(kind, pc, context.block->index,
+                       [&] { return diagnose(context, pc, lane, kind, cause, remedy); });
 }
 
 Fault unsupported_fault(const Context& context, isa::Pc pc, unsigned lane,

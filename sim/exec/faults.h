@@ -37,6 +37,10 @@ Diagnostic diagnose(const Context& context, isa::Pc pc, unsigned lane, Diagnosti
 Fault fatal_fault(Ending ending, const Context& context, isa::Pc pc, unsigned lane,
                   DiagnosticKind kind, std::string cause, std::string remedy);
 
+/// The same for one after which the kernel goes on. It is kept among the context's SurvivedFaults.
+void note_survived(Context& context, isa::Pc pc, unsigned lane, DiagnosticKind kind,
+                   const std::string& cause, const char* remedy);
+
 /// `what` reads like "the instruction wgmma.fence".
 Fault unsupported_fault(const Context& context, isa::Pc pc, unsigned lane, const std::string& what);
 

@@ -40,7 +40,7 @@ class AtomicContents final : public events::RequestContents {
 /// A narrow value has other bits above it in its register.
 uint64_t element_in(const Registers& registers, isa::Operand operand, unsigned lane,
                     isa::Type type) {
-  return registers.lane(operand, lane) & (~uint64_t{0} >> (64 - isa::bits_of(type)));
+  return zero_extend(registers.lane(operand, lane), isa::bits_of(type));
 }
 
 bool is_unshared(Space space) { return space == Space::Shared || is_stack(space); }
@@ -60,15 +60,13 @@ bool find_common_region(const Context& context, const Access& access, AccessKind
 /// Tells the observers of an access whose lanes went to several regions, or to none.
 void announce_by_space(Context& context, const Access& access, AccessKind kind,
                        const events::RequestContents& contents) {
-  const Space declared = access.space;
   for (const Space space : {Space::Global, Space::Constant, Space::Shared, Space::Local}) {
-    const uint64_t window = declared == Space::Generic ? window_of(space) : 0;
     Lanes<uint64_t> addresses{};
     LaneMask lanes;
     for (const unsigned lane : access.site.pattern.lanes) {
-      const uint64_t address = access.base + access.site.pattern.offsets[lane];
-      if ((declared == Space::Generic ? space_of(address) : declared) == space) {
-        addresses[lane] = address - window;
+      const Resolved hit = resolve(access.space, access.base + access.site.pattern.offsets[lane]);
+      if (hit.space == space) {
+        addresses[lane] = hit.address;
         lanes |= LaneMask::only(lane);
       }
     }
@@ -88,12 +86,8 @@ void announce_by_space(Context& context, const Access& access, AccessKind kind,
 }
 
 BadAccess bad_access(const Access& access, AccessKind kind, unsigned lane, uint64_t address) {
-  Space space = access.space;
-  if (space == Space::Generic) {
-    space = space_of(address);
-    address -= window_of(space);
-  }
-  return {access.step.pc, lane, kind, space, address, access.bytes};
+  const Resolved hit = resolve(access.space, address);
+  return {access.step.pc, lane, kind, hit.space, hit.address, access.bytes};
 }
 
 /// The slow path, where each lane is looked at by itself.

@@ -37,9 +37,7 @@ class RawContents final : public events::RequestContents {
 
 Located locate_span(Context& context, isa::Pc pc, unsigned lane, events::AccessKind kind,
                     Span span) {
-  const isa::Space space = span.space == isa::Space::Generic ? space_of(span.address) : span.space;
-  const uint64_t address =
-      span.address - (span.space == isa::Space::Generic ? window_of(space) : 0);
+  const auto [space, address] = resolve(span.space, span.address);
   if (address % span.alignment != 0) {
     throw misaligned_fault(context, {pc, lane, kind, space, address, span.alignment});
   }

@@ -19,7 +19,7 @@ class Caller final : public PrintfArguments, public DeviceCall {
   Caller(Context& context, const Path& path, const isa::Call& call, unsigned lane)
       : context_(context), path_(path), call_(call), lane_(lane) {}
 
-  events::WarpId warp() const override { return {context_.block->index, context_.warp->index}; }
+  events::WarpId warp() const override { return context_.warp_id(); }
   unsigned lane() const override { return lane_; }
 
   std::span<const std::byte> argument_bytes(size_t index) const override {
@@ -115,22 +115,18 @@ void print(Context& context, const Path& path, const isa::Call& call) {
       context.block->output += text;
       continue;
     }
-    context.survived.add(DiagnosticKind::Note, path.pc, context.block->index, [&] {
-      return diagnose(
-          context, path.pc, lane, DiagnosticKind::Note,
-          "The launch printed more than " + byte_size(limit) + ", and the rest was dropped.",
-          "Let only a few threads print.");
-    });
+    note_survived(
+        context, path.pc, lane, DiagnosticKind::Note,
+        "The launch printed more than " + byte_size(limit) + ", and the rest was dropped.",
+        "Let only a few threads print.");
   }
 }
 
 /// __assertfail(expression, file, line, function, size of a character)
 [[noreturn]] void fail_assertion(Context& context, const Path& path, const isa::Call& call) {
-  const Dim3& block = context.block->position;
   for (const unsigned lane : path.lanes) {
     Caller caller(context, path, call, lane);
-    const Dim3 thread =
-        context.launch.shape.block.position_of(context.warp->index * kWarpSize + lane);
+    const auto [block, thread] = context.thread_id(lane);
     context.block->error_output +=
         fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
                     caller.text_argument(1), caller.argument(2), caller.text_argument(3), block.x,
@@ -151,13 +147,11 @@ uint64_t release(Context& context, isa::Pc pc, const Caller& caller) {
     const bool again = block && block->from_heap && block->address == address;
     const DiagnosticKind kind =
         again ? DiagnosticKind::UseAfterFree : DiagnosticKind::InvalidPointer;
-    context.survived.add(kind, pc, context.block->index, [&] {
-      return diagnose(
-          context, pc, caller.lane(), kind,
-          again ? "This block of the heap was already freed."
-                : "free or delete was given a pointer that no kernel's malloc or new returned.",
-          "Free each block once. Memory from the host's cudaMalloc goes to its cudaFree.");
-    });
+    note_survived(
+        context, pc, caller.lane(), kind,
+        again ? "This block of the heap was already freed."
+              : "free or delete was given a pointer that no kernel's malloc or new returned.",
+        "Free each block once. Memory from the host's cudaMalloc goes to its cudaFree.");
   }
   return 0;
 }

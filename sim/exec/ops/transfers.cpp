@@ -1,5 +1,6 @@
 // Asynchronous copies, and the mbarriers that track them. A copy is done as it is issued, which a
-// program that waits as it must cannot tell. Observers hear of the waits.
+// program that waits as it must cannot tell. Observers hear of the waits. An operand whose effect
+// PTX leaves undefined is noted, and the kernel goes on.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -26,13 +27,6 @@ uint64_t source_or(const Context& context, const Step& step, size_t index, unsig
                    uint64_t absent) {
   const std::vector<isa::Operand>& sources = step.instruction->sources;
   return index < sources.size() ? context.registers.lane(sources[index], lane) : absent;
-}
-
-/// For an operand whose effect PTX leaves undefined. The kernel goes on.
-void object_to(Context& context, const Step& step, unsigned lane, DiagnosticKind kind,
-               const std::string& cause, const char* remedy) {
-  context.survived.add(kind, step.pc, context.block->index,
-                       [&] { return diagnose(context, step.pc, lane, kind, cause, remedy); });
 }
 
 /// Lets `change` alter the mbarrier that source number `index` points to, and gives what it was.
@@ -62,9 +56,9 @@ void initialize(Context& context, const Step& step, LaneMask lanes) {
   for (const unsigned lane : lanes) {
     const uint64_t count = source_or(context, step, 1, lane, 1);
     if (count == 0 || count > kMostArrivals) {
-      object_to(context, step, lane, DiagnosticKind::Sync,
-                "An mbarrier cannot count " + std::to_string(count) + " arrivals.",
-                "Give it the number of threads that arrive, from 1 to 1,048,575.");
+      note_survived(context, step.pc, lane, DiagnosticKind::Sync,
+                    "An mbarrier cannot count " + std::to_string(count) + " arrivals.",
+                    "Give it the number of threads that arrive, from 1 to 1,048,575.");
     }
     update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier = {count, count, 0, 0}; });
   }
@@ -86,9 +80,9 @@ void arrive(Context& context, const Step& step, LaneMask lanes) {
     const uint64_t count = expects ? 1 : operand;
     return std::bit_cast<uint64_t>(update(context, step, 0, lane, [&](Mbarrier& barrier) {
       if (count > barrier.pending && barrier.expected != 0) {
-        object_to(context, step, lane, DiagnosticKind::Sync,
-                  "More arrive at this mbarrier than its phase still waits for.",
-                  "Initialize it with the number of arrivals that each phase has.");
+        note_survived(context, step.pc, lane, DiagnosticKind::Sync,
+                      "More arrive at this mbarrier than its phase still waits for.",
+                      "Initialize it with the number of arrivals that each phase has.");
       }
       barrier.bytes += expects ? static_cast<int64_t>(operand) : 0;
       barrier.expected -= step.instruction->opcode == Opcode::MbarrierDrop ? count : 0;
@@ -186,10 +180,10 @@ void copy_bulk(Context& context, const Step& step, LaneMask lanes) {
       return place.host;
     };
     if (bytes % kBulkAlignment != 0) {
-      object_to(context, step, lane, DiagnosticKind::Misaligned,
-                "A bulk copy moves multiples of 16 bytes, and this one has " +
-                    std::to_string(bytes) + ".",
-                "Round the size up, or copy the rest with plain loads and stores.");
+      note_survived(context, step.pc, lane, DiagnosticKind::Misaligned,
+                    "A bulk copy moves multiples of 16 bytes, and this one has " +
+                        std::to_string(bytes) + ".",
+                    "Round the size up, or copy the rest with plain loads and stores.");
     }
     if (bytes != 0) {
       const std::byte* from = side(AccessKind::Load, kFrom, 1);
