@@ -26,6 +26,7 @@ warpsim_part(exec
     ops/moves.cpp
     ops/printf.cpp
     ops/raw_access.cpp
+    ops/special_registers.cpp
     ops/system_calls.cpp
     ops/textures.cpp
     ops/transfers.cpp

@@ -54,7 +54,8 @@ Handler handler_for(Code& code, Step& step) {
   if (const Handler handler = access_handler(code, step)) {
     return handler;
   }
-  for (const auto family : {move_handler, transfer_handler, matrix_handler, texture_handler}) {
+  for (const auto family : {move_handler, special_register_handler, transfer_handler,
+                            matrix_handler, texture_handler}) {
     if (const Handler handler = family(*step.instruction)) {
       return handler;
     }

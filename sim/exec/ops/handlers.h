@@ -13,15 +13,17 @@ Handler vector_arithmetic_handler(const isa::Instruction& instruction);
 /// for a FixedAccess.
 Handler access_handler(Code& code, Step& step);
 
-/// Predicates, packing, the rarer special registers, fences and hints.
+/// Predicates, packing, a cluster's addresses, fences and hints.
 Handler move_handler(const isa::Instruction& instruction);
-
+/// The rarer special registers, and nanosleep.
+Handler special_register_handler(const isa::Instruction& instruction);
 /// Asynchronous copies and mbarriers.
 Handler transfer_handler(const isa::Instruction& instruction);
 /// Tensor cores.
 Handler matrix_handler(const isa::Instruction& instruction);
 /// Textures and surfaces.
 Handler texture_handler(const isa::Instruction& instruction);
+
 /// Any arithmetic, through its numeric::LaneFunction.
 void compute_by_lane(Context& context, const Step& step, LaneMask lanes);
 
