@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "sim/observe/access_rules.h"
+#include "sim/observe/request_terms.h"
 
 namespace warpsim::model {
 namespace {
@@ -68,9 +68,7 @@ struct Site {
   uint16_t wavefronts_of(const Request& request) {
     const uint64_t key = request.pattern.serial * kBankBytes + request.base % kBankBytes;
     if (std::exchange(banks_key, key) != key) {
-      wavefronts = observe::shared_load_cost({request.base, request.pattern.offsets,
-                                              request.pattern.lanes, request.bytes})
-                       .transactions;
+      wavefronts = observe::shared_load_cost(observe::access_of(request)).transactions;
     }
     return wavefronts;
   }

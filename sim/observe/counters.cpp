@@ -127,11 +127,6 @@ class SiteCounter {
     }
   };
 
-  static WarpAccess access_of(const events::Request& request) {
-    return {request.base, request.pattern.offsets, request.pattern.lanes, request.bytes,
-            request.pattern.span};
-  }
-
   [[gnu::noinline]] void replace(size_t slot, uint64_t key, const events::Request& request,
                                  const WarpPlace& place) {
     add_repeats(counts_, slot);

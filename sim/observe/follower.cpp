@@ -51,9 +51,7 @@ TraceRequest describe(const events::Request& request, bool with_values) {
                       .type = element_type_of(type),
                       .elements = request.bytes / isa::bytes_of(type),
                       .untyped = type == isa::Type::B32 || type == isa::Type::B64};
-  const Judgement judgement =
-      judge({request.base, request.pattern.offsets, traced.lanes, request.bytes}, traced.space,
-            traced.operation);
+  const Judgement judgement = judge(access_of(request), traced.space, traced.operation);
   traced.pattern = judgement.pattern;
   traced.transactions = judgement.cost.transactions;
   traced.ideal_transactions = judgement.cost.ideal_transactions;

@@ -1,10 +1,16 @@
-// A request's space and kind, in the profile's terms.
+// A request in the terms of the access rules and of the profile.
 #pragma once
 
 #include "shared/profile/detail.h"
 #include "sim/events/observer.h"
+#include "sim/observe/access_rules.h"
 
 namespace warpsim::observe {
+
+inline WarpAccess access_of(const events::Request& request) {
+  return {request.base, request.pattern.offsets, request.pattern.lanes, request.bytes,
+          request.pattern.span};
+}
 
 inline MemorySpace space_of(isa::Space space) {
   switch (space) {
