@@ -7,6 +7,7 @@ warpsim_part(device
     launch_estimate.cpp
     launching.cpp
     module.cpp
+    observation.cpp
     ptxas.cpp
     sampling.cpp
     scheduler.cpp

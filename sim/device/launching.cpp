@@ -4,13 +4,10 @@
 
 #include "shared/bits.h"
 #include "shared/gpu/clusters.h"
-#include "shared/position.h"
-#include "sim/check/launch_checker.h"
 #include "sim/device/device.h"
 #include "sim/device/launch_estimate.h"
+#include "sim/device/observation.h"
 #include "sim/device/sampling.h"
-#include "sim/observe/counters.h"
-#include "sim/observe/follower.h"
 
 namespace warpsim::device {
 namespace {
@@ -39,21 +36,6 @@ LaunchRecord record_of(const KernelLaunch& launch, const Turn& turn, const Metri
   return record;
 }
 
-/// Null unless a trace is wanted of a warp that this launch has.
-std::unique_ptr<observe::Follower> follower_for(const KernelLaunch& launch,
-                                                const std::optional<TraceSettings>& wanted) {
-  if (!wanted || !launch.order || wanted->warp >= launch.shape.warps_per_block()) {
-    return nullptr;
-  }
-  const std::optional<uint64_t> block = index_in(launch.shape.grid, wanted->block);
-  if (!block) {
-    return nullptr;
-  }
-  return std::make_unique<observe::Follower>(launch.kernel->executable().program(),
-                                             WarpPlace{*block, wanted->warp}, wanted->instructions,
-                                             wanted->values);
-}
-
 /// Blocks that wait may be waiting for one that was left out, which is no fault of the program's.
 void blame_sampling(std::vector<Diagnostic>& diagnostics) {
   for (Diagnostic& diagnostic : diagnostics) {
@@ -66,7 +48,7 @@ void blame_sampling(std::vector<Diagnostic>& diagnostics) {
   }
 }
 
-std::optional<gpu::IllegalLaunch> check(const gpu::Gpu& gpu, const KernelLaunch& launch) {
+std::optional<gpu::IllegalLaunch> check_limits(const gpu::Gpu& gpu, const KernelLaunch& launch) {
   const Kernel& kernel = *launch.kernel;
   std::optional<gpu::IllegalLaunch> illegal = gpu::check_launch(gpu, launch.shape, kernel.demand());
   if (!illegal && launch.cluster) {
@@ -115,7 +97,7 @@ std::optional<gpu::LaunchLimit> Device::prepare(KernelLaunch& launch) {
   if (const uint64_t threads = launch.shape.block.volume(); threads > 0) {
     launch.occupancy = kernel.occupancy(threads, launch.shape.dynamic_shared_bytes);
   }
-  std::optional<gpu::IllegalLaunch> illegal = check(gpu_, launch);
+  std::optional<gpu::IllegalLaunch> illegal = check_limits(gpu_, launch);
   if (!illegal) {
     return std::nullopt;
   }
@@ -167,59 +149,31 @@ Cost Device::run(const KernelLaunch& launch, Turn& turn, Queue& next) {
                        .cluster = launch.cluster,
                        .workspace = workspace.address(),
                        .runtime = nested.get()};
-  std::optional<observe::Counters> counters;
-  // A launch that is not chosen still takes its time, and leaves its data in the caches.
-  if (launch.order ? settings_.profile != ProfileLevel::Off : settings_.estimates_time()) {
-    request.counter = &counters.emplace(program);
-  }
   LaunchEstimate estimate(gpu_, launch, settings_.estimates_time() ? &caches_ : nullptr);
   estimate.observe(request);
-  std::optional<observe::Tracer> tracer;
-  if (launch.keeps_traces) {
-    request.observers.push_back(&tracer.emplace(program));
-  }
-  const std::unique_ptr<observe::Follower> follower = follower_for(launch, settings_.trace);
-  if (follower) {
-    request.observers.push_back(follower.get());
-  }
-  std::optional<check::LaunchChecker> checker;
-  if (checker_ != nullptr) {
-    request.observers.push_back(&checker.emplace(
-        *checker_, check::Work{turn.order->id, kernel.name(), kernel.code(), launch.shape},
-        turn.order->after, turn.settled, program, request.cluster_size()));
-  }
+  Observation observation(launch, settings_, checker_, turn, request);
   Recorder::Watch progress =
       recorder_.watch(kernel.name(), request.blocks_to_run(), turn.control.progress);
   exec::Outcome outcome = exec::run(request, turn.control, pool_);
   progress.reset();
-  if (checker && launch.order) {
-    std::ranges::move(checker->take_findings(), std::back_inserter(outcome.diagnostics));
-  }
+  observation.add_findings(outcome);
 
   const bool finished = outcome.ending == exec::Ending::Completed;
-  KernelCounts counts = counters ? counters->counts() : KernelCounts{};
+  KernelCounts counts = observation.counts();
   if (launch.sampled_blocks != 0 && finished) {
     scale_up(counts, launch.sampled_blocks, launch.shape.grid.volume());
   } else if (launch.sampled_blocks != 0 && turn.may_wait) {
     blame_sampling(outcome.diagnostics);
   }
-  LaunchRecord record = record_of(launch, turn, counters ? metrics_of(counts) : Metrics{});
+  LaunchRecord record =
+      record_of(launch, turn, observation.is_counted() ? metrics_of(counts) : Metrics{});
   record.finished = finished;
   record.sampled_blocks = finished ? launch.sampled_blocks : 0;
   const Cost cost = estimate.conclude(counts, request, outcome, record);
   if (estimate.migration()) {
     recorder_.add(*estimate.migration());
   }
-  if (counters && launch.order) {
-    record.caveats = kernel.caveat_finder().caveats_of(counts);
-    recorder_.add(*launch.order, record, kernel.code(), counts,
-                  tracer ? tracer->traces() : std::vector<WarpTrace>{});
-  } else if (launch.order) {
-    recorder_.add(*launch.order, record);
-  }
-  if (follower) {
-    recorder_.add(follower->trace(outcome.ending == exec::Ending::Deadlock));
-  }
+  observation.record(recorder_, std::move(record), counts, outcome.ending);
 
   conclude(kernel, std::move(outcome));
   if (nested) {

@@ -1,0 +1,75 @@
+#include "sim/device/observation.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "shared/position.h"
+#include "sim/device/kernel.h"
+
+namespace warpsim::device {
+namespace {
+
+/// Null unless a trace is wanted of a warp that this launch has.
+std::unique_ptr<observe::Follower> follower_for(const KernelLaunch& launch,
+                                                const std::optional<TraceSettings>& wanted) {
+  if (!wanted || !launch.order || wanted->warp >= launch.shape.warps_per_block()) {
+    return nullptr;
+  }
+  const std::optional<uint64_t> block = index_in(launch.shape.grid, wanted->block);
+  if (!block) {
+    return nullptr;
+  }
+  return std::make_unique<observe::Follower>(launch.kernel->executable().program(),
+                                             WarpPlace{*block, wanted->warp}, wanted->instructions,
+                                             wanted->values);
+}
+
+}  // namespace
+
+Observation::Observation(const KernelLaunch& launch, const RunSettings& settings,
+                         check::Checker* checker, const Turn& turn, exec::Launch& request)
+    : launch_(launch), follower_(follower_for(launch, settings.trace)) {
+  const Kernel& kernel = *launch.kernel;
+  const isa::Program& program = kernel.executable().program();
+  // A launch that is not chosen still takes its time, and leaves its data in the caches.
+  if (launch.order ? settings.profile != ProfileLevel::Off : settings.estimates_time()) {
+    request.counter = &counters_.emplace(program);
+  }
+  if (launch.keeps_traces) {
+    request.observers.push_back(&tracer_.emplace(program));
+  }
+  if (follower_) {
+    request.observers.push_back(follower_.get());
+  }
+  if (checker != nullptr) {
+    request.observers.push_back(&checker_.emplace(
+        *checker, check::Work{turn.order->id, kernel.name(), kernel.code(), launch.shape},
+        turn.order->after, turn.settled, program, request.cluster_size()));
+  }
+}
+
+void Observation::add_findings(exec::Outcome& outcome) {
+  if (checker_ && launch_.order) {
+    std::ranges::move(checker_->take_findings(), std::back_inserter(outcome.diagnostics));
+  }
+}
+
+void Observation::record(Recorder& recorder, LaunchRecord record, const KernelCounts& counts,
+                         exec::Ending ending) const {
+  if (!launch_.order) {
+    return;
+  }
+  if (counters_) {
+    const Kernel& kernel = *launch_.kernel;
+    record.caveats = kernel.caveat_finder().caveats_of(counts);
+    recorder.add(*launch_.order, record, kernel.code(), counts,
+                 tracer_ ? tracer_->traces() : std::vector<WarpTrace>{});
+  } else {
+    recorder.add(*launch_.order, record);
+  }
+  if (follower_) {
+    recorder.add(follower_->trace(ending == exec::Ending::Deadlock));
+  }
+}
+
+}  // namespace warpsim::device
