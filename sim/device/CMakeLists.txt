@@ -1,5 +1,6 @@
 warpsim_part(device
   SOURCES
+    advice.cpp
     device.cpp
     heap.cpp
     host_threads.cpp

@@ -12,6 +12,7 @@
 #include "shared/gpu/occupancy.h"
 #include "shared/launch_shape.h"
 #include "shared/run/recorder.h"
+#include "sim/device/advice.h"
 #include "sim/device/transfer.h"
 #include "sim/exec/launch.h"
 
@@ -61,8 +62,7 @@ struct Release {
 struct Prefetch {
   uint64_t address = 0;
   uint64_t bytes = 0;
-  /// A Processor.
-  int to = 0;
+  Processor to = 0;
 };
 
 struct Bodies;

@@ -1,9 +1,6 @@
 #include "sim/device/heap.h"
 
-#include <iterator>
-#include <vector>
-
-#include "shared/bits.h"
+#include <utility>
 
 namespace warpsim::device {
 
@@ -57,8 +54,7 @@ bool Heap::free(uint64_t address) {
     return false;
   }
   if (block.mapped().kind == memory::MemoryKind::Managed) {
-    const auto [first, end] = pages_of(address, block.mapped().bytes);
-    advice_.erase(first, std::next(end));
+    advice_.forget(address, block.mapped().bytes);
   }
   return memory_.free(address);
 }
@@ -96,38 +92,14 @@ uint32_t Heap::flags_of(const memory::Allocation& allocation) const {
   return found == blocks_.end() ? 0 : found->second.flags;
 }
 
-Heap::AdviceMap::iterator Heap::split_at(uint64_t address) {
-  const Advice held = std::prev(advice_.upper_bound(address))->second;
-  return advice_.emplace(address, held).first;
-}
-
-std::pair<Heap::AdviceMap::iterator, Heap::AdviceMap::iterator> Heap::pages_of(uint64_t address,
-                                                                               uint64_t bytes) {
-  return {split_at(address - address % memory::kHostPageBytes),
-          split_at(round_up(address + bytes, memory::kHostPageBytes))};
-}
-
 void Heap::advise(uint64_t address, uint64_t bytes, const std::function<void(Advice&)>& change) {
   const std::lock_guard lock(mutex_);
-  for (auto [pages, end] = pages_of(address, bytes); pages != end; ++pages) {
-    change(pages->second);
-  }
+  advice_.change(address, bytes, change);
 }
 
 Advice Heap::advice_for(uint64_t address, uint64_t bytes) {
-  const auto agreed = [](Processor a, Processor b) { return a == b ? a : kNoProcessor; };
   const std::lock_guard lock(mutex_);
-  auto [pages, end] = pages_of(address, bytes);
-  Advice common = pages->second;
-  for (; pages != end; ++pages) {
-    const Advice& advice = pages->second;
-    common = {common.read_mostly && advice.read_mostly,
-              common.accessed_by_host && advice.accessed_by_host,
-              common.accessed_by_devices & advice.accessed_by_devices,
-              agreed(common.preferred, advice.preferred),
-              agreed(common.last_prefetch, advice.last_prefetch)};
-  }
-  return common;
+  return advice_.common_to(address, bytes);
 }
 
 }  // namespace warpsim::device

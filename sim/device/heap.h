@@ -11,24 +11,10 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/device/advice.h"
 #include "sim/memory/global_memory.h"
 
 namespace warpsim::device {
-
-/// A device's number, or one of these.
-using Processor = int;
-inline constexpr Processor kHostProcessor = -1;
-inline constexpr Processor kNoProcessor = -2;
-
-/// Hints about managed memory. They change no result, and are kept for the program to read back.
-struct Advice {
-  bool read_mostly = false;
-  bool accessed_by_host = false;
-  /// A bit for each.
-  uint32_t accessed_by_devices = 0;
-  Processor preferred = kNoProcessor;
-  Processor last_prefetch = kNoProcessor;
-};
 
 class Heap {
  public:
@@ -51,7 +37,6 @@ class Heap {
   std::vector<memory::Allocation> allocations() const;
   uint32_t flags_of(const memory::Allocation& allocation) const;
 
-  /// Advice is held for whole pages, as on a GPU.
   void advise(uint64_t address, uint64_t bytes, const std::function<void(Advice&)>& change);
   /// What all pages of the range agree on.
   Advice advice_for(uint64_t address, uint64_t bytes);
@@ -63,19 +48,15 @@ class Heap {
     uint32_t flags;
     uint32_t device = 0;
   };
-  using AdviceMap = std::map<uint64_t, Advice>;
 
   std::optional<uint64_t> add(Block block, std::string label);
   std::string next_label(std::string_view origin) const;
-  AdviceMap::iterator split_at(uint64_t address);
-  std::pair<AdviceMap::iterator, AdviceMap::iterator> pages_of(uint64_t address, uint64_t bytes);
 
   memory::GlobalMemory& memory_;
   mutable std::mutex mutex_;
   std::map<uint64_t, Block> blocks_;
   uint64_t made_ = 0;
-  /// Each entry holds from its address up to the next entry's.
-  AdviceMap advice_{{0, Advice{}}};
+  AdviceMap advice_;
 };
 
 }  // namespace warpsim::device

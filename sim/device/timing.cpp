@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "sim/device/heap.h"
-
 namespace warpsim::device {
 namespace {
 
