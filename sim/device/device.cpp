@@ -234,24 +234,6 @@ Cost Device::run(const Conditional& conditional, Turn& /*turn*/, Queue& next) {
   return {};
 }
 
-void Device::check_transfer(std::string name, const Region& to, const Region& from, Extent extent,
-                            const Turn& turn) {
-  if (checker_ == nullptr) {
-    return;
-  }
-  std::vector<check::Row> rows;
-  for (uint64_t slice = 0; slice < extent.slices; ++slice) {
-    for (uint64_t row = 0; row < extent.rows; ++row) {
-      rows.push_back({to.address_of(row, slice), from.address_of(row, slice), extent.row_bytes});
-    }
-  }
-  const std::lock_guard lock(checker_->mutex());
-  for (const Diagnostic& finding :
-       checker_->transfer(std::move(name), *turn.order, turn.settled, rows)) {
-    recorder_.add(finding);
-  }
-}
-
 void Device::break_down(exec::Ending ending) {
   auto sound = exec::Ending::Completed;
   fault_.compare_exchange_strong(sound, ending);

@@ -19,15 +19,6 @@ std::optional<uint64_t> span_of(Place place, Extent extent) {
   return overflows ? std::nullopt : std::optional(span);
 }
 
-template <class Visit>
-void for_each_row(Extent extent, Visit visit) {
-  for (uint64_t slice = 0; slice < extent.slices; ++slice) {
-    for (uint64_t row = 0; row < extent.rows; ++row) {
-      visit(row, slice);
-    }
-  }
-}
-
 /// The program's own memory is left as it set it up.
 void prepare_row(const Region& to, std::byte* row, uint64_t bytes) {
   if (to.kind == memory::MemoryKind::Device) {

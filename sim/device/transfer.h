@@ -21,6 +21,16 @@ struct Extent {
   uint64_t bytes() const { return row_bytes * rows * slices; }
 };
 
+/// Calls `visit(row, slice)`, in the order of memory.
+template <class Visit>
+void for_each_row(Extent extent, Visit visit) {
+  for (uint64_t slice = 0; slice < extent.slices; ++slice) {
+    for (uint64_t row = 0; row < extent.rows; ++row) {
+      visit(row, slice);
+    }
+  }
+}
+
 /// Where a box starts, and how many bytes apart its rows and its slices lie.
 struct Place {
   uint64_t address = 0;

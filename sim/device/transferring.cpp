@@ -41,6 +41,22 @@ Cost Device::run(const Prefetch& prefetch, Turn& turn, Queue& /*next*/) {
                  false, turn);
 }
 
+void Device::check_transfer(std::string name, const Region& to, const Region& from, Extent extent,
+                            const Turn& turn) {
+  if (checker_ == nullptr) {
+    return;
+  }
+  std::vector<check::Row> rows;
+  for_each_row(extent, [&](uint64_t row, uint64_t slice) {
+    rows.push_back({to.address_of(row, slice), from.address_of(row, slice), extent.row_bytes});
+  });
+  const std::lock_guard lock(checker_->mutex());
+  for (const Diagnostic& finding :
+       checker_->transfer(std::move(name), *turn.order, turn.settled, rows)) {
+    recorder_.add(finding);
+  }
+}
+
 /// What a transfer has written is on this GPU, and the end of it in L2.
 void Device::settle(const Region& written, Extent extent) {
   if (!settings_.estimates_time() || !written.on_device()) {
