@@ -71,7 +71,7 @@ struct Row {
   uint64_t bytes = 0;
 };
 
-/// Whoever calls any other member holds the lock.
+/// Whoever calls a member holds the lock of `mutex()`.
 class Checker {
  public:
   explicit Checker(const memory::GlobalMemory& memory) : memory_(memory) {}

@@ -58,8 +58,8 @@ const char* remedy_inside_launch(const Party& now, const Party& earlier) {
            "atomic such as atomicAdd.";
   }
   return "The lanes of a warp need not run in step, even with volatile. Put __syncwarp() or "
-         "__syncthreads() between "
-         "the two. If several threads update one value, use an atomic such as atomicAdd.";
+         "__syncthreads() between the two. If several threads update one value, use an atomic such "
+         "as atomicAdd.";
 }
 
 std::string agent_of(const Party& party) {

@@ -63,6 +63,7 @@ struct WarpState {
 };
 
 struct BlockState {
+  /// No limit on crowds is needed in so little memory.
   explicit BlockState(uint64_t shared_bytes) : shared(shared_bytes, shared_bytes) {}
 
   BlockOrder order;

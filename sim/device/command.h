@@ -30,7 +30,7 @@ struct KernelLaunch {
   std::optional<Dim3> cluster;
   bool cooperative = false;
 
-  // Device::prepare fills in this, and each run of the command the rest.
+  // Device::prepare fills in the occupancy, and each run of the command what follows it.
   gpu::Occupancy occupancy;
   uint32_t stack_bytes = 0;
   uint64_t grid_id = 0;

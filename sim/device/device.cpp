@@ -144,9 +144,9 @@ void Device::reset() {
   synchronize();
   heap_.clear(number_);
   memory_.drop_heap(number_);
-  heap_bytes_ = kDefaultHeapBytes;
+  heap_bytes_ = exec::Machine::kDefaultHeapBytes;
   peers_ = 0;
-  stack_bytes_ = kDefaultStackBytes;
+  stack_bytes_ = exec::Machine::kDefaultStackBytes;
   fault_ = known_fault_ = exec::Ending::Completed;
   const std::lock_guard lock(mutex_);
   for (const auto& loaded : modules_) {

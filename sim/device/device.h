@@ -1,5 +1,5 @@
-// A simulated GPU: it queues commands, runs and records them, and knows its fault. Safe
-// from many threads.
+// A simulated GPU: it queues commands, runs and records them, and knows its fault. Safe from many
+// threads.
 #pragma once
 
 #include <atomic>
@@ -73,10 +73,6 @@ struct Surroundings {
 
 class Device {
  public:
-  static constexpr uint32_t kDefaultStackBytes = 1024;
-
-  static constexpr uint64_t kDefaultHeapBytes = 8 << 20;
-
   Device(const Surroundings& around, uint32_t number);
 
   const gpu::Gpu& gpu() const { return gpu_; }
@@ -156,8 +152,8 @@ class Device {
   const uint32_t number_;
   model::Caches caches_;
   observe::TraceQuota trace_quota_;
-  std::atomic<uint32_t> stack_bytes_ = kDefaultStackBytes;
-  std::atomic<uint64_t> heap_bytes_ = kDefaultHeapBytes;
+  std::atomic<uint32_t> stack_bytes_ = exec::Machine::kDefaultStackBytes;
+  std::atomic<uint64_t> heap_bytes_ = exec::Machine::kDefaultHeapBytes;
   std::atomic<uint32_t> peers_ = 0;
   std::atomic<uint64_t> launches_ = 0;
   std::atomic<bool> finishing_ = false;

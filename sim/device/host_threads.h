@@ -1,4 +1,4 @@
-// The simulator's threads are guests in the user's process.
+// The simulator's threads, which are guests in the user's process, and the cores that they have.
 #pragma once
 
 #include <functional>

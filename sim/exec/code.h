@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,6 +13,8 @@
 
 namespace warpsim::exec {
 
+inline constexpr size_t kHostLineBytes = 64;
+
 struct Context;
 struct Step;
 
@@ -19,7 +22,7 @@ struct Step;
 using Handler = void (*)(Context& context, const Step& step, LaneMask lanes);
 
 /// What the common handlers need of an instruction, in one line of the host's cache.
-struct alignas(64) Step {
+struct alignas(kHostLineBytes) Step {
   Handler handler = nullptr;
   isa::Operand result;
   std::array<isa::Operand, 3> sources;

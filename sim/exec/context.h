@@ -85,7 +85,7 @@ struct Context {
   /// Held for a strong access of several elements. A GPU makes that in one piece, and CUB's scans
   /// rely on it.
   std::mutex& wide_access;
-  /// LaunchControl's, unless the launch has other workers.
+  /// LaunchControl's; null where the launch has other workers.
   const std::atomic<bool>* is_alone = nullptr;
   /// By their handles.
   std::unordered_map<uint64_t, OpenTexture> textures;

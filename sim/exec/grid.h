@@ -71,13 +71,13 @@ class Grid {
   const uint64_t clusters_;
   const uint64_t seats_;
   const uint64_t workers_;
-  /// Blocks that wait for each other must.
+  /// Set where blocks may wait for each other, or are sampled. Clusters are then claimed singly.
   const bool starts_in_order_;
   const std::vector<ThreadIndices> thread_indices_;
   Watchdog watchdog_;
   /// In a line of the host's cache by itself, as the rest is read far more often than written.
-  alignas(64) std::atomic<uint64_t> next_cluster_ = 0;
-  alignas(64) std::atomic<uint64_t> seats_taken_ = 0;
+  alignas(kHostLineBytes) std::atomic<uint64_t> next_cluster_ = 0;
+  alignas(kHostLineBytes) std::atomic<uint64_t> seats_taken_ = 0;
   std::atomic<uint64_t> printed_bytes_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> all_deadlocked_ = false;

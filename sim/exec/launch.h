@@ -25,15 +25,19 @@ namespace warpsim::exec {
 
 /// What execution needs to know of the GPU.
 struct Machine {
+  /// CUDA's own, until the program sets others.
+  static constexpr uint32_t kDefaultStackBytes = 1024;
+  static constexpr uint64_t kDefaultHeapBytes = 8 << 20;
+
   uint32_t sm_count = 1;
   uint32_t warps_per_sm = 64;
   /// How many blocks of this launch an SM holds at once.
   uint32_t blocks_per_sm = 1;
   uint32_t clock_khz = 1'000'000;
   /// The stack of each thread, as cudaLimitStackSize sets it. Only recursion can exceed it.
-  uint32_t stack_bytes = 1024;
+  uint32_t stack_bytes = kDefaultStackBytes;
   /// What malloc has to give, as cudaLimitMallocHeapSize sets it.
-  uint64_t heap_bytes = 8 << 20;
+  uint64_t heap_bytes = kDefaultHeapBytes;
   /// Its number, and a bit for each other GPU whose memory it may access.
   uint32_t device = 0;
   uint32_t peers = 0;

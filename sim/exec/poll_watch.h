@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace warpsim::exec {
@@ -11,6 +12,8 @@ class PollWatch {
  public:
   /// So many rounds without news make a loop a wait.
   static constexpr uint32_t kPatience = 4;
+  /// A loop that goes round more different reads than this always seems to bring news.
+  static constexpr size_t kRememberedReads = 64;
 
   void reset() {
     recorded_ = 0;
@@ -49,7 +52,7 @@ class PollWatch {
     idle_rounds_ = 0;
   }
 
-  std::array<uint64_t, 64> recent_{};
+  std::array<uint64_t, kRememberedReads> recent_{};
   uint64_t recorded_ = 0;
   uint32_t repeated_reads_ = 0;
   uint32_t idle_rounds_ = 0;

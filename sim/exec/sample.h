@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "shared/bits.h"
+
 namespace warpsim::exec {
 
 /// The index of the sample's block number `rank`, where rank < sample_size <= blocks.
@@ -15,7 +17,7 @@ constexpr uint64_t sampled_block(uint64_t rank, uint64_t sample_size, uint64_t b
     return static_cast<uint64_t>(__uint128_t{stretch} * blocks / sample_size);
   };
   // SplitMix64.
-  uint64_t bits = (rank + 1) * 0x9e3779b97f4a7c15;
+  uint64_t bits = (rank + 1) * kGoldenRatio;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
   bits ^= bits >> 31;

@@ -85,6 +85,8 @@ struct SharedLayout {
   static constexpr uint32_t kGap = 16384;
   /// A block's own addresses lie below this. Those of its cluster's blocks follow, by rank.
   static constexpr uint32_t kBlockSpan = 1 << 26;
+  /// More than any cluster has blocks.
+  static constexpr uint32_t kRanks = 32;
 
   static constexpr uint64_t in_block(uint32_t rank, uint64_t address) {
     return (uint64_t{rank} + 1) * kBlockSpan + address % kBlockSpan;
@@ -92,7 +94,7 @@ struct SharedLayout {
   /// Nothing for an address of the block's own, also one that ran a little below 0.
   static constexpr std::optional<uint32_t> rank_at(uint64_t address) {
     const uint64_t rank = address / kBlockSpan - 1;
-    return rank < kWarpSize ? std::optional<uint32_t>(rank) : std::nullopt;
+    return rank < kRanks ? std::optional<uint32_t>(rank) : std::nullopt;
   }
 
   std::vector<SharedArray> arrays;

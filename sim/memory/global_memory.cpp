@@ -25,13 +25,16 @@ constexpr uint64_t kLargestGapBytes = 16 << 20;
 /// A freed address is used again after this many later frees, or when nothing else is left.
 constexpr size_t kRestingAllocations = 4096;
 
-/// Room for the gaps, for resting addresses, and for managed memory beyond the GPU's own.
-/// Under a limit on the address space, three such ranges must leave the program its share.
+/// Room for the gaps, for resting addresses, and for managed memory beyond the GPU's own. The host
+/// has one such range and the device two. Under a limit on the address space, they must leave the
+/// program its share.
 uint64_t address_space_for(uint64_t device_bytes) {
+  constexpr uint64_t kSpaceFactor = 3;
+  constexpr uint64_t kSpareBytes = 1 << 30;
   constexpr uint64_t kShares = 5;
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
-  return std::min<uint64_t>(3 * device_bytes + (uint64_t{1} << 30), limit.rlim_cur / kShares);
+  return std::min<uint64_t>(kSpaceFactor * device_bytes + kSpareBytes, limit.rlim_cur / kShares);
 }
 
 /// The gap on each side grows with the allocation, as do the mistakes in indexing it.
@@ -79,14 +82,13 @@ struct GlobalMemory::State {
       const std::optional<DeviceHeap>& heap = heaps[device];
       if (const auto block =
               heap && heap->contains(address) ? heap->nearest(address) : std::nullopt) {
-        return Allocation{block->address,
-                          block->bytes,
-                          device_arena.host_of(block->address),
-                          MemoryKind::Device,
-                          "a block from malloc",
-                          block->freed,
-                          device,
-                          true};
+        return Allocation{.address = block->address,
+                          .bytes = block->bytes,
+                          .host = device_arena.host_of(block->address),
+                          .label = "a block from malloc",
+                          .freed = block->freed,
+                          .device = device,
+                          .from_heap = true};
       }
     }
     return std::nullopt;
@@ -173,9 +175,12 @@ bool GlobalMemory::lend(std::byte* host, uint64_t bytes, std::string label) {
       (above != nullptr && above->address - address < bytes)) {
     return false;
   }
-  state_->allocations.emplace(
-      address, Allocation{address, bytes, host, MemoryKind::Registered, std::move(label), false, 0,
-                          false, ++state_->last_serial});
+  state_->allocations.emplace(address, Allocation{.address = address,
+                                                  .bytes = bytes,
+                                                  .host = host,
+                                                  .kind = MemoryKind::Registered,
+                                                  .label = std::move(label),
+                                                  .serial = ++state_->last_serial});
   return true;
 }
 

@@ -54,7 +54,7 @@ inline void copy_piece(std::byte* to, const std::byte* from, uint32_t bytes) {
   }
 }
 
-/// The most that a lane moves in one.
+/// Each has the most that a lane moves in one request.
 using RawValues = Lanes<std::array<std::byte, 16>>;
 
 /// Moves each lane's bytes between memory and the start of its value, and tells the observers.

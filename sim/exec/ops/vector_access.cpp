@@ -316,7 +316,7 @@ bool is_fixed(const Code& code, const Step& step) {
 }
 
 template <class Address, class T, AccessKind kKind>
-Handler transfer_handler(Code& code, Step& step) {
+Handler word_handler(Code& code, Step& step) {
   if (const isa::Indexing& indexing = step.instruction->indexing; indexing.present()) {
     step.sources[kIndexSource] = indexing.index;
     return indexing.is_signed ? transfer_indexed<int32_t, T, kKind>
@@ -332,11 +332,11 @@ Handler transfer_handler(Code& code, Step& step) {
 template <class Address, class T>
 Handler scalar_handler(Code& code, Step& step) {
   if (step.instruction->opcode == Opcode::Store) {
-    return transfer_handler<Address, T, AccessKind::Store>(code, step);
+    return word_handler<Address, T, AccessKind::Store>(code, step);
   }
   return fold_parameter_address(code, step)
              ? load_parameter<T>
-             : transfer_handler<Address, T, AccessKind::Load>(code, step);
+             : word_handler<Address, T, AccessKind::Load>(code, step);
 }
 
 template <class Address>
