@@ -29,6 +29,12 @@ constexpr size_t kReadChunkBytes = 16384;
               "Name a file in a folder that exists, is yours to write in, and has room.");
 }
 
+[[noreturn]] void refuse_size(const std::string& path, const std::string& limit,
+                              const std::string& way_out) {
+  throw Error(DiagnosticKind::BadInput,
+              fmt::format("{} is too large: the limit is {}.", path, limit), way_out);
+}
+
 /// The regular file that `path` is a link to, or else `path`. /dev/stdout is a link too, but what
 /// is behind it is open, and must stay the same file.
 std::string behind_links(const std::string& path) {
@@ -108,16 +114,22 @@ std::optional<std::string> try_read_file(const std::string& path, uint64_t most_
                                                 : std::min(most_bytes, kLargestStreamBytes));
 }
 
+void require_no_larger(const std::string& path, uint64_t most_bytes, const std::string& way_out) {
+  std::error_code irregular;
+  if (fs::file_size(path, irregular) > most_bytes && !irregular) {
+    refuse_size(path, byte_size(most_bytes), way_out);
+  }
+}
+
 std::string read_file(const std::string& path, uint64_t most_bytes, const std::string& way_out) {
   std::optional<std::string> contents = try_read_file(path, most_bytes);
   if (!contents && errno == EFBIG) {
     std::error_code ignored;
-    const bool is_stream = !fs::is_regular_file(path, ignored) && most_bytes > kLargestStreamBytes;
-    throw Error(DiagnosticKind::BadInput,
-                fmt::format("{} is too large: the limit is {}{}.", path,
-                            byte_size(is_stream ? kLargestStreamBytes : most_bytes),
-                            is_stream ? " for a pipe or a device" : ""),
-                is_stream ? "If it has an end, save it as a file first." : way_out);
+    if (most_bytes > kLargestStreamBytes && !fs::is_regular_file(path, ignored)) {
+      refuse_size(path, byte_size(kLargestStreamBytes) + " for a pipe or a device",
+                  "If it has an end, save it as a file first.");
+    }
+    refuse_size(path, byte_size(most_bytes), way_out);
   }
   if (!contents) {
     throw Error(DiagnosticKind::BadInput,

@@ -42,6 +42,8 @@ class Descriptor {
 /// limit. `way_out` is the remedy for a file that is too large.
 std::string read_file(const std::string& path, uint64_t most_bytes = kAnySize,
                       const std::string& way_out = "Check that this is the file that you mean.");
+/// Throws the Error that read_file would for a regular file that is too large.
+void require_no_larger(const std::string& path, uint64_t most_bytes, const std::string& way_out);
 /// Nothing, with the reason in errno, if the file cannot be read.
 std::optional<std::string> try_read_file(const std::string& path, uint64_t most_bytes = kAnySize);
 

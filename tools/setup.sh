@@ -15,8 +15,9 @@ TOOLS=(g++:g++ make:make cmake:cmake pkg-config:pkgconf dot:graphviz) # COMMAND:
 LIBRARIES=(catch2 libboost-program-options-dev libfmt-dev libhwy-dev liblz4-dev libzstd-dev
   nlohmann-json3-dev)
 # nvcc and the runtime, then the headers that everyday CUDA programs include.
-CONDA_PACKAGES=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev
-  cuda-nvtx-dev cuda-profiler-api libcurand-dev)
+CONDA_PACKAGES=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-nvtx-dev cuda-profiler-api
+  libcurand-dev)
+CONDA_CUDA=13.0
 # For `warpsim measure`. conda-forge has no CUPTI 13.0, so the next one is put beside that toolkit.
 CONDA_CUPTI=(cuda-cupti=13.1 cuda-cupti-dev=13.1)
 
@@ -92,24 +93,29 @@ has_nvcc() {
   return 1
 }
 
-install_conda_toolkit() {
+# conda_forge VERB FOLDER PACKAGE...
+conda_forge() {
   local conda
   # A shell's conda is often a function, which scripts do not see; the variables name its program.
   for conda in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}"; do
     has_command "$conda" || continue
-    say "Installing nvcc from conda-forge into $TOOLKIT_DIR with $conda (a download of 150 MB)."
-    if "$conda" create --yes --quiet --prefix "$TOOLKIT_DIR" --override-channels \
-      --channel conda-forge "${CONDA_PACKAGES[@]}"; then
-      "$conda" install --yes --quiet --prefix "$TOOLKIT_DIR" --override-channels \
-        --channel conda-forge --no-deps "${CONDA_CUPTI[@]}" ||
-        say "Going on without CUPTI: everything works but measuring on a real GPU."
+    say "Installing from conda-forge into $2 with $conda: ${*:3}"
+    "$conda" "$1" --yes --quiet --prefix "$2" --override-channels --channel conda-forge "${@:3}" &&
       return 0
-    fi
     say "$conda could not install it."
     # Half a toolkit would pass for a whole one next time.
-    rm -rf "$TOOLKIT_DIR"
+    [[ $1 != create ]] || rm -rf "$2"
   done
   return 1
+}
+
+# create_conda_toolkit FOLDER VERSION: a download of 150 MB.
+create_conda_toolkit() { conda_forge create "$1" "cuda-version=$2" "${CONDA_PACKAGES[@]}"; }
+
+install_conda_toolkit() {
+  create_conda_toolkit "$TOOLKIT_DIR" "$CONDA_CUDA" || return
+  conda_forge install "$TOOLKIT_DIR" --no-deps "${CONDA_CUPTI[@]}" ||
+    say "Going on without CUPTI: everything works but measuring on a real GPU."
 }
 
 install_distribution_toolkit() {

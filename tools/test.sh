@@ -8,9 +8,12 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 set_up
 mapfile -t missing < <(missing_tools clang++:clang)
+# One test makes a locale from this file.
+[[ -f /usr/share/i18n/locales/de_DE ]] || missing+=(locales)
 install_packages "${missing[@]}"
 set_up_node
 set_up_browser
 configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON "$@"
 build all
+# shellcheck disable=SC2119 # All of them.
 run_tests

@@ -27,8 +27,9 @@ target_link_libraries(warpsim_measure PRIVATE
 get_filename_component(cupti_folder "${WARPSIM_CUPTI_LIBRARY}" DIRECTORY)
 target_link_options(warpsim_measure PRIVATE
   "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:-z,nodelete
-  LINKER:--disable-new-dtags "LINKER:-rpath,${cupti_folder}:$ORIGIN/bundled")
+  LINKER:--disable-new-dtags)
 set_target_properties(warpsim_measure PROPERTIES
-  SKIP_BUILD_RPATH ON
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "${cupti_folder};$ORIGIN/bundled"
   LIBRARY_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}"
   LINK_DEPENDS "${exports}")

@@ -19,10 +19,15 @@ constexpr uint64_t kMaxZstdRatio = 32768;
 /// Room for the result, unless the claim is beyond belief: a few damaged bytes must not take
 /// gigabytes.
 std::string room_for(std::string_view packed, uint64_t unpacked_bytes, uint64_t max_ratio) {
-  if (packed.size() > kMaxUnpackedBytes ||
-      unpacked_bytes > std::min(kMaxUnpackedBytes, packed.size() * max_ratio)) {
+  if (unpacked_bytes > packed.size() * max_ratio) {
     throw damaged("an entry of " + byte_size(packed.size()) + " claims to unpack to " +
                   byte_size(unpacked_bytes));
+  }
+  if (std::max<uint64_t>(packed.size(), unpacked_bytes) > kMaxUnpackedBytes) {
+    throw Error(DiagnosticKind::BadInput,
+                "A file's device code is too large: the limit is " + byte_size(kMaxUnpackedBytes) +
+                    ", unpacked.",
+                "Split the source into several.");
   }
   std::string room(unpacked_bytes, '\0');
   return room;

@@ -7,6 +7,7 @@
 
 #include "shared/bits.h"
 #include "shared/diagnostic.h"
+#include "shared/text.h"
 #include "sim/lower/flow_graph.h"
 
 namespace warpsim::lower {
@@ -182,10 +183,11 @@ void allocate_registers(Routine& routine, ConstantBank& constants) {
     assign_slots(routine, lives, storage, end, offsets);
   }
   if (end > kMaxRegisterBytes) {
-    throw Error(DiagnosticKind::BadInput,
-                "The function " + routine.function.name +
-                    " needs more values at once than any GPU could hold for it.",
-                "Split it into smaller functions.");
+    throw Error(
+        DiagnosticKind::BadInput,
+        "The function " + routine.function.name + " needs too many values at once: the limit is " +
+            with_separators(kMaxRegisterBytes / isa::bytes_of(Storage::Word)) + " of 32 bits.",
+        "Split it into smaller functions.");
   }
   routine.function.register_bytes = round_up(end, isa::kRegisterAlignment);
 

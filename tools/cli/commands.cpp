@@ -109,6 +109,11 @@ int dispatch(Words words) {
     return choose_and_run(words);
   } catch (const Error& error) {
     return fail(error.diagnostic());
+  } catch (const std::bad_alloc&) {
+    return fail({.kind = DiagnosticKind::System,
+                 .cause = "warpsim ran out of memory.",
+                 .remedy = "Raise the limit on memory, or give it less: fewer launches with "
+                           "--launch-count, or a smaller file."});
   } catch (const std::exception& error) {
     return fail({.kind = DiagnosticKind::System, .cause = error.what()});
   }

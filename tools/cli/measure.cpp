@@ -8,6 +8,7 @@
 
 #include "shared/run/folder.h"
 #include "tools/cli/own_library.h"
+#include "tools/compile/toolkit.h"
 
 namespace warpsim::cli {
 namespace {
@@ -35,11 +36,18 @@ std::string measuring_library() {
   return path;
 }
 
+/// That of the toolkit in use, or else the one that warpsim was built beside.
+std::string nvidia_runtime() {
+  const std::optional<compile::Toolkit> toolkit = compile::find_toolkit();
+  return (toolkit ? toolkit->library(WARPSIM_RUNTIME_LIBRARY) : std::nullopt)
+      .value_or(WARPSIM_NVIDIA_RUNTIME);
+}
+
 /// warpsim links programs with the shared runtime, and a toolkit's folder is often unknown to the
 /// loader. A link in the run's folder offers that one library, and not all that lie beside it.
 void offer_runtime(Command& command) {
   const std::string folder = command.environment[run_folder::kFolderVariable].value_or("");
-  if (symlink(WARPSIM_NVIDIA_RUNTIME, (folder + "/" WARPSIM_RUNTIME_LIBRARY).c_str()) == 0) {
+  if (symlink(nvidia_runtime().c_str(), (folder + "/" WARPSIM_RUNTIME_LIBRARY).c_str()) == 0) {
     const std::string others = environment_variable(kLibraryPathVariable);
     command.environment[kLibraryPathVariable] = others.empty() ? folder : others + ":" + folder;
   }

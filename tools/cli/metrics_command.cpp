@@ -18,6 +18,10 @@ constexpr const char* kIntroduction =
 
 Usage: warpsim metrics [--ncu] [NAME...]
 
+  warpsim metrics                 all of them
+  warpsim metrics coalescing      those that measure it
+  warpsim metrics --ncu sectors   an ncu command for a few
+
 A NAME may be part of one, such as "shared", a label of the report, such as "lanes busy", or
 Nsight Compute's.
 

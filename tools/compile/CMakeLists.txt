@@ -5,6 +5,7 @@ warpsim_part(compile
     dependencies.cpp
     nvcc_flags.cpp
     old_code.cpp
+    shell_guard.cpp
     toolkit.cpp
   PUBLIC warpsim::shared
   PRIVATE fmt::fmt Threads::Threads)

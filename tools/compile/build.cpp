@@ -19,6 +19,7 @@
 #include "shared/text.h"
 #include "tools/compile/dependencies.h"
 #include "tools/compile/old_code.h"
+#include "tools/compile/shell_guard.h"
 
 namespace warpsim::compile {
 namespace {
@@ -30,6 +31,7 @@ constexpr std::array kLinkerEndings = {".o", ".a", ".so"};
 constexpr std::array kVariablesThatNvccReads = {
     "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "NVCC_CCBIN",  "CPATH",
     "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
+constexpr uint64_t kLargestSourceBytes = uint64_t{256} << 20;
 constexpr const char* kWarningsFile = "nvcc.log";
 constexpr const char* kFatBinaryFile = "kernels.fatbin";
 
@@ -40,6 +42,9 @@ std::vector<std::string> sources_among(std::vector<std::string> inputs) {
 
 void require_readable(const std::string& input) {
   if (access(input.c_str(), R_OK) == 0) {
+    if (!is_linker_input(input)) {
+      require_no_larger(input, kLargestSourceBytes, "Load large data from a file at run time.");
+    }
     return;
   }
   const std::string reason = std::strerror(errno);
@@ -89,19 +94,6 @@ std::string recipe_of(const std::vector<std::string>& inputs, const NvccFlags& f
 }
 
 /// One build: nvcc for each source, several at a time, and once more to link.
-/// nvcc hands its words to a shell, inside double quotes. There these two would start a command.
-void refuse_shell_text(const std::string& text) {
-  bool is_escaped = false;
-  for (const char letter : text) {
-    if (!is_escaped && (letter == '$' || letter == '`')) {
-      throw Error(DiagnosticKind::BadInput,
-                  fmt::format("nvcc would let a shell read the {} in {}.", letter, text),
-                  "Rename the file or folder. In a flag, put a backslash before that sign.");
-    }
-    is_escaped = !is_escaped && letter == '\\';
-  }
-}
-
 class Compilation {
  public:
   Compilation(const Toolkit& toolkit, const NvccFlags& flags, const TemporaryFolder& workshop)
@@ -176,11 +168,13 @@ class Compilation {
   }
 
   NvccRun nvcc(std::vector<std::string> words, const NvccFlags& flags) const {
+    std::ranges::for_each(words, require_safe_path);
+    std::ranges::for_each(flags, require_safe_flag);
+    require_safe_path(fs::current_path());
+    require_safe_path(environment_variable("TMPDIR"));
     words.insert(words.begin(), toolkit_.nvcc);
     const std::vector<std::string> flag_words = words_of(flags);
     words.insert(words.end(), flag_words.begin(), flag_words.end());
-    std::ranges::for_each(words, refuse_shell_text);
-    refuse_shell_text(fs::current_path());
     return run_nvcc({.words = words});
   }
 

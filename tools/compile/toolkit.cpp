@@ -45,6 +45,18 @@ void add_include_folders(std::vector<std::string>& folders, const fs::path& root
 
 }  // namespace
 
+std::optional<std::string> Toolkit::library(const std::string& name) const {
+  for (const std::string& headers : include_folders) {
+    for (const char* folder : {"lib64", "lib"}) {
+      const fs::path path = fs::path(headers).replace_filename(folder) / name;
+      if (std::error_code missing; fs::exists(path, missing)) {
+        return path;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Toolkit> find_toolkit() {
   const std::optional<std::string> found = find_nvcc();
   if (!found) {

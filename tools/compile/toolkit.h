@@ -13,6 +13,9 @@ struct Toolkit {
   /// Empty if there is none.
   std::string ptxas;
   std::vector<std::string> include_folders;
+
+  /// The path of one of its libraries, which lie beside its headers.
+  std::optional<std::string> library(const std::string& name) const;
 };
 
 /// The toolkit of the nvcc on PATH; else the one in CUDA_HOME; else, unless CUDA_HOME asks for

@@ -9,3 +9,5 @@ target_compile_definitions(test_builds PRIVATE
 warpsim_tests(timeline SOURCES timeline_test.cpp
   LINK warpsim::end_to_end nlohmann_json::nlohmann_json)
 warpsim_tests(survival SOURCES survival_test.cpp LINK warpsim::end_to_end nlohmann_json::nlohmann_json)
+warpsim_tests(limits SOURCES limits_test.cpp
+  LINK warpsim::end_to_end warpsim::binary warpsim::lower)

@@ -163,6 +163,24 @@ TEST_CASE("the timeout ends a command with all its processes") {
   CHECK_THAT(output.read_rest().value(), has_text("timeout"));
 }
 
+TEST_CASE("the timeout names the lines of an endless kernel's warps") {
+  constexpr std::string_view kStuck = R"(
+    __global__ void stuck(volatile int* v) {
+      while (threadIdx.x < 32) v[threadIdx.x] += 1;
+      __syncthreads();
+      v[0] = 0;
+    })";
+  const Result result = run({source_file("stuck.cu", kStuck), "--grid", "1", "--block", "96",
+                             "--arg", "v=int[32]", "--timeout", "3"});
+  CHECK(result.status == 124);
+  const std::vector<Diagnostic::Related>& places = result.diagnostic(DiagnosticKind::Note).related;
+  REQUIRE(places.size() == 2);
+  CHECK(places[0].location.line == line_with(kStuck, "while"));
+  CHECK(places[1].location.line == line_with(kStuck, "__syncthreads"));
+  CHECK(places[1].text == "Warp 1 of block 0 (lanes 0-31) and 1 more were waiting at a barrier.");
+  CHECK_THAT(result.errors, has_text("while (threadIdx.x < 32)"));
+}
+
 TEST_CASE("a terminal shows progress, and an interruption keeps the profile so far") {
   const Descriptor screen(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
   REQUIRE(unlockpt(screen.number()) == 0);
@@ -178,6 +196,8 @@ TEST_CASE("a terminal shows progress, and an interruption keeps the profile so f
   kill(warpsim.id(), SIGINT);
   CHECK(shows_progress);
   CHECK(read_until(screen, "interrupted"));
+  CHECK(read_until(screen, "doubling.cu:" + std::to_string(line_with(kProgram, "for (;;)"))));
+  CHECK(read_until(screen, "running here"));
   CHECK(warpsim.wait().code == 128 + SIGINT);
   CHECK_THAT(read_file(folder.file("profile.json")), has_text("twice"));
 }

@@ -1,4 +1,5 @@
 // Hard surroundings: full disks, damaged caches, crowds, closed pipes, odd names and limits.
+#include <csignal>
 #include <filesystem>
 #include <list>
 #include <nlohmann/json.hpp>
@@ -112,10 +113,59 @@ TEST_CASE("a name may have spaces, quotes and accents, and is never read by a sh
   const Captured odd = run_in("it's déjà; touch proof");
   INFO(odd.errors);
   CHECK(odd.exit.succeeded());
-  for (const char* name : {"$(touch proof)", "`touch proof`"}) {
-    CHECK(run_in(name).errors.find("nvcc would let a shell read") != std::string::npos);
+  for (const char* name : {"$(touch proof)", "`touch proof`", "\";touch proof;\""}) {
+    CHECK_THAT(run_in(name).errors, has_text("nvcc would let a shell read"));
   }
+  for (const char* flag : {R"x(-DA=\$(touch proof))x", R"(-DA=\\";touch proof;\\")",
+                           R"(-I";touch proof;")", "-Xcompiler=-O2;touch proof;", "-lm&touch proof",
+                           "-Xptxas=-v|touch proof", "-Xlinker=>proof"}) {
+    Command command = test::warpsim_command({"run", fixture("scale.launch"), flag});
+    command.folder = folder.path();
+    CHECK_THAT(run_captured(command).errors, has_text("nvcc would let a shell read"));
+  }
+  CHECK(test::run({fixture("scale.launch"), R"x(-DTEXT="a;b")x", "-DF(x)=(x<1)"}).status == 0);
   CHECK(!fs::exists(folder.file("proof")));
+}
+
+TEST_CASE("a program that is killed leaves the launches that had ended") {
+  const test::Result result = test::run({test::source_file("killed.cu", R"(
+    #include <csignal>
+    __global__ void first() {}
+    int main() { first<<<1, 64>>>(); cudaDeviceSynchronize(); raise(SIGKILL); })")});
+  CHECK(result.status == 128 + SIGKILL);
+  CHECK(result.launch("first").metrics.get(Metric::Warps) == 2);
+  CHECK_THAT(result.errors, has_text("died of signal 9"));
+}
+
+TEST_CASE("a locale with decimal commas changes no number") {
+  const TemporaryFolder locales;
+  const Captured made =
+      run_captured({{"localedef", "-i", "de_DE", "-f", "UTF-8", locales.file("de_DE.UTF-8")}});
+  INFO("localedef needs the package locales. " << made.errors);
+  REQUIRE(made.exit.succeeded());
+  const test::Environment german{{"LOCPATH", locales.path()}, {"LC_ALL", "de_DE.UTF-8"}};
+
+  // The program adopts the locale, and with it the libraries that are its guests.
+  const std::string source = test::source_file("commas.cu", R"(
+    #include <cstdio>
+    #include <locale>
+    __managed__ double x = 1000;
+    __global__ void add() { asm volatile("add.f64 %0, %0, 234.5;" : "+d"(x)); }
+    int main() {
+      std::locale::global(std::locale(""));
+      add<<<1, 1>>>();
+      cudaDeviceSynchronize();
+      printf("%.1f", x);
+    })");
+  const test::Words words = {source, "--require", "lane_utilization_pct > 3.1"};
+  const test::Result plain = test::run(words, {{"LC_ALL", "C"}});
+  const test::Result commas = test::run(words, german);
+  CHECK(plain.output == "1234.5");
+  CHECK(commas.output == "1234,5");
+  CHECK(commas.status == 0);
+  CHECK(commas.errors == plain.errors);
+  CHECK(test::run({fixture("scale.launch")}, german).output ==
+        test::run({fixture("scale.launch")}).output);
 }
 
 TEST_CASE("a small launch runs within a limit on memory") {
