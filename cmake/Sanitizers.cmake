@@ -1,5 +1,5 @@
 # -DWARPSIM_SANITIZE=address,undefined or =thread instruments all code. With Clang, the further word
-# fuzzer-no-link makes the fuzzer's target exist. tools/sanitize.sh and tools/fuzz.sh use these.
+# fuzzer-no-link guides the fuzzer. tools/sanitize.sh and tools/fuzz.sh use these.
 set(WARPSIM_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 if(NOT WARPSIM_SANITIZE)
   return()
