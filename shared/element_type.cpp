@@ -8,6 +8,8 @@
 #include <cstring>
 #include <limits>
 
+#include "shared/bits.h"
+
 namespace warpsim {
 namespace {
 
@@ -19,8 +21,7 @@ constexpr uint16_t kHalfNan = 0x7fff;
 constexpr double kBeyondHalf = 0x1p16;
 
 int64_t sign_extended(ElementType type, uint64_t bits) {
-  const uint32_t unused = 64 - 8 * info_of(type).bytes;
-  return static_cast<int64_t>(bits << unused) >> unused;
+  return sign_extend(bits, 8 * info_of(type).bytes);
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ constexpr const ElementInfo& info_of(ElementType type) {
   return kElementTypes[static_cast<size_t>(type)];
 }
 
+constexpr bool is_float(ElementType type) { return info_of(type).kind == NumberKind::Float; }
+
 /// The bits of the half that is nearest to `value`, with ties to even, and the way back.
 uint16_t half_bits(double value);
 double half_value(uint16_t bits);

@@ -178,6 +178,14 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string capitalized(std::string_view text) {
+  std::string result(text);
+  if (!result.empty() && result[0] >= 'a' && result[0] <= 'z') {
+    result[0] = static_cast<char>(result[0] - 'a' + 'A');
+  }
+  return result;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n\v\f";
   const size_t first = text.find_first_not_of(kSpace);
@@ -187,19 +195,33 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
-std::string readable_kernel_name(std::string_view mangled) {
-  const std::string symbol(without_static_prefix(mangled));
+std::string_view take_line(std::string_view& text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  if (line.ends_with('\r')) {
+    line.remove_suffix(1);
+  }
+  return line;
+}
+
+std::string demangled(const std::string& name) {
   // The demangler also reads bare types, and would call a kernel named f "float".
-  if (!symbol.starts_with("_Z")) {
-    return std::string(mangled);
+  if (!name.starts_with("_Z")) {
+    return name;
   }
   int status = 0;
-  const std::unique_ptr<char, FreeMemory> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, &status));
-  if (!demangled) {
+  const std::unique_ptr<char, FreeMemory> declaration(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, &status));
+  return declaration ? std::string(declaration.get()) : name;
+}
+
+std::string readable_kernel_name(std::string_view mangled) {
+  const std::string symbol(without_static_prefix(mangled));
+  const std::string declaration = demangled(symbol);
+  if (declaration == symbol) {
     return std::string(mangled);
   }
-  std::string name = without(demangled.get(), "(anonymous namespace)::");
+  std::string name = without(declaration, "(anonymous namespace)::");
   name = name.substr(0, last_outside_brackets(name, '('));
   const size_t return_type_end = last_outside_brackets(name, ' ');
   return return_type_end == std::string::npos ? name : name.substr(return_type_end + 1);

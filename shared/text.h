@@ -37,8 +37,14 @@ std::string extent_text(Dim3 extent);
 std::string position_text(Dim3 position);
 
 std::string lower_case(std::string_view text);
+std::string capitalized(std::string_view text);
 /// `text` without the white space at its ends.
 std::string_view trimmed(std::string_view text);
+/// Cuts the first line off `text`, and returns it without its ending.
+std::string_view take_line(std::string_view& text);
+
+/// The whole declaration that a mangled name stands for; any other name as it is.
+std::string demangled(const std::string& name);
 
 /// A kernel's name with its namespaces and template arguments, but no return type or parameters:
 /// "_Z5scaleIfEvPT_" gives "scale<float>". A name that is not mangled is returned as it is.

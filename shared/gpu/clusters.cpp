@@ -16,13 +16,6 @@ constexpr uint32_t kMostBlocksPerSm = 8;
 constexpr uint32_t kSmsPerPair = 2;
 constexpr uint32_t kUsualSmsPerGpc = 16;
 
-IllegalLaunch illegal(LaunchLimit limit, std::string cause, std::string remedy) {
-  return {limit,
-          {.kind = DiagnosticKind::IllegalLaunch,
-           .cause = std::move(cause),
-           .remedy = std::move(remedy)}};
-}
-
 }  // namespace
 
 uint32_t max_cluster_blocks(const Gpu& gpu, bool allows_non_portable) {

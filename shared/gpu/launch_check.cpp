@@ -15,13 +15,6 @@ namespace {
 
 using Verdict = std::optional<IllegalLaunch>;
 
-IllegalLaunch illegal(LaunchLimit limit, std::string cause, std::string remedy) {
-  return {limit,
-          {.kind = DiagnosticKind::IllegalLaunch,
-           .cause = std::move(cause),
-           .remedy = std::move(remedy)}};
-}
-
 /// "24 more than the 1,000".
 std::string excess(uint64_t asked, uint64_t limit) {
   return fmt::format("{} more than the {}", with_separators(asked - limit), with_separators(limit));
@@ -174,6 +167,13 @@ Verdict check_shared_memory(const Gpu& gpu, uint64_t dynamic_bytes, const Kernel
 }
 
 }  // namespace
+
+IllegalLaunch illegal(LaunchLimit limit, std::string cause, std::string remedy) {
+  return {limit,
+          {.kind = DiagnosticKind::IllegalLaunch,
+           .cause = std::move(cause),
+           .remedy = std::move(remedy)}};
+}
 
 std::optional<IllegalLaunch> check_launch(const Gpu& gpu, const LaunchShape& shape,
                                           const KernelDemand& kernel) {

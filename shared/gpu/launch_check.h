@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "shared/diagnostic.h"
 #include "shared/gpu/gpu.h"
@@ -39,6 +40,8 @@ struct IllegalLaunch {
   /// The caller adds the kernel's name.
   Diagnostic diagnostic;
 };
+
+IllegalLaunch illegal(LaunchLimit limit, std::string cause, std::string remedy);
 
 /// The first limit that the launch passes, in the order of LaunchLimit; nothing if it is legal.
 std::optional<IllegalLaunch> check_launch(const Gpu& gpu, const LaunchShape& shape,

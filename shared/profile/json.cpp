@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "shared/profile/json_io.h"
+#include "shared/whole_number.h"
 
 namespace warpsim {
 namespace json_io {
@@ -204,13 +205,12 @@ std::string profile_text(const Profile& profile) {
 }
 
 void to_json(Json& json, const Metrics& metrics) {
-  constexpr double kLargestWhole = 0x1p63;
   json = Json::object();
   for (const MetricInfo& info : kMetrics) {
     const std::optional<double> value = metrics.get(info.metric);
     if (value && std::isfinite(*value)) {
-      const bool whole = *value == std::floor(*value) && std::abs(*value) < kLargestWhole;
-      json[std::string(info.name)] = whole ? Json(static_cast<int64_t>(*value)) : Json(*value);
+      json[std::string(info.name)] =
+          is_whole(*value) ? Json(static_cast<int64_t>(*value)) : Json(*value);
     }
   }
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "shared/text.h"
 
@@ -25,11 +24,6 @@ std::string thread_text(const Party& party) {
 std::string stream_text(const Work& work) {
   const uint64_t id = work.id.stream.second;
   return id == 0 ? "the default stream" : fmt::format("stream {}", id);
-}
-
-std::string capitalized(std::string text) {
-  text[0] = static_cast<char>(std::toupper(text[0]));
-  return text;
 }
 
 void place(Diagnostic& diagnostic, const Party& party) {

@@ -68,5 +68,13 @@ TEST_CASE("a name that is not mangled stays as it is") {
   CHECK(readable_kernel_name(name) == name);
 }
 
+TEST_CASE("a line is taken without either kind of ending") {
+  std::string_view text = "one\r\n\nthree";
+  CHECK(take_line(text) == "one");
+  CHECK(take_line(text).empty());
+  CHECK(take_line(text) == "three");
+  CHECK(text.empty());
+}
+
 }  // namespace
 }  // namespace warpsim

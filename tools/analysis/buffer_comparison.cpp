@@ -7,8 +7,6 @@
 namespace warpsim::analysis {
 namespace {
 
-bool is_float(ElementType type) { return info_of(type).kind == NumberKind::Float; }
-
 uint64_t numbers_in(const BufferRecord& buffer) {
   return buffer.bytes->size() / info_of(buffer.type).bytes;
 }

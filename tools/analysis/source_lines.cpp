@@ -1,17 +1,8 @@
 #include "tools/analysis/source_lines.h"
 
-#include <algorithm>
+#include "shared/text.h"
 
 namespace warpsim::analysis {
-
-std::string_view take_line(std::string_view& text) {
-  std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  if (line.ends_with('\r')) {
-    line.remove_suffix(1);
-  }
-  return line;
-}
 
 std::string_view line_at(const Profile& profile, const SourceLocation& place) {
   const auto source = profile.sources.find(place.file);

@@ -7,9 +7,6 @@
 
 namespace warpsim::analysis {
 
-/// Cuts the first line off `text`, and returns it without its ending.
-std::string_view take_line(std::string_view& text);
-
 /// Points into the profile. Empty where that lacks the file, or the file lacks the line.
 std::string_view line_at(const Profile& profile, const SourceLocation& place);
 

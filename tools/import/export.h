@@ -67,11 +67,4 @@ inline std::string title_key(std::string_view title) {
   return key;
 }
 
-/// Takes the first line off `text`, and gives it without its end.
-inline std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 }  // namespace warpsim::import

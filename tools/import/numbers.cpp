@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <string>
 
+#include "shared/read_number.h"
 #include "shared/text.h"
+#include "shared/whole_number.h"
 
 namespace warpsim::import {
 namespace {
@@ -80,14 +81,6 @@ std::optional<std::string> whole_digits(std::string_view text, char decimal_mark
   return ungrouped(text, decimal_mark == '.' ? "," : ".");
 }
 
-template <class T>
-std::optional<T> parsed(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value)
-                                                                  : std::nullopt;
-}
-
 /// A number as written: its digits, and the power of ten that the last one stands for.
 struct Decimal {
   double digits = 0;
@@ -104,7 +97,8 @@ std::optional<Decimal> decimal_in(std::string_view text, char decimal_mark) {
   std::optional<int8_t> exponent = 0;
   const size_t e = text.find_first_of("eE");
   if (e != kNone) {
-    exponent = parsed<int8_t>(text.substr(text.substr(e + 1).starts_with('+') ? e + 2 : e + 1));
+    exponent =
+        read_number<int8_t>(text.substr(text.substr(e + 1).starts_with('+') ? e + 2 : e + 1));
     text = text.substr(0, e);
   }
   const size_t mark = text.find(decimal_mark);
@@ -115,7 +109,7 @@ std::optional<Decimal> decimal_in(std::string_view text, char decimal_mark) {
       (e != kNone && mark != 0 && !is_digits(whole))) {
     return std::nullopt;
   }
-  const std::optional<double> value = parsed<double>(*digits + decimals);
+  const std::optional<double> value = read_number<double>(*digits + decimals);
   if (!value) {
     return std::nullopt;
   }
@@ -136,8 +130,6 @@ std::string_view number_part(const Reading& reading) {
 std::array<std::optional<Decimal>, 2> decimals_in(std::string_view text) {
   return {decimal_in(text, kDecimalMarks[0]), decimal_in(text, kDecimalMarks[1])};
 }
-
-bool is_whole(double value) { return value == std::floor(value); }
 
 }  // namespace
 
@@ -217,7 +209,7 @@ std::optional<Quantity> NumberReader::read(const Reading& reading, bool is_count
            fmt::format("{} has the unknown unit \"{}\".", reading.name, reading.unit));
   }
   const double value = decimal->times(unit->factor);
-  if (is_count && unit->factor == 1 && (!is_whole(value) || (two_ways && decimal->power != 0))) {
+  if (is_count && unit->factor == 1 && (has_fraction(value) || (two_ways && decimal->power != 0))) {
     refuse(reading.line,
            fmt::format("\"{}\" for {} is a count, but has decimals by the way this file writes "
                        "numbers. A spreadsheet may have taken a thousands separator for a decimal "

@@ -15,8 +15,6 @@ namespace {
 constexpr uint64_t kPointerBytes = 8;
 constexpr std::string_view kNull = "null";
 
-bool is_float(ElementType type) { return info_of(type).kind == NumberKind::Float; }
-
 /// Signed and unsigned integers may stand for each other.
 bool alike(ElementType one, ElementType other) {
   return info_of(one).bytes == info_of(other).bytes && is_float(one) == is_float(other);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/core/demangle.hpp>
 
 #include "shared/text.h"
 #include "sim/ptx/module.h"
@@ -164,10 +163,6 @@ std::vector<Signature> signatures_in(const std::string& ptx, std::string_view so
     }
   }
   return signatures;
-}
-
-std::string demangled(const std::string& name) {
-  return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
 }
 
 }  // namespace warpsim::launch

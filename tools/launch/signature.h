@@ -38,7 +38,4 @@ struct Signature {
 /// Of the kernels in `ptx`. `source` is the C++ that it was made from, or empty.
 std::vector<Signature> signatures_in(const std::string& ptx, std::string_view source);
 
-/// The whole declaration that a mangled name stands for; any other name as it is.
-std::string demangled(const std::string& name);
-
 }  // namespace warpsim::launch

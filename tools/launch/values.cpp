@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 
+#include "shared/bits.h"
 #include "shared/text.h"
 #include "tools/launch/syntax.h"
 
@@ -120,9 +121,7 @@ uint64_t bits_of(const std::string& name, const std::string& formula, ElementTyp
   }
 }
 
-void pad(std::string& bytes, size_t alignment) {
-  bytes.resize((bytes.size() + alignment - 1) / alignment * alignment);
-}
+void pad(std::string& bytes, size_t alignment) { bytes.resize(round_up(bytes.size(), alignment)); }
 
 /// The numbers in the parentheses of a fill, which takes so many as `counts` allows.
 std::vector<std::string> parts_of(const Call& call, std::initializer_list<size_t> counts,

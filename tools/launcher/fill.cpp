@@ -25,8 +25,6 @@ constexpr int kWordBits = 64;
   throw Error(DiagnosticKind::BadInput, std::move(cause), std::move(remedy));
 }
 
-bool is_float(ElementType type) { return info_of(type).kind == NumberKind::Float; }
-
 /// Without its fraction, and held to a range that is wider than any type's.
 Wide whole(double value) {
   constexpr double kFarOut = 0x1p100;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "shared/bits.h"
+
 namespace warpsim::launcher {
 namespace {
 
@@ -21,7 +23,7 @@ std::vector<Row> rows_of(const Print& print, const Buffer& buffer, std::string_v
   const uint64_t end = std::min(print.end.value_or(buffer.count), buffer.count);
   const uint64_t first = std::min(print.first, end);
   const uint64_t elements_in_row = buffer.width == 1 ? kNumbersInRow : 1;
-  const uint64_t count = (end - first + elements_in_row - 1) / elements_in_row;
+  const uint64_t count = divide_up(end - first, elements_in_row);
   std::vector<Row> rows;
   for (uint64_t index = 0; index < count; ++index) {
     if (!print.end && index == kRowsAtEnds && count > 2 * kRowsAtEnds + 1) {

@@ -7,15 +7,12 @@
 #include <climits>
 
 #include "shared/text.h"
-#include "tools/analysis/source_lines.h"
 #include "tools/report/places.h"
 #include "tools/report/views.h"
 #include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
-
-using analysis::take_line;
 
 constexpr size_t kQuoteIndent = 4;
 constexpr size_t kMostDiagnostics = 20;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "shared/text.h"
+#include "shared/whole_number.h"
 
 namespace warpsim::report {
 
@@ -40,11 +41,6 @@ std::string duration(double nanoseconds) {
   return ratio(value) + " s";
 }
 
-bool is_whole(double value) {
-  constexpr double kBeyondInt64 = 0x1p63;
-  return value == std::floor(value) && std::abs(value) < kBeyondInt64;
-}
-
 std::optional<std::string> count_text(double value) {
   if (value < 0 || !is_whole(value)) {
     return std::nullopt;
@@ -63,14 +59,6 @@ std::string shape_text(const LaunchShape& shape) {
 
 std::string_view source_text(ProfileSource source) {
   return source == ProfileSource::Simulated ? "simulated" : "measured";
-}
-
-std::string capitalized(std::string_view text) {
-  std::string result(text);
-  if (!result.empty() && result[0] >= 'a' && result[0] <= 'z') {
-    result[0] = static_cast<char>(result[0] - 'a' + 'A');
-  }
-  return result;
 }
 
 }  // namespace warpsim::report

@@ -26,8 +26,6 @@ std::string percent(double value);
 /// "850 ns", "2.4 us", "31 ms", "1.5 s".
 std::string duration(double nanoseconds);
 
-/// Whether it has no fraction, and fits an `int64_t`.
-bool is_whole(double value);
 /// "16,384". Nothing unless the value is whole and not negative.
 std::optional<std::string> count_text(double value);
 /// "16,384" for 16383.7. Nothing below 1,000, where decimals still matter.
@@ -37,6 +35,5 @@ std::optional<std::string> large_number_text(double value);
 std::string shape_text(const LaunchShape& shape);
 /// "simulated" or "measured".
 std::string_view source_text(ProfileSource source);
-std::string capitalized(std::string_view text);
 
 }  // namespace warpsim::report
