@@ -24,6 +24,8 @@ inline constexpr const char* kWanted = "wanted";
 inline constexpr const char* kLoaded = "loaded";
 /// The subject is a word of a command that was started without the auditor.
 inline constexpr const char* kUnwatched = "unwatched";
+/// A linker was given the shared runtime in place of the static one.
+inline constexpr const char* kRelinked = "relinked";
 inline constexpr const char* kClosedLibraries[] = {
     "libcublas",   "libcudnn", "libcufft", "libcurand", "libnccl",    "libcusolver",
     "libcusparse", "libnpp",   "libnvrtc", "libnvjpeg", "libcutensor"};

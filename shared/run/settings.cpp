@@ -15,6 +15,28 @@ std::string settings_path(const std::string& folder) {
   return folder + "/" + run_folder::kSettingsFile;
 }
 
+/// The settings that are always there, listed once for saving and loading alike.
+template <class Settings, class Visit>
+void each_field(Settings& settings, const Visit& visit) {
+  visit("gpu", settings.gpu);
+  visit("gpu_description", settings.gpu_description);
+  visit("gpu_count", settings.gpu_count);
+  visit("jobs", settings.jobs);
+  visit("profile", settings.profile);
+  visit("caches", settings.caches);
+  visit("checks", settings.checks);
+  visit("lists_leaks", settings.lists_leaks);
+  visit("kernel", settings.selection.kernel);
+  visit("launch_skip", settings.selection.skip);
+  visit("sample_blocks", settings.sample_blocks);
+  visit("keep_buffers", settings.keep_buffers);
+  visit("architecture", settings.architecture);
+  visit("appended_nvcc_flags", settings.appended_nvcc_flags);
+  visit("ptxas", settings.ptxas);
+  visit("toolkit_includes", settings.toolkit_includes);
+  visit("toolkit_architectures", settings.toolkit_architectures);
+}
+
 }  // namespace
 
 bool LaunchSelection::matches(std::string_view name, std::string_view mangled_name) const {
@@ -27,32 +49,16 @@ bool LaunchSelection::covers(uint64_t earlier) const {
 
 void save_settings(const RunSettings& settings) {
   nlohmann::json json;
-  json["gpu"] = settings.gpu;
-  json["gpu_description"] = settings.gpu_description;
-  json["gpu_count"] = settings.gpu_count;
-  json["jobs"] = settings.jobs;
-  json["profile"] = settings.profile;
-  json["caches"] = settings.caches;
-  json["checks"] = settings.checks;
-  json["lists_leaks"] = settings.lists_leaks;
-  json["kernel"] = settings.selection.kernel;
-  json["launch_skip"] = settings.selection.skip;
+  each_field(settings, [&](const char* key, const auto& value) { json[key] = value; });
   if (settings.selection.count) {
     json["launch_count"] = *settings.selection.count;
   }
-  json["sample_blocks"] = settings.sample_blocks;
-  json["keep_buffers"] = settings.keep_buffers;
   if (const std::optional<TraceSettings>& trace = settings.trace) {
     json["trace"] = {{"block", {trace->block.x, trace->block.y, trace->block.z}},
                      {"warp", trace->warp},
                      {"values", trace->values},
                      {"instructions", trace->instructions}};
   }
-  json["architecture"] = settings.architecture;
-  json["appended_nvcc_flags"] = settings.appended_nvcc_flags;
-  json["ptxas"] = settings.ptxas;
-  json["toolkit_includes"] = settings.toolkit_includes;
-  json["toolkit_architectures"] = settings.toolkit_architectures;
   write_file(settings_path(settings.folder), json_line(json));
 }
 
@@ -60,21 +66,10 @@ RunSettings load_settings(const std::string& folder) {
   try {
     const auto json = nlohmann::json::parse(try_read_file(settings_path(folder)).value_or(""));
     RunSettings settings{.folder = folder};
-    json.at("gpu").get_to(settings.gpu);
-    json.at("gpu_description").get_to(settings.gpu_description);
-    json.at("gpu_count").get_to(settings.gpu_count);
-    json.at("jobs").get_to(settings.jobs);
-    json.at("profile").get_to(settings.profile);
-    json.at("caches").get_to(settings.caches);
-    json.at("checks").get_to(settings.checks);
-    json.at("lists_leaks").get_to(settings.lists_leaks);
-    json.at("kernel").get_to(settings.selection.kernel);
-    json.at("launch_skip").get_to(settings.selection.skip);
+    each_field(settings, [&](const char* key, auto& value) { json.at(key).get_to(value); });
     if (json.contains("launch_count")) {
       settings.selection.count = json.at("launch_count").get<uint64_t>();
     }
-    json.at("sample_blocks").get_to(settings.sample_blocks);
-    json.at("keep_buffers").get_to(settings.keep_buffers);
     if (json.contains("trace")) {
       const nlohmann::json& trace = json.at("trace");
       const nlohmann::json& block = trace.at("block");
@@ -83,11 +78,6 @@ RunSettings load_settings(const std::string& folder) {
                         .values = trace.at("values"),
                         .instructions = trace.at("instructions")};
     }
-    json.at("architecture").get_to(settings.architecture);
-    json.at("appended_nvcc_flags").get_to(settings.appended_nvcc_flags);
-    json.at("ptxas").get_to(settings.ptxas);
-    json.at("toolkit_includes").get_to(settings.toolkit_includes);
-    json.at("toolkit_architectures").get_to(settings.toolkit_architectures);
     return settings;
   } catch (const nlohmann::json::exception&) {
     throw Error(DiagnosticKind::System, "Cannot read the run's settings in " + folder + ".",

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "shared/exit_status.h"
 #include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
 #include "shared/process.h"
@@ -21,8 +22,6 @@
 
 namespace warpsim::runtime {
 namespace {
-
-constexpr int kDeadlockStatus = 124;
 
 std::mutex starting;
 std::atomic<Context*> started = nullptr;
@@ -134,7 +133,7 @@ Context::Context(const RunSettings& settings, Recorder& recorder)
     : pool_(jobs_for(settings)),
       system_(gpu_of(settings), settings, pool_, recorder,
               {.print = print,
-               .on_deadlock = [] { end_process(kDeadlockStatus); },
+               .on_deadlock = [] { end_process(kStatusStuck); },
                .on_sampled = [] { end_process(0); },
                .nested_work = device_side_of}) {
   if (environment_variable("WARPSIM_NO_AVX512") == "1") {

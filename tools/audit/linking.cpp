@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "shared/run/folder.h"
 #include "tools/audit/notes.h"
 
 namespace warpsim::audit {
@@ -87,7 +88,7 @@ bool make_shared_in_file(char*& word) {
       takes_only_archives = false;
     } else if (!takes_only_archives &&
                (word[0] == '@' ? make_shared_in_file(word) : make_shared(word))) {
-      note(kRelinked, "");
+      note(run_folder::kRelinked, "");
     }
   }
 }

@@ -13,10 +13,7 @@ const char* file_name(const char* path);
 /// The running program's path.
 const char* program_path();
 
-/// A linker was given the shared runtime in place of the static one.
-inline constexpr const char* kRelinked = "relinked";
-
-/// `what` is that, or one of the words in shared/run/folder.h. Without `asker`, the program asked.
+/// `what` is one of the words in shared/run/folder.h. Without `asker`, the program asked.
 void note(const char* what, const char* subject, const link_map* asker = nullptr);
 
 }  // namespace warpsim::audit

@@ -4,17 +4,13 @@
 #include <functional>
 #include <string>
 
+#include "shared/exit_status.h"
 #include "shared/profile/profile.h"
 #include "tools/cli/option_groups.h"
 #include "tools/cli/supervise.h"
 #include "tools/cli/target.h"
 
 namespace warpsim::cli {
-
-inline constexpr int kStatusFinding = 1;
-inline constexpr int kStatusStuck = 124;
-inline constexpr int kStatusFailure = 125;
-inline constexpr int kStatusSignalBase = 128;
 
 /// What makes a command's processes record, in a way that depends on who runs their kernels.
 struct Backend {

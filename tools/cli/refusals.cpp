@@ -13,7 +13,6 @@
 #include "shared/process.h"
 #include "shared/run/folder.h"
 #include "shared/text.h"
-#include "tools/audit/notes.h"
 
 namespace warpsim::cli {
 namespace {
@@ -142,7 +141,7 @@ std::vector<Diagnostic> explain_refusals(const std::string& folder, const std::s
   std::set<std::string> with_static_runtime;
   const std::set<Refusal> refusals = read_refusals(folder);
   for (const Refusal& refusal : refusals) {
-    if (refusal.what == audit::kRelinked) {
+    if (refusal.what == run_folder::kRelinked) {
       diagnostics.push_back({.cause = "The build named CUDA's static runtime, which cannot be "
                                       "simulated, so warpsim gave the linker the shared one."});
     } else if (refusal.what == run_folder::kUnwatched) {

@@ -7,6 +7,7 @@
 #include <exception>
 
 #include "shared/diagnostic.h"
+#include "shared/exit_status.h"
 #include "shared/process.h"
 #include "shared/run/folder.h"
 #include "shared/run/recorder.h"
@@ -15,9 +16,6 @@
 
 namespace warpsim::compile {
 namespace {
-
-constexpr int kFailure = 125;
-constexpr int kSignalBase = 128;
 
 int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) {
   const RunSettings settings = settings_of_this_process();
@@ -45,7 +43,7 @@ int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) 
       recorder.add(Diagnostic{.cause = change});
     }
   }
-  return result.exit.signal != 0 ? kSignalBase + result.exit.signal : result.exit.code;
+  return result.exit.signal != 0 ? kStatusSignalBase + result.exit.signal : result.exit.code;
 }
 
 }  // namespace
@@ -54,10 +52,10 @@ int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) 
 int main(int argc, char** argv) {
   try {
     setenv(warpsim::run_folder::kAdaptedVariable, "1", 1);
-    return argc < 2 ? warpsim::compile::kFailure
+    return argc < 2 ? warpsim::kStatusFailure
                     : warpsim::compile::run_adapted(argv[1], {argv + 2, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "warpsim: %s\n", error.what());
-    return warpsim::compile::kFailure;
+    return warpsim::kStatusFailure;
   }
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <new>
 
+#include "shared/exit_status.h"
 #include "shared/files.h"
 #include "shared/run/folder.h"
 #include "shared/run/record_writer.h"
@@ -22,9 +23,6 @@
 
 namespace warpsim::launcher {
 namespace {
-
-constexpr int kStatusFault = 1;
-constexpr int kStatusFailure = 125;
 
 /// A buffer on the device.
 struct Placed {
@@ -142,7 +140,7 @@ int run(const std::vector<std::string>& words) {
                "Make them smaller."};
   }
   Recorder(settings).add(trouble);
-  return is_failure(trouble.kind) ? kStatusFailure : kStatusFault;
+  return is_failure(trouble.kind) ? kStatusFailure : kStatusFinding;
 }
 
 }  // namespace

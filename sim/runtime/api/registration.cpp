@@ -1,12 +1,11 @@
 // The calls by which nvcc's start-up code announces a program's device code.
+#include "shared/exit_status.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/registry.h"
 
 using namespace warpsim::runtime;
 
 namespace {
-
-constexpr int kFailureStatus = 125;
 
 Registry::Binary& binary_of(void** handle) { return *reinterpret_cast<Registry::Binary*>(handle); }
 
@@ -53,7 +52,7 @@ WARPSIM_EXPORT char __cudaInitModule(void** handle) {
   if (!Registry::instance().is_loaded(binary) &&
       call([&](Context& context) { Registry::instance().load(context.device(), binary); }) !=
           cudaSuccess) {
-    end_process(kFailureStatus);
+    end_process(warpsim::kStatusFailure);
   }
   return 1;
 }
