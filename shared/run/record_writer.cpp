@@ -22,6 +22,11 @@ using record_file::Kind;
               fmt::format("Cannot record in {}: {}.", place, std::strerror(errno)));
 }
 
+/// A thread's fault is the same bug at the same line, though it quotes another address each time.
+bool is_known_by_place(const Diagnostic& diagnostic) {
+  return diagnostic.location.known() && diagnostic.thread;
+}
+
 }  // namespace
 
 RecordWriter::RecordWriter(const std::string& folder, uint32_t process) : process_(process) {
@@ -101,12 +106,31 @@ void RecordWriter::add(const Trace& trace) {
   write_out();
 }
 
+RecordWriter::Sameness RecordWriter::sameness_of(const Diagnostic& diagnostic) {
+  const auto line_of = [](const SourceLocation& place) { return Line(place.file, place.line); };
+  const bool has_other = diagnostic.kind == DiagnosticKind::Race && !diagnostic.related.empty();
+  return {diagnostic.kind, diagnostic.kernel, line_of(diagnostic.location),
+          has_other ? line_of(diagnostic.related.front().location) : Line(),
+          is_known_by_place(diagnostic) ? "" : diagnostic.cause};
+}
+
 void RecordWriter::add(const Diagnostic& diagnostic) {
-  const SourceLocation& place = diagnostic.location;
-  // A thread's fault is the same bug at the same line, though it quotes another address each time.
-  const std::string cause = place.known() && diagnostic.thread ? "" : diagnostic.cause;
-  const auto [first, is_new] = repeats_.try_emplace(
-      {diagnostic.kind, diagnostic.kernel, place.file, place.line, cause}, diagnostic);
+  // A source has only so many lines, but a loop can give a new cause in each round.
+  if (is_known_by_place(diagnostic) || repeats_.contains(sameness_of(diagnostic))) {
+    add_or_count(diagnostic);
+  } else if (uint32_t& causes = causes_[diagnostic.kind]; causes < kMostCauses) {
+    ++causes;
+    add_or_count(diagnostic);
+  } else {
+    Diagnostic further = diagnostic;
+    further.cause = "There are more of this kind, which are only counted.";
+    further.remedy.clear();
+    add_or_count(further);
+  }
+}
+
+void RecordWriter::add_or_count(const Diagnostic& diagnostic) {
+  const auto [first, is_new] = repeats_.try_emplace(sameness_of(diagnostic), diagnostic);
   if (!is_new) {
     first->second.count += diagnostic.count;
     return;

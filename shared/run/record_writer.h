@@ -22,6 +22,8 @@ class RecordWriter {
  public:
   /// The counts of this many launches are never held back, nor those of a kernel's first.
   static constexpr uint64_t kPromptLaunches = 64;
+  /// Of one kind, so many diagnostics are told apart by their causes. Further ones are counted.
+  static constexpr uint32_t kMostCauses = 100;
 
   RecordWriter(const std::string& folder, uint32_t process);
 
@@ -49,9 +51,12 @@ class RecordWriter {
     std::map<LaunchShape, Group> groups;
   };
 
-  /// Of a diagnostic: kind, kernel, file, line and cause.
-  using Sameness = std::tuple<DiagnosticKind, std::string, std::string, uint32_t, std::string>;
+  using Line = std::pair<std::string, uint32_t>;
+  /// Of a diagnostic: kind, kernel, line, a race's other line, and cause.
+  using Sameness = std::tuple<DiagnosticKind, std::string, Line, Line, std::string>;
 
+  static Sameness sameness_of(const Diagnostic& diagnostic);
+  void add_or_count(const Diagnostic& diagnostic);
   Group& group_of(const LaunchRecord& launch, const std::shared_ptr<const KernelCode>& code);
   void append(record_file::Kind kind, std::string_view payload);
   void write_out();
@@ -67,6 +72,7 @@ class RecordWriter {
   std::map<uint32_t, KernelCounts> held_counts_;
   /// The first of each diagnostic, with the count of the repeats that are held back.
   std::map<Sameness, Diagnostic> repeats_;
+  std::map<DiagnosticKind, uint32_t> causes_;
   std::set<std::string> unchosen_;
 };
 

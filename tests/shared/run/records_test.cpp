@@ -252,5 +252,36 @@ TEST_CASE("writing through a link keeps the link") {
   CHECK(files_in(folder.path(), "").size() == 2);
 }
 
+TEST_CASE("a line that races with two others has two races") {
+  const TemporaryFolder folder;
+  RecordWriter writer(folder.path(), 1);
+  for (const uint32_t other : {10, 12, 12}) {
+    writer.add(Diagnostic{.kind = DiagnosticKind::Race,
+                          .location = {"a.cu", 20},
+                          .thread = ThreadId{},
+                          .related = {{.location = {"a.cu", other}}}});
+  }
+  writer.flush();
+  const std::vector<Diagnostic> races = merge_records(folder.path()).profile.findings;
+  REQUIRE(races.size() == 2);
+  CHECK(races[0].count == 1);
+  CHECK(races[1].count == 2);
+}
+
+TEST_CASE("past the most causes of a kind, the rest add to one count") {
+  constexpr uint32_t kLeaks = 5000;
+  const TemporaryFolder folder;
+  RecordWriter writer(folder.path(), 1);
+  for (uint32_t leak = 0; leak < kLeaks; ++leak) {
+    writer.add(Diagnostic{.kind = DiagnosticKind::Leak, .cause = std::to_string(leak)});
+  }
+  writer.add(Diagnostic{.kind = DiagnosticKind::Leak, .cause = "0"});
+  writer.flush();
+  const std::vector<Diagnostic> leaks = merge_records(folder.path()).profile.findings;
+  REQUIRE(leaks.size() == RecordWriter::kMostCauses + 1);
+  CHECK(leaks.front().count == 2);
+  CHECK(leaks.back().count == kLeaks - RecordWriter::kMostCauses);
+}
+
 }  // namespace
 }  // namespace warpsim
