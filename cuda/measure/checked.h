@@ -1,5 +1,5 @@
-// Every call into CUPTI or the driver goes through CHECKED, so that a failure becomes a message
-// and never a zero.
+// A call into CUPTI or the driver whose failure matters goes through CHECKED, so that the failure
+// becomes a message and never a zero.
 #pragma once
 
 #include <cuda.h>

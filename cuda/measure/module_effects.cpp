@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "shared/binary/bytes.h"
+#include "shared/binary/elf_file.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -28,42 +28,17 @@ struct Symbol {
   bool is_managed;
 };
 
-class Cubin {
- public:
-  explicit Cubin(std::string_view bytes)
-      : bytes_(bytes, "a cubin"), header_(bytes_.read<Elf64_Ehdr>(0)) {}
-
-  std::vector<Symbol> symbols() const {
-    std::vector<Symbol> symbols;
-    each_entry<Elf64_Sym>(SHT_SYMTAB, [&](const Elf64_Shdr& table, const Elf64_Sym& symbol) {
-      symbols.push_back({bytes_.string_at(section(table.sh_link).sh_offset + symbol.st_name),
-                         (symbol.st_other & kManagedSymbol) != 0});
-    });
-    return symbols;
-  }
-
-  template <class Entry, class Visit>
-  void each_entry(uint32_t section_type, const Visit& visit) const {
-    for (uint64_t index = 0; index < header_.e_shnum; ++index) {
-      const Elf64_Shdr table = section(index);
-      for (uint64_t offset = 0; table.sh_type == section_type && offset < table.sh_size;
-           offset += sizeof(Entry)) {
-        visit(table, bytes_.read<Entry>(table.sh_offset + offset));
-      }
-    }
-  }
-
- private:
-  Elf64_Shdr section(uint64_t index) const {
-    return bytes_.read<Elf64_Shdr>(header_.e_shoff + index * sizeof(Elf64_Shdr));
-  }
-
-  binary::Bytes bytes_;
-  Elf64_Ehdr header_;
-};
+std::vector<Symbol> symbols_of(const binary::ElfFile& cubin) {
+  std::vector<Symbol> symbols;
+  cubin.each_entry<Elf64_Sym>(SHT_SYMTAB, [&](const Elf64_Shdr& table, const Elf64_Sym& symbol) {
+    symbols.push_back({cubin.content(cubin.section(table.sh_link)).string_at(symbol.st_name),
+                       (symbol.st_other & kManagedSymbol) != 0});
+  });
+  return symbols;
+}
 
 /// Adds all that may call one of `marked`. Where that cannot be told, it is every symbol.
-void mark_callers(const Cubin& cubin, std::vector<bool>& marked) {
+void mark_callers(const binary::ElfFile& cubin, std::vector<bool>& marked) {
   std::vector<CallEntry> calls;
   bool all_direct = true;
   uint32_t list = 0;
@@ -94,8 +69,8 @@ void mark_callers(const Cubin& cubin, std::vector<bool>& marked) {
 }  // namespace
 
 ModuleEffects effects_of(std::string_view cubin) {
-  const Cubin elf(cubin);
-  const std::vector<Symbol> symbols = elf.symbols();
+  const binary::ElfFile elf(cubin);
+  const std::vector<Symbol> symbols = symbols_of(elf);
   ModuleEffects effects;
   std::vector<bool> marked;
   bool any_marked = false;

@@ -51,6 +51,10 @@ Diagnostic not_counted(const std::string& kernel, const std::string& reason) {
           .kernel = kernel};
 }
 
+Diagnostic not_flushed(const std::string& kernel, const std::string& reason) {
+  return {.cause = "A launch ran with warm caches, because " + reason + ".", .kernel = kernel};
+}
+
 Diagnostic graph_not_counted() {
   return {.cause = std::string("The kernels of a graph have only ") + kWhatRemains +
                    ": CUPTI cannot replay them one by one.",

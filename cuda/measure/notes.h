@@ -13,6 +13,8 @@ namespace warpsim::cuda::notes {
 Diagnostic no_counters(const CallFailure& failure);
 /// `reason` ends the sentence "A launch ran once and without counters, because ...".
 Diagnostic not_counted(const std::string& kernel, const std::string& reason);
+/// The same where only cold caches were asked for.
+Diagnostic not_flushed(const std::string& kernel, const std::string& reason);
 Diagnostic graph_not_counted();
 /// `reason` follows a colon.
 Diagnostic absent(const std::vector<std::string>& metrics, const std::string& reason);

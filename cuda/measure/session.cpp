@@ -66,7 +66,8 @@ void Session::begin_launch(const KernelLaunch& launch, uint32_t correlation, Cal
   }
   if (reads_counters_ || flushes) {
     if (const std::optional<std::string> obstacle = take_gpu(record, call)) {
-      recorder_.add(notes::not_counted(record.kernel, *obstacle));
+      recorder_.add(reads_counters_ ? notes::not_counted(record.kernel, *obstacle)
+                                    : notes::not_flushed(record.kernel, *obstacle));
       share_gpu(call);
     } else if (const CUresult result = cuCtxSynchronize(); result != CUDA_SUCCESS) {
       return note_fault(result);  // Of an earlier kernel, so this one will not run.

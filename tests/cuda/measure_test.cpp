@@ -1,6 +1,11 @@
 // What of the measuring backend can be tested without a GPU.
+#include <elf.h>
+
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <string>
+#include <utility>
 
 #include "cuda/card/card.h"
 #include "cuda/measure/formulas.h"
@@ -53,6 +58,15 @@ TEST_CASE("a cubin tells which kernels print or use the heap") {
   CHECK(effects.unrepeatable.contains("allocates"));
   CHECK_FALSE(effects.unrepeatable.contains("quiet"));
   CHECK_THROWS_AS(effects_of(cubin.substr(0, cubin.size() / 2)), Error);
+
+  // ELF lets the count of sections stand in the first section's size instead.
+  Elf64_Ehdr header;
+  std::memcpy(&header, cubin.data(), sizeof header);
+  const uint64_t count = std::exchange(header.e_shnum, 0);
+  std::string extended = cubin;
+  std::memcpy(extended.data(), &header, sizeof header);
+  std::memcpy(&extended[header.e_shoff + offsetof(Elf64_Shdr, sh_size)], &count, sizeof count);
+  CHECK(effects_of(extended).unrepeatable == effects.unrepeatable);
 }
 
 }  // namespace
