@@ -16,6 +16,12 @@ list(REMOVE_DUPLICATES driver_functions)
 string(JOIN "" rows ${functions} ${driver_functions})
 file(CONFIGURE OUTPUT exported_functions.inc CONTENT "${rows}")
 
+# driver_error_names.inc: the enumerators of CUresult.
+string(REGEX MATCHALL "CUDA_(SUCCESS|ERROR_[A-Z_0-9]+) *= *[0-9]+" errors "${header}")
+list(TRANSFORM errors REPLACE "^([A-Z_0-9]+) *= *([0-9]+)$" "{\\2, \"\\1\"},\n")
+string(JOIN "" rows ${errors})
+file(CONFIGURE OUTPUT driver_error_names.inc CONTENT "${rows}")
+
 # attribute_names.inc: the enumerators of cudaDeviceAttr.
 find_file(driver_types driver_types.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE
   REQUIRED)
@@ -26,7 +32,7 @@ string(JOIN "" rows ${attributes})
 file(CONFIGURE OUTPUT attribute_names.inc CONTENT "${rows}")
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  "${CUDA_cudart_LIBRARY}" "${driver_types}")
+  "${CUDA_cudart_LIBRARY}" "${driver_api}" "${driver_types}")
 
 # error_texts.inc: the name and description of each error, which NVIDIA's library gives without a GPU.
 add_executable(warpsim_list_errors list_errors.cpp)

@@ -42,6 +42,15 @@ void note_seen(cudaError_t error) {
   }
 }
 
+void note_withheld(cudaError_t error) {
+  if (error < unseen.size()) {
+    // Another thread may see the error meanwhile.
+    uint32_t count = unseen[error].count;
+    while (count != 0 && !unseen[error].count.compare_exchange_weak(count, count - 1)) {
+    }
+  }
+}
+
 std::vector<Diagnostic> unseen_errors() {
   std::vector<Diagnostic> findings;
   for (size_t code = 1; code < unseen.size(); ++code) {

@@ -12,6 +12,8 @@ namespace warpsim::runtime {
 /// `function` is a literal: the call's name, or that of a function that several calls share.
 void note_returned(cudaError_t error, const char* function);
 void note_seen(cudaError_t error);
+/// Takes back one that an inner call returned, and that the program never gets.
+void note_withheld(cudaError_t error);
 
 /// A finding for each that is still unseen.
 std::vector<Diagnostic> unseen_errors();

@@ -4,15 +4,25 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
-#include <cstring>
-#include <string>
 
 #include "sim/runtime/call.h"
+#include "sim/runtime/unseen_errors.h"
 
 using namespace warpsim::runtime;
 
 namespace {
+
+struct ErrorName {
+  int code;
+  const char* name;
+};
+
+constexpr auto kErrorNames = std::to_array<ErrorName>({
+#include "sim/runtime/driver_error_names.inc"
+});
 
 std::atomic<bool> initialized = false;
 
@@ -41,20 +51,6 @@ CUresult with_properties(CUdevice device, const void* result, Use use) {
   });
 }
 
-/// "CUDA_ERROR_INVALID_VALUE" for "cudaErrorInvalidValue". The two commonest differ by more.
-std::string driver_name_of(CUresult error) {
-  if (error == CUDA_ERROR_OUT_OF_MEMORY || error == CUDA_ERROR_NOT_INITIALIZED) {
-    return error == CUDA_ERROR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY"
-                                             : "CUDA_ERROR_NOT_INITIALIZED";
-  }
-  std::string name;
-  for (const char letter : std::string_view(cudaGetErrorName(static_cast<cudaError_t>(error)))) {
-    name.append(std::isupper(letter) != 0 ? 1 : 0, '_')
-        .push_back(static_cast<char>(std::toupper(letter)));
-  }
-  return name;
-}
-
 }  // namespace
 
 CUresult cuInit(unsigned flags) {
@@ -67,13 +63,11 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuGetErrorName(CUresult error, const char** name) {
-  static auto* const names = new Handles<CUresult, std::shared_ptr<std::string>>;
-  return static_cast<CUresult>(call([&](Context&) {
-    if (!names->find(error)) {
-      names->put(error, std::make_shared<std::string>(driver_name_of(error)));
-    }
-    out(name) = names->at(error)->c_str();
-  }));
+  note_seen(static_cast<cudaError_t>(error));
+  const auto* found = std::ranges::find(kErrorNames, static_cast<int>(error), &ErrorName::code);
+  const bool is_known = found != kErrorNames.end();
+  give(name, is_known ? found->name : nullptr);
+  return is_known && name != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGetErrorString(CUresult error, const char** text) {
@@ -118,6 +112,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     // Those that only the driver has are about features of its own, which are not there.
     if (status == cudaErrorInvalidValue && value != nullptr && attribute > 0 &&
         attribute < CU_DEVICE_ATTRIBUTE_MAX) {
+      note_withheld(status);
       *value = 0;
       return cudaSuccess;
     }

@@ -4,7 +4,7 @@ set(scenes "${CMAKE_CURRENT_BINARY_DIR}/scenes")
 add_custom_command(OUTPUT "${scenes}"
   COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 -lineinfo -cudart shared
           -gencode arch=compute_80,code=compute_80 "-L${CUDAToolkit_LIBRARY_DIR}"
-          "${CMAKE_CURRENT_SOURCE_DIR}/scenes.cu" -o "${scenes}" -lpthread
+          "${CMAKE_CURRENT_SOURCE_DIR}/scenes.cu" -o "${scenes}" -lpthread -ldl
   DEPENDS scenes.cu
   VERBATIM)
 add_custom_target(runtime_scenes DEPENDS "${scenes}")

@@ -228,3 +228,9 @@ TEST_CASE("a program that wants a second GPU is told how, and cannot read the fi
   CHECK(play("wrong_gpu", {.gpu_count = 2, .ptxas = PTXAS}).output ==
         "cudaSuccess\ncudaErrorIllegalAddress\n");
 }
+
+TEST_CASE("the driver's errors have the names of cuda.h, and its own attributes are no error") {
+  const Played played = play("driver", {.checks = true, .ptxas = PTXAS});
+  CHECK(played.output == "0 CUDA_SUCCESS\n0 CUDA_ERROR_INVALID_HANDLE\n1 null\n0\n");
+  CHECK(played.profile.findings.empty());
+}

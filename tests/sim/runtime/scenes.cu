@@ -1,5 +1,6 @@
 // Small programs in one, chosen by the first argument. runtime_test.cpp says what each must do.
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -377,6 +378,24 @@ void wrong_gpu() {
   show(cudaDeviceSynchronize());
 }
 
+/// The program is not linked against the driver, whose calls the simulator's library has too.
+template <class... Arguments>
+int call_driver(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(dlsym(RTLD_DEFAULT, name))(arguments...);
+}
+
+void driver() {
+  for (const int code : {0, 400, 998}) {
+    const char* name = "unset";
+    const int status = call_driver("cuGetErrorName", code, &name);
+    std::printf("%d %s\n", status, name != nullptr ? name : "null");
+  }
+  constexpr int kVirtualMemoryManagement = 102;
+  int value = -1;
+  call_driver("cuInit", 0U);
+  std::printf("%d\n", call_driver("cuDeviceGetAttribute", &value, kVirtualMemoryManagement, 0));
+}
+
 int main(int, char** argv) {
 #define SCENE(name) \
   { #name, name }
@@ -406,7 +425,8 @@ int main(int, char** argv) {
                 SCENE(texture_limits),
                 SCENE(empty_mbarrier),
                 SCENE(captured_parameters),
-                SCENE(wrong_gpu)};
+                SCENE(wrong_gpu),
+                SCENE(driver)};
   for (const auto& scene : scenes) {
     if (std::strcmp(scene.name, argv[1]) == 0) {
       scene.play();
