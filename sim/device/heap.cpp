@@ -14,9 +14,10 @@ std::optional<uint64_t> Heap::allocate(uint64_t bytes, memory::MemoryKind kind,
   return add({kind, bytes, flags, device}, next_label(origin));
 }
 
-std::optional<uint64_t> Heap::allocate_labelled(uint64_t bytes, std::string label) {
+std::optional<uint64_t> Heap::allocate_labelled(uint64_t bytes, std::string label,
+                                                uint32_t device) {
   const std::lock_guard lock(mutex_);
-  return add({memory::MemoryKind::Device, bytes, 0}, std::move(label));
+  return add({memory::MemoryKind::Device, bytes, 0, device}, std::move(label));
 }
 
 std::optional<uint64_t> Heap::add(Block block, std::string label) {
@@ -30,14 +31,15 @@ std::optional<uint64_t> Heap::add(Block block, std::string label) {
   return allocation->address;
 }
 
-bool Heap::lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags) {
+bool Heap::lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags,
+                uint32_t device) {
   const std::lock_guard lock(mutex_);
-  if (!memory_.lend(host, bytes, next_label(origin))) {
+  if (!memory_.lend(host, bytes, next_label(origin), device)) {
     return false;
   }
   ++made_;
   blocks_.emplace(reinterpret_cast<uint64_t>(host),
-                  Block{memory::MemoryKind::Registered, bytes, flags});
+                  Block{memory::MemoryKind::Registered, bytes, flags, device});
   return true;
 }
 

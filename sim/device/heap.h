@@ -24,8 +24,9 @@ class Heap {
   std::optional<uint64_t> allocate(uint64_t bytes, memory::MemoryKind kind, std::string_view origin,
                                    uint32_t flags = 0, uint32_t device = 0);
   /// Device memory that messages call by `label`, and not by its number.
-  std::optional<uint64_t> allocate_labelled(uint64_t bytes, std::string label);
-  bool lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags);
+  std::optional<uint64_t> allocate_labelled(uint64_t bytes, std::string label, uint32_t device);
+  bool lend(std::byte* host, uint64_t bytes, std::string_view origin, uint32_t flags,
+            uint32_t device);
   /// The kind of the allocation that starts at `address`. A module's variable is none of ours.
   std::optional<memory::MemoryKind> kind_at(uint64_t address) const;
   /// False unless one of ours starts at `address`.
@@ -46,7 +47,7 @@ class Heap {
     memory::MemoryKind kind;
     uint64_t bytes;
     uint32_t flags;
-    uint32_t device = 0;
+    uint32_t device;
   };
 
   std::optional<uint64_t> add(Block block, std::string label);

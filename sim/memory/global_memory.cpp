@@ -165,7 +165,7 @@ std::optional<Allocation> GlobalMemory::allocate(uint64_t bytes, MemoryKind kind
   return allocation;
 }
 
-bool GlobalMemory::lend(std::byte* host, uint64_t bytes, std::string label) {
+bool GlobalMemory::lend(std::byte* host, uint64_t bytes, std::string label, uint32_t device) {
   const auto address = reinterpret_cast<uint64_t>(host);
   const std::unique_lock lock(state_->mutex);
   const Allocation* below = state_->at_or_below(address);
@@ -180,6 +180,7 @@ bool GlobalMemory::lend(std::byte* host, uint64_t bytes, std::string label) {
                                                   .host = host,
                                                   .kind = MemoryKind::Registered,
                                                   .label = std::move(label),
+                                                  .device = device,
                                                   .serial = ++state_->last_serial});
   return true;
 }

@@ -1,6 +1,7 @@
 // A context's graphs by their handles, and the streams that are being captured into one.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <map>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <thread>
 
+#include "shared/run/settings.h"
 #include "sim/runtime/graph.h"
 #include "sim/runtime/handles.h"
 
@@ -53,7 +55,8 @@ class Graphs {
   /// What graphs have allocated and nobody has freed, and all that they could allocate.
   Handles<uint64_t, std::shared_ptr<const GraphMemory>> live_memory;
   Handles<uint64_t, std::weak_ptr<const GraphMemory>> known_memory;
-  std::atomic<uint64_t> reserved_bytes = 0;
+  /// For each GPU.
+  std::array<std::atomic<uint64_t>, RunSettings::kMostGpus> reserved_bytes{};
 
   void begin_capture(const device::Stream& stream, cudaGraph_t graph, Nodes nodes,
                      cudaStreamCaptureMode mode);

@@ -128,14 +128,14 @@ Node allocation_node(Context& context, uint64_t bytes, uint32_t device) {
   }
   const auto release = [&context](const GraphMemory* memory) {
     context.graphs.known_memory.remove(memory->address);
-    context.graphs.reserved_bytes -= memory->bytes;
+    context.graphs.reserved_bytes[memory->device] -= memory->bytes;
     context.heap().free(memory->address);
     delete memory;
   };
   const std::shared_ptr<const GraphMemory> memory(new GraphMemory{*address, bytes, device},
                                                   release);
   context.graphs.known_memory.put(*address, memory);
-  context.graphs.reserved_bytes += bytes;
+  context.graphs.reserved_bytes[device] += bytes;
   return {.type = cudaGraphNodeTypeMemAlloc, .memory = memory};
 }
 

@@ -36,10 +36,11 @@ size_t default_limit(const gpu::Gpu& gpu, cudaLimit limit) {
   }
 }
 
-void set_device_flags(Context& context, unsigned flags) {
+void set_device_flags(Context& context, uint32_t device, unsigned flags) {
   require_flags(flags, cudaDeviceMask);
   require(std::popcount(flags & cudaDeviceScheduleMask) <= 1);
-  context.with_preferences([&](Preferences& preferences) { preferences.device_flags = flags; });
+  context.with_preferences(device,
+                           [&](Preferences& preferences) { preferences.device_flags = flags; });
 }
 
 }  // namespace
@@ -81,6 +82,10 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
   return call([&](Context& context) {
     require(count == 0 || (count > 0 && devices != nullptr));
     std::for_each(devices, devices + count, [&](int device) { require_device(context, device); });
+    // The list only matters to a thread that has not chosen, and such a one is on GPU 0.
+    if (count > 0 && devices[0] != 0 && context.device().number() == 0) {
+      refuse_unsupported("choosing a GPU with cudaSetValidDevices");
+    }
   });
 }
 
@@ -89,13 +94,14 @@ cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
     require_device(context, device);
     require_flags(flags, cudaInitDeviceFlagsAreValid);
     if (flags != 0) {
-      set_device_flags(context, device_flags);
+      set_device_flags(context, device, device_flags);
     }
   });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return call([&](Context& context) { set_device_flags(context, flags); });
+  return call(
+      [&](Context& context) { set_device_flags(context, context.device().number(), flags); });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {

@@ -53,14 +53,16 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call_device(
-      [&](Context& context) { context.device().synchronize(context.events.at(event).ticket); });
+  return call_device([&](Context& context) {
+    const Event awaited = context.events.at(event);
+    context.device(awaited.device).synchronize(awaited.ticket);
+  });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call_device([&](Context& context) {
-    return context.device().is_done(context.events.at(event).ticket) ? cudaSuccess
-                                                                     : cudaErrorNotReady;
+    const Event asked = context.events.at(event);
+    return context.device(asked.device).is_done(asked.ticket) ? cudaSuccess : cudaErrorNotReady;
   });
 }
 

@@ -224,7 +224,7 @@ cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType
         attribute != cudaGraphMemAttrReservedMemCurrent) {
       refuse_unsupported("the high-water marks of graphs' memory");
     }
-    out(static_cast<uint64_t*>(value)) = context.graphs.reserved_bytes;
+    out(static_cast<uint64_t*>(value)) = context.graphs.reserved_bytes[device];
   });
 }
 

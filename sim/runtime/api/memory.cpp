@@ -71,7 +71,7 @@ cudaMemoryType type_of(MemoryKind kind) {
 int allocate_named(void** pointer, size_t bytes, const char* name) {
   return call_device([&](Context& context) {
     const std::string label = std::string(NamedBuffers::kLabel) + name;
-    const auto address = context.heap().allocate_labelled(bytes, label);
+    const auto address = context.heap().allocate_labelled(bytes, label, context.device().number());
     require(address.has_value(), cudaErrorMemoryAllocation);
     out(pointer) = reinterpret_cast<void*>(*address);
   });
@@ -166,7 +166,8 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     const auto known = context.memory().find(address);
     require(pointer != nullptr && address + bytes > address &&
             (!known || known->kind == MemoryKind::Registered));
-    require(context.heap().lend(static_cast<std::byte*>(pointer), bytes, "cudaHostRegister", flags),
+    require(context.heap().lend(static_cast<std::byte*>(pointer), bytes, "cudaHostRegister", flags,
+                                context.device().number()),
             cudaErrorHostMemoryAlreadyRegistered);
   });
 }

@@ -18,16 +18,22 @@ device::StreamPtr uncaptured(Context& context, cudaStream_t handle) {
   return stream;
 }
 
+using Attributes = std::map<cudaStreamAttrID, cudaStreamAttrValue>;
+
+/// They are kept with the stream's own GPU, whichever the thread has chosen.
+template <class Use>
+auto with_attributes(Context& context, const device::Stream& stream, const Use& use) {
+  return context.with_preferences(stream.device(), [&](Preferences& preferences) {
+    return use(preferences.stream_attributes[stream.id()]);
+  });
+}
+
 }  // namespace
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return call_device([&](Context&) {
-    if (least != nullptr) {
-      *least = kLeastPriority;
-    }
-    if (greatest != nullptr) {
-      *greatest = kGreatestPriority;
-    }
+    give(least, kLeastPriority);
+    give(greatest, kGreatestPriority);
   });
 }
 
@@ -51,10 +57,11 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) {
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return call_device([&](Context& context) {
-    const uint64_t id = context.stream(stream)->id();
+    const device::StreamPtr gone = context.stream(stream);
     require(context.streams.remove(stream), cudaErrorInvalidResourceHandle);
-    context.with_preferences(
-        [&](Preferences& preferences) { preferences.stream_attributes.erase(id); });
+    context.with_preferences(gone->device(), [&](Preferences& preferences) {
+      preferences.stream_attributes.erase(gone->id());
+    });
   });
 }
 
@@ -84,9 +91,8 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
                                    const cudaStreamAttrValue* value) {
   return call_device([&](Context& context) {
     require(value != nullptr);
-    const uint64_t id = context.stream(stream)->id();
-    context.with_preferences(
-        [&](Preferences& preferences) { preferences.stream_attributes[id][attribute] = *value; });
+    with_attributes(context, *context.stream(stream),
+                    [&](Attributes& attributes) { attributes[attribute] = *value; });
   });
 }
 
@@ -98,8 +104,7 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
     if (attribute == cudaLaunchAttributePriority) {
       initial.priority = asked->priority();
     }
-    context.with_preferences([&](Preferences& preferences) {
-      auto& attributes = preferences.stream_attributes[asked->id()];
+    with_attributes(context, *asked, [&](Attributes& attributes) {
       out(value) = attributes.try_emplace(attribute, initial).first->second;
     });
   });
@@ -107,11 +112,10 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 
 cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
   return call_device([&](Context& context) {
-    const uint64_t to_id = context.stream(to)->id();
-    const uint64_t from_id = context.stream(from)->id();
-    context.with_preferences([&](Preferences& preferences) {
-      preferences.stream_attributes[to_id] = preferences.stream_attributes[from_id];
-    });
+    const Attributes copied = with_attributes(
+        context, *context.stream(from), [](const Attributes& attributes) { return attributes; });
+    with_attributes(context, *context.stream(to),
+                    [&](Attributes& attributes) { attributes = copied; });
   });
 }
 

@@ -234,3 +234,13 @@ TEST_CASE("the driver's errors have the names of cuda.h, and its own attributes 
   CHECK(played.output == "0 CUDA_SUCCESS\n0 CUDA_ERROR_INVALID_HANDLE\n1 null\n0\n");
   CHECK(played.profile.findings.empty());
 }
+
+TEST_CASE("what belongs to one GPU stays with it when the thread chooses another") {
+  CHECK(play("other_gpu", {.gpu_count = 2, .ptxas = PTXAS}).output ==
+        "hello\n"
+        "policy kept: 1\n"
+        "GPU 1: yields 1, graphs have memory 1\n"
+        "GPU 0: yields 0, graphs have memory 0\n"
+        "registered on 1\n"
+        "cudaErrorNotSupported\n");
+}

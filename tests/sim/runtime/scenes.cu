@@ -396,6 +396,43 @@ void driver() {
   std::printf("%d\n", call_driver("cuDeviceGetAttribute", &value, kVirtualMemoryManagement, 0));
 }
 
+void other_gpu() {
+  static int registered[64];
+  cudaSetDevice(1);
+  cudaHostRegister(registered, sizeof registered, 0);
+  const cudaStream_t stream = new_stream();
+  cudaStreamAttrValue value{};
+  value.syncPolicy = cudaSyncPolicyYield;
+  cudaStreamSetAttribute(stream, cudaStreamAttributeSynchronizationPolicy, &value);
+  void* reserved;
+  captured(stream, [&] { cudaMallocAsync(&reserved, 4096, stream); });
+  cudaEvent_t greeted;
+  cudaEventCreate(&greeted);
+  greet<<<1, 1>>>();
+  cudaEventRecord(greeted);
+
+  cudaSetDevice(0);
+  cudaEventSynchronize(greeted);
+  cudaStreamGetAttribute(stream, cudaStreamAttributeSynchronizationPolicy, &value);
+  std::printf("policy kept: %d\n", value.syncPolicy == cudaSyncPolicyYield);
+  cudaInitDevice(1, cudaDeviceScheduleYield, cudaInitDeviceFlagsAreValid);
+  for (const int device : {1, 0}) {
+    unsigned flags = 0;
+    size_t bytes = 0;
+    cudaSetDevice(device);
+    cudaGetDeviceFlags(&flags);
+    cudaDeviceGetGraphMemAttribute(device, cudaGraphMemAttrReservedMemCurrent, &bytes);
+    std::printf("GPU %d: yields %d, graphs have memory %d\n", device,
+                (flags & cudaDeviceScheduleYield) != 0, bytes != 0);
+  }
+  cudaDeviceReset();
+  cudaPointerAttributes attributes{};
+  cudaPointerGetAttributes(&attributes, registered);
+  std::printf("registered on %d\n", attributes.device);
+  int second = 1;
+  show(cudaSetValidDevices(&second, 1));
+}
+
 int main(int, char** argv) {
 #define SCENE(name) \
   { #name, name }
@@ -426,7 +463,8 @@ int main(int, char** argv) {
                 SCENE(empty_mbarrier),
                 SCENE(captured_parameters),
                 SCENE(wrong_gpu),
-                SCENE(driver)};
+                SCENE(driver),
+                SCENE(other_gpu)};
   for (const auto& scene : scenes) {
     if (std::strcmp(scene.name, argv[1]) == 0) {
       scene.play();
