@@ -18,6 +18,7 @@
 #include "sim/runtime/call.h"
 #include "sim/runtime/device_side.h"
 #include "sim/runtime/host_access.h"
+#include "sim/runtime/mistakes.h"
 #include "sim/runtime/unseen_errors.h"
 
 namespace warpsim::runtime {
@@ -179,6 +180,15 @@ device::StreamPtr Context::stream(cudaStream_t handle) {
 device::Device& Context::device() { return device(current_device); }
 
 void Context::choose_device(uint32_t number) { current_device = number; }
+
+uint64_t Context::allocate(uint64_t bytes, memory::MemoryKind kind, std::string_view origin,
+                           uint32_t on_device, uint32_t flags) {
+  const std::optional<uint64_t> address = heap().allocate(bytes, kind, origin, flags, on_device);
+  if (!address) {
+    refuse_allocation(origin, bytes);
+  }
+  return *address;
+}
 
 void Context::synchronize_all() {
   for (device::Device& one : system_.devices()) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <string_view>
 
 #include "shared/diagnostic.h"
 #include "shared/run/recorder.h"
@@ -79,6 +80,10 @@ class Context {
   memory::GlobalMemory& memory() { return system_.memory(); }
   device::Heap& heap() { return system_.heap(); }
   device::Scheduler& scheduler() { return system_.scheduler(); }
+
+  /// From the heap, for the call named `origin`. Refuses that call if there is no room.
+  uint64_t allocate(uint64_t bytes, memory::MemoryKind kind, std::string_view origin,
+                    uint32_t on_device, uint32_t flags = 0);
 
   /// Waits for every device.
   void synchronize_all();

@@ -86,6 +86,15 @@ GraphPtr Graphs::graph_of(cudaGraphNode_t node) const {
 
 Node& Graphs::node(cudaGraphNode_t handle) const { return graph_of(handle)->nodes.at(handle); }
 
+Node& Graphs::node(std::optional<cudaGraphExec_t> executable, cudaGraphNode_t handle) const {
+  if (!executable) {
+    return node(handle);
+  }
+  const GraphPtr instance = executables.at(*executable, cudaErrorInvalidValue);
+  require(instance->nodes.contains(handle));
+  return instance->nodes.at(handle);
+}
+
 void Graphs::begin_capture(const device::Stream& stream, cudaGraph_t graph, Nodes nodes,
                            cudaStreamCaptureMode mode) {
   const std::lock_guard lock(captures_mutex_);

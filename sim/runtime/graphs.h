@@ -50,6 +50,8 @@ class Graphs {
   cudaGraphNode_t add_node(const GraphPtr& graph, Node node);
   GraphPtr graph_of(cudaGraphNode_t node) const;
   Node& node(cudaGraphNode_t handle) const;
+  /// In its graph, or with `executable` in that instance of it.
+  Node& node(std::optional<cudaGraphExec_t> executable, cudaGraphNode_t handle) const;
 
   Handles<cudaGraphExec_t, GraphPtr> executables;
   /// What graphs have allocated and nobody has freed, and all that they could allocate.

@@ -41,6 +41,16 @@ Place place_in(const cudaPitchedPtr& box, cudaPos at, cudaExtent extent, cudaErr
           slice_pitch};
 }
 
+void* in_symbol(Context& context, Side side, SymbolCopy copy, cudaMemcpyKind wrong_way) {
+  const memory::Allocation variable = Registry::instance().variable(context.device(), copy.symbol);
+  if (!variable.holds(variable.address + copy.offset, copy.bytes)) {
+    refuse_overrun(side, variable, copy.offset, copy.bytes);
+  }
+  require(copy.kind != wrong_way && copy.kind != cudaMemcpyHostToHost,
+          cudaErrorInvalidMemcpyDirection);
+  return reinterpret_cast<void*>(variable.address + copy.offset);
+}
+
 cudaError_t error_for(gpu::LaunchLimit limit) {
   switch (limit) {
     case gpu::LaunchLimit::Registers:
@@ -97,6 +107,9 @@ device::Command plan_fill(Context& context, cudaPitchedPtr box, cudaExtent size,
   if (extent.empty()) {
     return {};
   }
+  if (box.ptr == nullptr) {
+    refuse_range(context.memory(), kFillDestination, 0, extent.bytes());
+  }
   const Place to = place_in(box, {}, size, cudaErrorInvalidValue);
   return device::Fill{region_at(context, kFillDestination, to, extent, true), extent, value,
                       value_bytes};
@@ -119,6 +132,14 @@ Place place_in_array(Context& context, cudaArray_const_t array, size_t x_bytes, 
   }
   return {image.address + x_bytes + y * image.row_pitch + z * image.slice_pitch(), image.row_pitch,
           image.slice_pitch()};
+}
+
+void* destination_in_symbol(Context& context, std::string_view call, SymbolCopy copy) {
+  return in_symbol(context, {call, "destination"}, copy, cudaMemcpyDeviceToHost);
+}
+
+void* source_in_symbol(Context& context, std::string_view call, SymbolCopy copy) {
+  return in_symbol(context, {call, "source"}, copy, cudaMemcpyHostToDevice);
 }
 
 std::optional<Dim3> cluster_attribute_of(Context& context, const void* stub) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "sim/runtime/context.h"
 
@@ -19,6 +20,18 @@ device::Command plan_fill(Context& context, cudaPitchedPtr box, cudaExtent size,
 /// The place `x_bytes` into a row of an array, which has to hold `extent` from there.
 device::Place place_in_array(Context& context, cudaArray_const_t array, size_t x_bytes, size_t y,
                              size_t z, device::Extent extent);
+
+/// A copy with a variable at one end.
+struct SymbolCopy {
+  const void* symbol;
+  size_t bytes;
+  size_t offset;
+  cudaMemcpyKind kind;
+};
+
+/// That end's address. The variable has to hold the bytes, and the direction has to lead there.
+void* destination_in_symbol(Context& context, std::string_view call, SymbolCopy copy);
+void* source_in_symbol(Context& context, std::string_view call, SymbolCopy copy);
 
 struct LaunchCall {
   const void* stub = nullptr;

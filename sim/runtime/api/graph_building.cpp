@@ -1,5 +1,6 @@
 // Graphs by hand: their nodes, the edges between them, and the nodes' parameters.
 #include <algorithm>
+#include <optional>
 #include <span>
 
 #include "sim/runtime/call.h"
@@ -36,19 +37,15 @@ cudaError_t add_with(Addition where, const Parameters* parameters) {
 
 /// Changes a node's work: in its graph, or with `executable` in that instance of it.
 template <class Parameters>
-cudaError_t change(cudaGraphExec_t executable, cudaGraphNode_t handle,
+cudaError_t change(std::optional<cudaGraphExec_t> executable, cudaGraphNode_t handle,
                    const Parameters* parameters) {
   return call_device([&](Context& context) {
-    Graphs& graphs = context.graphs;
-    const GraphPtr graph = executable != nullptr
-                               ? graphs.executables.at(executable, cudaErrorInvalidValue)
-                               : graphs.graph_of(handle);
-    const auto found = graph->nodes.find(handle);
+    Node& node = context.graphs.node(executable, handle);
     Node changed = node_of(context, out(parameters));
-    require(found != graph->nodes.end() && found->second.type == changed.type);
-    found->second.command = std::move(changed.command);
-    found->second.parameters = std::move(changed.parameters);
-    found->second.device = changed.device;
+    require(node.type == changed.type);
+    node.command = std::move(changed.command);
+    node.parameters = std::move(changed.parameters);
+    node.device = changed.device;
   });
 }
 
@@ -458,26 +455,26 @@ cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams*
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
                                          const cudaKernelNodeParams* parameters) {
-  return change(nullptr, node, parameters);
+  return change(std::nullopt, node, parameters);
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node,
                                          const cudaMemcpy3DParms* parameters) {
-  return change(nullptr, node, parameters);
+  return change(std::nullopt, node, parameters);
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void* from,
                                            size_t bytes, cudaMemcpyKind kind) {
   const cudaMemcpy3DParms parameters = linear_copy(to, from, bytes, kind);
-  return change(nullptr, node, &parameters);
+  return change(std::nullopt, node, &parameters);
 }
 
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* parameters) {
-  return change(nullptr, node, parameters);
+  return change(std::nullopt, node, parameters);
 }
 
 cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const cudaHostNodeParams* parameters) {
-  return change(nullptr, node, parameters);
+  return change(std::nullopt, node, parameters);
 }
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,

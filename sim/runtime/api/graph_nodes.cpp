@@ -7,55 +7,32 @@
 #include <string>
 
 #include "sim/runtime/call.h"
-#include "sim/runtime/mistakes.h"
 #include "sim/runtime/nodes.h"
-#include "sim/runtime/registry.h"
 
 using namespace warpsim;
 using namespace warpsim::runtime;
 
 namespace {
 
-/// A copy with a variable at one end.
-struct SymbolCopy {
-  const void* symbol;
-  size_t bytes;
-  size_t offset;
-  cudaMemcpyKind kind;
-
-  void* place(Context& context, Side side, cudaMemcpyKind wrong_way) const {
-    const memory::Allocation variable = Registry::instance().variable(context.device(), symbol);
-    if (!variable.holds(variable.address + offset, bytes)) {
-      refuse_overrun(side, variable, offset, bytes);
-    }
-    require(kind != wrong_way && kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection);
-    return reinterpret_cast<void*>(variable.address + offset);
-  }
-};
-
 /// Both hand the plain copy to `use`, which is a call of the runtime.
 template <class Use>
 cudaError_t to_symbol(SymbolCopy copy, const void* from, Use use) {
   return call_device([&](Context& context) {
-    return use(copy.place(context, {"A copy node", "destination"}, cudaMemcpyDeviceToHost), from);
+    return use(destination_in_symbol(context, "A copy node", copy), from);
   });
 }
 
 template <class Use>
 cudaError_t from_symbol(SymbolCopy copy, void* to, Use use) {
-  return call_device([&](Context& context) {
-    return use(to, copy.place(context, {"A copy node", "source"}, cudaMemcpyHostToDevice));
-  });
+  return call_device(
+      [&](Context& context) { return use(to, source_in_symbol(context, "A copy node", copy)); });
 }
 
-Node& node_in(Graph& graph, cudaGraphNode_t handle, cudaGraphNodeType type) {
-  const auto found = graph.nodes.find(handle);
-  require(found != graph.nodes.end() && found->second.type == type);
-  return found->second;
-}
-
-Node& node_as(Context& context, cudaGraphNode_t handle, cudaGraphNodeType type) {
-  return node_in(*context.graphs.graph_of(handle), handle, type);
+Node& node_as(Context& context, cudaGraphNode_t handle, cudaGraphNodeType type,
+              std::optional<cudaGraphExec_t> executable = std::nullopt) {
+  Node& node = context.graphs.node(executable, handle);
+  require(node.type == type);
+  return node;
 }
 
 cudaError_t get_event(cudaGraphNode_t node, cudaGraphNodeType type, cudaEvent_t* event) {
@@ -68,10 +45,8 @@ cudaError_t get_event(cudaGraphNode_t node, cudaGraphNodeType type, cudaEvent_t*
 cudaError_t set_event(std::optional<cudaGraphExec_t> executable, cudaGraphNode_t node,
                       cudaGraphNodeType type, cudaEvent_t event) {
   return call_device([&](Context& context) {
-    const GraphPtr graph = executable
-                               ? context.graphs.executables.at(*executable, cudaErrorInvalidValue)
-                               : context.graphs.graph_of(node);
-    node_in(*graph, node, type).parameters = event_node(context, type, event).parameters;
+    Node& changed = node_as(context, node, type, executable);
+    changed.parameters = event_node(context, type, event).parameters;
   });
 }
 

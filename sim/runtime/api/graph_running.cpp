@@ -14,12 +14,6 @@ GraphPtr instance_of(const Context& context, cudaGraphExec_t handle) {
   return context.graphs.executables.at(handle, cudaErrorInvalidValue);
 }
 
-Node& node_in(const Context& context, cudaGraphExec_t executable, cudaGraphNode_t node) {
-  const GraphPtr graph = instance_of(context, executable);
-  require(graph->nodes.contains(node));
-  return graph->nodes[node];
-}
-
 void begin_capture(Context& context, cudaStream_t handle, cudaGraph_t graph, Nodes after,
                    cudaStreamCaptureMode mode) {
   const device::StreamPtr stream = context.stream(handle);
@@ -187,13 +181,14 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node,
                                     unsigned enabled) {
   return call_device(
-      [&](Context& context) { node_in(context, executable, node).enabled = enabled != 0; });
+      [&](Context& context) { context.graphs.node(executable, node).enabled = enabled != 0; });
 }
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node,
                                     unsigned* enabled) {
-  return call_device(
-      [&](Context& context) { out(enabled) = node_in(context, executable, node).enabled ? 1 : 0; });
+  return call_device([&](Context& context) {
+    out(enabled) = context.graphs.node(executable, node).enabled ? 1 : 0;
+  });
 }
 
 // The simulator needs nothing made ready.

@@ -22,12 +22,8 @@ void* allocate(Context& context, size_t bytes, MemoryKind kind, std::string_view
     return nullptr;
   }
   context.graphs.refuse_unsafe(origin);
-  const auto address =
-      context.heap().allocate(bytes, kind, origin, flags, context.device().number());
-  if (!address) {
-    refuse_allocation(origin, bytes);
-  }
-  return reinterpret_cast<void*>(*address);
+  return reinterpret_cast<void*>(
+      context.allocate(bytes, kind, origin, context.device().number(), flags));
 }
 
 cudaPitchedPtr allocate_pitched(Context& context, cudaExtent extent, std::string_view origin) {
@@ -199,12 +195,8 @@ cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return call_device([&](Context& context) {
-    if (free_bytes != nullptr) {
-      *free_bytes = context.memory().free_device_bytes(context.device().number());
-    }
-    if (total_bytes != nullptr) {
-      *total_bytes = context.device().gpu().memory_bytes;
-    }
+    give(free_bytes, context.memory().free_device_bytes(context.device().number()));
+    give(total_bytes, context.device().gpu().memory_bytes);
   });
 }
 

@@ -40,15 +40,12 @@ void* allocate(Context& context, size_t bytes, cudaMemPool_t handle, cudaStream_
     enqueue(context, stream, node);
     return reinterpret_cast<void*>(node.memory->address);
   }
-  const auto address = context.heap().allocate(bytes, memory::MemoryKind::Device, "cudaMallocAsync",
-                                               0, pool->device);
-  if (!address) {
-    refuse_allocation("cudaMallocAsync", bytes);
-  }
+  const uint64_t address =
+      context.allocate(bytes, memory::MemoryKind::Device, "cudaMallocAsync", pool->device);
   pool->most_bytes = std::max<uint64_t>(pool->most_bytes, pool->used_bytes += bytes);
-  context.loans.put(*address, std::shared_ptr<void>(
-                                  nullptr, [pool, bytes](void*) { pool->used_bytes -= bytes; }));
-  return reinterpret_cast<void*>(*address);
+  context.loans.put(
+      address, std::shared_ptr<void>(nullptr, [pool, bytes](void*) { pool->used_bytes -= bytes; }));
+  return reinterpret_cast<void*>(address);
 }
 
 bool is_switch(cudaMemPoolAttr attribute) {

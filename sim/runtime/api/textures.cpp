@@ -194,12 +194,8 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* f
     memory::Image image{0, format_of(out(format)), side(extent.width), side(extent.height),
                         side(extent.depth)};
     image.row_pitch = extent.width * image.format.bytes();
-    const auto address = context.heap().allocate(image.bytes(), memory::MemoryKind::Device,
-                                                 "cudaMallocArray", 0, context.device().number());
-    if (!address) {
-      refuse_allocation("cudaMallocArray", image.bytes());
-    }
-    image.address = *address;
+    image.address = context.allocate(image.bytes(), memory::MemoryKind::Device, "cudaMallocArray",
+                                     context.device().number());
     *array = const_cast<cudaArray_t>(context.arrays.add({image, *format, extent, flags}));
   });
 }

@@ -1,8 +1,6 @@
 // Every form of cudaMemcpy and cudaMemset on linear memory.
 #include "sim/runtime/call.h"
-#include "sim/runtime/mistakes.h"
 #include "sim/runtime/nodes.h"
-#include "sim/runtime/registry.h"
 
 using namespace warpsim;
 using namespace warpsim::runtime;
@@ -62,34 +60,21 @@ cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device
   });
 }
 
-Place place_in_symbol(Context& context, Side side, const void* symbol, size_t offset,
-                      size_t bytes) {
-  const memory::Allocation variable = Registry::instance().variable(context.device(), symbol);
-  if (!variable.holds(variable.address + offset, bytes)) {
-    refuse_overrun(side, variable, offset, bytes);
-  }
-  return {variable.address + offset};
-}
-
 cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                            cudaMemcpyKind kind, Queue queue) {
   return call_device([&](Context& context) {
-    const Place to =
-        place_in_symbol(context, {"cudaMemcpyToSymbol", "destination"}, symbol, offset, bytes);
-    require(kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyHostToHost,
-            cudaErrorInvalidMemcpyDirection);
-    copy(context, to, {address_of(from)}, {bytes}, kind, queue);
+    const void* to =
+        destination_in_symbol(context, "cudaMemcpyToSymbol", {symbol, bytes, offset, kind});
+    copy(context, {address_of(to)}, {address_of(from)}, {bytes}, kind, queue);
   });
 }
 
 cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
                              cudaMemcpyKind kind, Queue queue) {
   return call_device([&](Context& context) {
-    const Place from =
-        place_in_symbol(context, {"cudaMemcpyFromSymbol", "source"}, symbol, offset, bytes);
-    require(kind != cudaMemcpyHostToDevice && kind != cudaMemcpyHostToHost,
-            cudaErrorInvalidMemcpyDirection);
-    copy(context, {address_of(to)}, from, {bytes}, kind, queue);
+    const void* from =
+        source_in_symbol(context, "cudaMemcpyFromSymbol", {symbol, bytes, offset, kind});
+    copy(context, {address_of(to)}, {address_of(from)}, {bytes}, kind, queue);
   });
 }
 

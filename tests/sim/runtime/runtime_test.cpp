@@ -244,3 +244,9 @@ TEST_CASE("what belongs to one GPU stays with it when the thread chooses another
         "registered on 1\n"
         "cudaErrorNotSupported\n");
 }
+
+TEST_CASE("a null instance changes no graph, and a fill of a null pointer is explained") {
+  const Played played = play("null_handles");
+  CHECK(played.output == "cudaErrorInvalidValue\n1\ncudaErrorInvalidValue\n");
+  CHECK_THAT(played.finding().cause, has_text("its destination is a null pointer"));
+}

@@ -433,6 +433,19 @@ void other_gpu() {
   show(cudaSetValidDevices(&second, 1));
 }
 
+void null_handles() {
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaMemsetParams fill{device_ints(1), 4, 1, 4, 1, 1};
+  cudaGraphCreate(&graph, 0);
+  cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill);
+  fill.value = 2;
+  show(cudaGraphExecMemsetNodeSetParams(nullptr, node, &fill));
+  cudaGraphMemsetNodeGetParams(node, &fill);
+  std::printf("%u\n", fill.value);
+  show(cudaMemset(nullptr, 0, 4));
+}
+
 int main(int, char** argv) {
 #define SCENE(name) \
   { #name, name }
@@ -464,7 +477,8 @@ int main(int, char** argv) {
                 SCENE(captured_parameters),
                 SCENE(wrong_gpu),
                 SCENE(driver),
-                SCENE(other_gpu)};
+                SCENE(other_gpu),
+                SCENE(null_handles)};
   for (const auto& scene : scenes) {
     if (std::strcmp(scene.name, argv[1]) == 0) {
       scene.play();
