@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <string>
 
 #include "shared/diagnostic.h"
@@ -37,7 +36,9 @@ std::vector<Gpu> read_cards() {
 /// What is left of a name without case, punctuation and brands: "4090" of "GeForce RTX-4090".
 std::string essence_of(std::string_view name) {
   std::string essence = lower_case(name);
-  std::erase_if(essence, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  std::erase_if(essence, [](char letter) {
+    return (letter < 'a' || letter > 'z') && (letter < '0' || letter > '9');
+  });
   for (const std::string_view brand : {"nvidia", "geforce", "tesla", "quadro", "gtx", "rtx"}) {
     if (essence.starts_with(brand)) {
       essence.erase(0, brand.size());

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cfenv>
 #include <csignal>
-#include <sstream>
+#include <string_view>
 #include <utility>
 
 #include "shared/bits.h"
 #include "shared/files.h"
+#include "shared/read_number.h"
+#include "shared/text.h"
 
 namespace warpsim::device {
 namespace {
@@ -46,9 +48,12 @@ std::thread start_guest_thread(std::function<void()> work) {
 }
 
 std::optional<unsigned> cores_in_quota(const std::string& cpu_max) {
-  uint64_t quota = 0;
-  uint64_t period = 0;
-  if (!(std::istringstream(cpu_max) >> quota >> period) || quota == 0 || period == 0) {
+  // Not through a stream, whose locale may group digits with blanks.
+  const std::string_view text = trimmed(cpu_max);
+  const size_t blank = std::min(text.find(' '), text.size());
+  const uint64_t quota = read_number<uint64_t>(text.substr(0, blank)).value_or(0);
+  const uint64_t period = read_number<uint64_t>(trimmed(text.substr(blank))).value_or(0);
+  if (quota == 0 || period == 0) {
     return std::nullopt;
   }
   return divide_up(quota, period);
