@@ -179,8 +179,7 @@ launcher::Fill read_fill(const Named& argument, const std::string& text, Element
     return {.kind = FillKind::File, .path = argument.value.path_to(unquoted(call.inside))};
   }
   try {
-    return {.kind = FillKind::Constant,
-            .first = element_value(type, bits_of(argument.name, text, type, scope))};
+    return {.kind = FillKind::Constant, .bits = bits_of(argument.name, text, type, scope)};
   } catch (const Error& error) {
     refuse(fmt::format("Cannot fill {} with {}. {}", argument.name, text, error.diagnostic().cause),
            "A fill is a number, zeros, iota, random, permutation or file(PATH).");
@@ -258,8 +257,7 @@ launcher::Buffer read_buffer(const Named& argument, uint64_t seed, Scope& scope)
   if (!type) {
     refuse(fmt::format("A buffer cannot be of type `{}`.", trimmed(text.substr(0, open))),
            "Use char, short, int, unsigned, long, half, float, double, int8 to uint64, or a vector "
-           "such as "
-           "float4. For structs of 20 floats, write float[n*20].");
+           "such as float4. For structs of 20 floats, write float[n*20].");
   }
   launcher::Buffer buffer{type->element, type->width};
   buffer.fill = read_fill(argument, std::string(trimmed(rest.substr(rest.empty() ? 0 : 1))),

@@ -181,7 +181,7 @@ std::string filled_bytes(const Buffer& buffer) {
   const Fill& fill = buffer.fill;
   switch (fill.kind) {
     case FillKind::Constant:
-      return generate(buffer, [bits = bits_of(buffer.type, fill.first)](uint64_t) { return bits; });
+      return generate(buffer, [bits = fill.bits](uint64_t) { return bits; });
     case FillKind::Ramp:
       return ramp(buffer, fill.first, fill.step);
     case FillKind::Random:

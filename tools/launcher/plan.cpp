@@ -31,7 +31,7 @@ void fields(Io& io, Piece& piece) {
   } else if constexpr (std::is_same_v<Type, Buffer>) {
     all(piece.type, piece.width, piece.count, piece.fill);
   } else if constexpr (std::is_same_v<Type, Fill>) {
-    all(piece.kind, piece.first, piece.step, piece.limit, piece.seed, piece.path);
+    all(piece.kind, piece.first, piece.step, piece.limit, piece.seed, piece.path, piece.bits);
   } else if constexpr (std::is_same_v<Type, Print>) {
     all(piece.buffer, piece.first, piece.end);
   } else {

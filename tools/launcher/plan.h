@@ -15,7 +15,7 @@ namespace warpsim::launcher {
 
 enum class FillKind : uint8_t {
   Zeros,
-  Constant,     // `first`.
+  Constant,     // `bits`.
   Ramp,         // first, first + step, and so on. Integers wrap around.
   Random,       // From `first` up to, but without, `limit`. The same on every host.
   Permutation,  // Each of 0 .. numbers - 1 once, shuffled.
@@ -30,6 +30,8 @@ struct Fill {
   double limit = 1;
   uint64_t seed = 0;
   std::string path;
+  /// A double would not hold every 64-bit integer.
+  uint64_t bits = 0;
 
   bool operator==(const Fill&) const = default;
 };

@@ -76,6 +76,17 @@ TEST_CASE("A launch file resolves to a shape, scalars of the kernel's types, and
             ElementType::F32, 1, 1000, {.kind = launcher::FillKind::Ramp, .first = 1, .step = 2}});
 }
 
+TEST_CASE("A constant fill keeps all 64 bits") {
+  const auto bits_in = [](const std::string& buffer) {
+    const launcher::Plan plan =
+        plan_of(described("source = a.ptx\nkernel = plain\ngrid = 1\nblock = 1\narg = p=" + buffer +
+                          "\narg = v=1\narg = s={double(1), double(2)}\n"));
+    return plan.arguments.at(0).buffer.value().fill.bits;
+  };
+  CHECK(bits_in("uint64[2]:0xffffffffffffffff") == UINT64_MAX);
+  CHECK(bits_in("int64[2]:9223372036854775807") == UINT64_MAX / 2);
+}
+
 TEST_CASE("Files from other systems and editors read like clean ones") {
   const std::string clean = kSaxpy;
   std::string utf16 = "\xFF\xFE";

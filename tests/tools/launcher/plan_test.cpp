@@ -49,14 +49,16 @@ std::string npy(const std::string& type, const std::string& order, const std::st
 }
 
 TEST_CASE("a plan survives its way through a command line") {
-  const Plan plan{
-      "my kernel.fatbin",
-      "_Z1k",
-      {{2, 3, 4}, {5, 6, 7}, 65536},
-      {{"n", "\0\xff\0\1"s},
-       {"x", "", Buffer{F16, 2, 9, {Random, -0.1, 1e300, 1.0 / 3, ~0ULL, "a b"}}, {"k.launch", 7}}},
-      {{"x"}, {"x", 1, 2}},
-      {{"x", "x.npy"}}};
+  const Plan plan{"my kernel.fatbin",
+                  "_Z1k",
+                  {{2, 3, 4}, {5, 6, 7}, 65536},
+                  {{"n", "\0\xff\0\1"s},
+                   {"x",
+                    "",
+                    Buffer{F16, 2, 9, {Random, -0.1, 1e300, 1.0 / 3, ~0ULL, "a b", ~1ULL}},
+                    {"k.launch", 7}}},
+                  {{"x"}, {"x", 1, 2}},
+                  {{"x", "x.npy"}}};
   std::vector<std::string> words = plan_words(plan);
   CHECK(read_plan(words) == plan);
   words.pop_back();
@@ -80,7 +82,9 @@ TEST_CASE("halves round to nearest, with ties to even") {
 
 TEST_CASE("constants and ramps fill every number of every element") {
   CHECK(values_of({F32, 2, 1}) == Values{0, 0});
-  CHECK(values_of({F16, 1, 3, {Constant, 1.5}}) == Values{1.5, 1.5, 1.5});
+  CHECK(values_of({F16, 1, 3, {.kind = Constant, .bits = 0x3e00}}) == Values{1.5, 1.5, 1.5});
+  CHECK(filled_bytes({U64, 1, 2, {.kind = Constant, .bits = UINT64_MAX}}) ==
+        std::string(16, '\xff'));
   CHECK(values_of({F64, 2, 2, {Ramp, 1, 0.25}}) == Values{1, 1.25, 1.5, 1.75});
   CHECK(values_of({I16, 1, 3, {Ramp, 1, -2}}) == Values{1, -1, -3});
   CHECK(values_of({U8, 1, 3, {Ramp, 254}}) == Values{254, 255, 0});
