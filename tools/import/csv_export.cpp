@@ -18,6 +18,8 @@ constexpr std::string_view kSeparators = ",;\t|";
 constexpr std::array kTellingTitles = {"id",       "processid", "kernelname",
                                        "gridsize", "blocksize", "metricname"};
 constexpr int kTitlesOfAHeader = 3;
+/// No metric that warpsim reads has a name or a unit near this long.
+constexpr size_t kLongestTitle = 256;
 constexpr size_t kNoColumn = std::string::npos;
 
 struct Row {
@@ -236,9 +238,17 @@ class CsvReader {
           {cell(row, "metricname"), cell(row, "metricunit"), cell(row, "metricvalue"), line});
       return;
     }
-    for (size_t column = 0; column < header_.titles.cells.size(); ++column) {
-      std::string unit = units_ ? units_->at(column) : "";
-      launch.readings.push_back({header_.titles.at(column), std::move(unit), row.at(column), line});
+    // Each row gets copies of its titles and units, which must not multiply a small file.
+    const auto is_short = [](const Row& of, size_t column) {
+      return column >= of.cells.size() || of.cells[column].size() <= kLongestTitle;
+    };
+    const size_t columns = std::min(header_.titles.cells.size(), row.cells.size());
+    for (size_t column = 0; column < columns; ++column) {
+      if (is_short(header_.titles, column) && (!units_ || is_short(*units_, column))) {
+        std::string unit = units_ ? units_->at(column) : "";
+        launch.readings.push_back(
+            {header_.titles.at(column), std::move(unit), row.at(column), line});
+      }
     }
   }
 

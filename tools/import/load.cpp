@@ -21,10 +21,22 @@ constexpr std::string_view kGzipMagic = "\x1F\x8B";
   throw Error(DiagnosticKind::BadInput, fmt::format("{} {}.", name, is), std::move(remedy));
 }
 
+/// As one word for a shell, which reads nothing in it.
+std::string shell_word(const std::string& name) {
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyz0123456789_./+-";
+  if (lower_case(name).find_first_not_of(kPlain) == std::string::npos) {
+    return name;
+  }
+  std::string word = "'";
+  for (const char letter : name) {
+    word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  }
+  return word + "'";
+}
+
 std::string export_advice(const std::string& name) {
-  const bool is_one_word = name.find_first_of(" \t()&;$") == std::string::npos;
   return fmt::format("ncu --import {} --csv --page raw --print-units base > nsight.csv",
-                     is_one_word ? name : "'" + name + "'");
+                     shell_word(name));
 }
 
 void refuse_containers(std::string_view bytes, const std::string& name) {
@@ -104,7 +116,8 @@ Profile parse_profile(std::string_view bytes, const std::string& name) {
 Profile load_profile(const std::string& path) {
   const std::string way_out =
       "Profile fewer launches, with --launch-count. If it is a report of Nsight Compute's, export "
-      "it: " + export_advice(path);
+      "it: " +
+      export_advice(path);
   return parse_profile(read_file(path, kLargestProfileBytes, way_out), path);
 }
 

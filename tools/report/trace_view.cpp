@@ -114,7 +114,8 @@ class RowWriter {
       put_aside(page, fmt::format("{} more rounds of the {} above", with_separators(row.count),
                                   row.length == 1 ? "step" : counted(row.length, "step")));
     } else if (row.kind == TraceRow::Kind::Missing) {
-      put_aside(page, counted(row.count, "instruction") + " were not recorded");
+      put_aside(page,
+                counted_as(row.count, "instruction was", "instructions were") + " not recorded");
     } else {
       put_code(page, row, previous);
     }

@@ -31,9 +31,10 @@ std::string percent(double value) {
 
 std::string duration(double nanoseconds) {
   constexpr double kStep = 1000;
+  constexpr double kRoundsToStep = 999.95;
   double value = nanoseconds;
   for (const char* unit : {"ns", "us", "ms"}) {
-    if (value < kStep) {
+    if (value < kRoundsToStep) {
       return fmt::format("{} {}", ratio(value), unit);
     }
     value /= kStep;

@@ -8,6 +8,7 @@
 #include "shared/profile/json.h"
 #include "tests/support/catch.h"
 #include "tools/import/counters.h"
+#include "tools/import/export.h"
 #include "tools/import/kernel_name.h"
 #include "tools/import/load.h"
 
@@ -238,6 +239,23 @@ TEST_CASE("Two spellings name one kernel") {
     CHECK_FALSE(same_kernel(left, right));
     CHECK_FALSE(same_kernel(right, left));
   }
+}
+
+TEST_CASE("The command that exports a report quotes its name for a shell") {
+  std::string remedy;
+  try {
+    parse_profile("NVR\0\x10\0\0\0"s, "it's`a`|b.ncu-rep");
+  } catch (const Error& error) {
+    remedy = error.diagnostic().remedy;
+  }
+  CHECK_THAT(remedy, has_text(R"(--import 'it'\''s`a`|b.ncu-rep' --csv)"));
+}
+
+TEST_CASE("A huge title is not copied for each row") {
+  const Export launches =
+      read_csv_export("ID;Kernel Name;Block Size;Grid Size;" + std::string(1000, 'x') +
+                      "\n0;k(int);(32, 1, 1);(2, 1, 1);7\n");
+  CHECK(launches.at(0).readings.size() == 4);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "tools/report/kernel_name.h"
 #include "tools/report/timeline_export.h"
 #include "tools/report/views.h"
+#include "tools/report/words.h"
 
 namespace warpsim::report {
 namespace {
@@ -252,6 +253,11 @@ TEST_CASE("a kernel's name loses the libraries' inner namespaces, and then its d
         "cub::DeviceReduceKernel<cub::policy_hub<...>::Policy, my::detail::Op>");
   CHECK(short_kernel_name(name, 20) == "cub::DeviceReduce...");
   CHECK(short_kernel_name("mycub::detail::k<float>", 40) == "mycub::detail::k<float>");
+}
+
+TEST_CASE("a duration that rounds to 1000 takes the next unit") {
+  CHECK(duration(999.94) == "999.9 ns");
+  CHECK(duration(999.96) == "1 us");
 }
 
 }  // namespace
