@@ -9,6 +9,7 @@
 #include "shared/text.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/target.h"
+#include "tools/launch/launch_file.h"
 #include "tools/report/terminal.h"
 
 namespace warpsim::cli {
@@ -63,7 +64,7 @@ std::string overview() {
   }
   std::string remedy = did_you_mean(
       word, word.starts_with('-') ? std::vector<std::string>{"--help", "--version"} : names);
-  if (is_input_file(word) || word.find('/') != std::string::npos) {
+  if (launch::is_input_file(word) || word.find('/') != std::string::npos) {
     remedy = fmt::format("To simulate it, use `warpsim run {}`.", word);
   } else if (remedy.empty()) {
     remedy = fmt::format("The first word must be {}.", listed(names, "or"));

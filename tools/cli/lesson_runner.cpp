@@ -102,7 +102,7 @@ std::vector<analysis::Budget> LessonRunner::launch_budgets() const {
 std::vector<std::string> LessonRunner::words_of(const learn::Run& run) const {
   std::vector<std::string> words = split_words(run.words);
   for (std::string& word : words) {
-    if (lesson_.files.contains(word) || is_input_file(word)) {
+    if (lesson_.files.contains(word) || launch::is_input_file(word)) {
       word = folder_.file(word);
     }
   }

@@ -7,8 +7,7 @@
 
 #include "shared/diagnostic.h"
 #include "shared/files.h"
-#include "shared/text.h"
-#include "tools/cli/target.h"
+#include "tools/launch/launch_file.h"
 
 namespace warpsim::cli {
 namespace {
@@ -29,7 +28,7 @@ void check_output(const char* option, const std::string& path,
     return;
   }
   // `warpsim run --json a.cu b.cu` must not cost anyone their a.cu.
-  if (is_input_file(path) || lower_case(path).ends_with(".gpu") ||
+  if (launch::is_precious(path) ||
       std::ranges::any_of(inputs, [&](const auto& input) { return same_file(input, path); })) {
     throw Error(DiagnosticKind::Usage,
                 fmt::format("--{} would overwrite the input {}.", option, path),

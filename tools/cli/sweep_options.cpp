@@ -9,6 +9,7 @@
 #include "shared/text.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/output_files.h"
+#include "tools/launch/launch_file.h"
 #include "tools/sweep/columns.h"
 
 namespace warpsim::cli {
@@ -149,7 +150,7 @@ std::vector<std::string> files_of(const Target& target, Words words) {
     return target.inputs.empty() ? std::vector{target.words.front()} : target.inputs;
   }
   std::vector<std::string> files = {target.launch->source.text};
-  std::ranges::copy_if(words, std::back_inserter(files), is_input_file);
+  std::ranges::copy_if(words, std::back_inserter(files), launch::is_input_file);
   return files;
 }
 

@@ -23,14 +23,6 @@ using sweep::PointStatus;
 
 constexpr size_t kLongestQuote = 300;
 
-void define(compile::NvccFlags& flags, const std::string& macro, const std::string& value) {
-  std::erase_if(flags, [&](const compile::NvccFlag& flag) {
-    const std::string definition = flag.value.value_or("");
-    return flag.name == "-D" && definition.substr(0, definition.find('=')) == macro;
-  });
-  flags.push_back({"-D", macro + "=" + value});
-}
-
 void cap_registers(compile::NvccFlags& flags, const std::string& cap) {
   std::erase_if(flags, [](const compile::NvccFlag& flag) { return flag.name == "-maxrregcount"; });
   if (cap != sweep::kNoRegisterCap) {
@@ -66,7 +58,7 @@ Variant variant_at(const SweepOptions& options, const RunOptions& run, size_t in
     if (axis.kind() == AxisKind::Gpu) {
       variant.run.settings.gpu = values[i];
     } else if (axis.kind() == AxisKind::Macro) {
-      define(flags, axis.subject(), values[i]);
+      compile::set_flag(flags, {"-D", axis.subject() + "=" + values[i]});
     } else if (axis.kind() == AxisKind::RegisterCap) {
       cap_registers(flags, values[i]);
     } else if (target.launch) {

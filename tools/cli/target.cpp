@@ -28,7 +28,7 @@ void take_target_words(Words& words, Target& target) {
     if (const std::optional<compile::NvccFlag> flag = compile::take_nvcc_flag(words)) {
       target.nvcc_flags.push_back(*flag);
     }
-  } else if (is_input_file(word) || compile::is_linker_input(word)) {
+  } else if (launch::is_input_file(word) || compile::is_linker_input(word)) {
     target.inputs.push_back(word);
     words = words.subspan(1);
   } else if (target.inputs.empty()) {
@@ -170,7 +170,7 @@ launch::Description describe_launch(const Target& target, launch::Description fl
 
 void settle(Target& target, const LaunchFlags& flags) {
   const bool needs_host = std::ranges::any_of(target.inputs, [](const std::string& input) {
-    return is_input_file(input) && !compile::is_source_file(input);
+    return launch::is_input_file(input) && !compile::is_source_file(input);
   });
   if (needs_host || flags.given) {
     target = {.launch = describe_launch(target, flags.description)};
@@ -180,10 +180,6 @@ void settle(Target& target, const LaunchFlags& flags) {
 }
 
 }  // namespace
-
-bool is_input_file(std::string_view path) {
-  return compile::is_source_file(path) || launch::is_launch_file(path) || path.ends_with(".ptx");
-}
 
 void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags) {
   set.add({.name = "nvcc-flags",

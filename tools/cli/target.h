@@ -29,9 +29,6 @@ struct Target {
   bool given() const { return launch || !inputs.empty() || !words.empty(); }
 };
 
-/// By the name's ending: a source, PTX or a launch file.
-bool is_input_file(std::string_view path);
-
 /// --nvcc-flags, which appends to `flags`.
 void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags);
 

@@ -1,5 +1,6 @@
 warpsim_part(compile
   SOURCES
+    architectures.cpp
     build.cpp
     cache.cpp
     dependencies.cpp

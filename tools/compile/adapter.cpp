@@ -11,6 +11,7 @@
 #include "shared/process.h"
 #include "shared/run/folder.h"
 #include "shared/run/recorder.h"
+#include "tools/compile/architectures.h"
 #include "tools/compile/build.h"
 #include "tools/compile/old_code.h"
 

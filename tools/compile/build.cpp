@@ -17,6 +17,7 @@
 #include "shared/files.h"
 #include "shared/process.h"
 #include "shared/text.h"
+#include "tools/compile/architectures.h"
 #include "tools/compile/dependencies.h"
 #include "tools/compile/old_code.h"
 #include "tools/compile/shell_guard.h"

@@ -217,6 +217,19 @@ std::vector<std::string> values_of(const NvccFlags& flags, std::string_view name
   return values;
 }
 
+void set_flag(NvccFlags& flags, const NvccFlag& flag) {
+  const auto subject = [](const NvccFlag& one) {
+    const std::string value = one.value.value_or("");
+    return one.name == "-D" ? value.substr(0, value.find('=')) : std::string();
+  };
+  if (flag.name == "-D" || flag.name == "-maxrregcount" || flag.name == "-std") {
+    std::erase_if(flags, [&](const NvccFlag& other) {
+      return other.name == flag.name && subject(other) == subject(flag);
+    });
+  }
+  flags.push_back(flag);
+}
+
 void keep_branches(NvccFlags& flags) {
   // Optimization would undo what -G keeps.
   std::erase_if(flags, [](const NvccFlag& flag) { return flag.name == "-dopt"; });

@@ -42,6 +42,9 @@ std::vector<std::string> nvcc_flag_names();
 /// The values of all flags of this short name, with comma-separated lists taken apart.
 std::vector<std::string> values_of(const NvccFlags& flags, std::string_view name);
 
+/// Appends `flag`. A macro, a cap on registers or a standard replaces its earlier value.
+void set_flag(NvccFlags& flags, const NvccFlag& flag);
+
 /// Adds what makes nvcc keep the source's branches, where it would turn them into selects.
 void keep_branches(NvccFlags& flags);
 

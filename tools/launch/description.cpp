@@ -11,19 +11,6 @@ Setting* value_among(std::vector<Named>& all, std::string_view name) {
   return found == all.end() ? nullptr : &found->value;
 }
 
-void add_flag(compile::NvccFlags& flags, const compile::NvccFlag& flag) {
-  const auto subject = [](const compile::NvccFlag& one) {
-    const std::string value = one.value.value_or("");
-    return one.name == "-D" ? value.substr(0, value.find('=')) : std::string();
-  };
-  if (flag.name == "-D" || flag.name == "-maxrregcount" || flag.name == "-std") {
-    std::erase_if(flags, [&](const compile::NvccFlag& other) {
-      return other.name == flag.name && subject(other) == subject(flag);
-    });
-  }
-  flags.push_back(flag);
-}
-
 template <class Item>
 void append(std::vector<Item>& to, const std::vector<Item>& more) {
   to.insert(to.end(), more.begin(), more.end());
@@ -44,7 +31,7 @@ Setting* Description::find(std::string_view name) {
 }
 
 void Description::define(const std::string& macro, const std::string& value) {
-  add_flag(nvcc_flags, {"-D", macro + "=" + value});
+  compile::set_flag(nvcc_flags, {"-D", macro + "=" + value});
 }
 
 Description overridden(Description base, const Description& changes) {
@@ -68,7 +55,7 @@ Description overridden(Description base, const Description& changes) {
   append(base.saves, changes.saves);
   append(base.requirements, changes.requirements);
   for (const compile::NvccFlag& flag : changes.nvcc_flags) {
-    add_flag(base.nvcc_flags, flag);
+    compile::set_flag(base.nvcc_flags, flag);
   }
   return base;
 }

@@ -11,6 +11,7 @@
 #include "shared/encoding.h"
 #include "shared/files.h"
 #include "shared/text.h"
+#include "tools/compile/build.h"
 #include "tools/launch/syntax.h"
 #include "tools/launch/words.h"
 
@@ -109,6 +110,14 @@ class Reader {
 }  // namespace
 
 bool is_launch_file(std::string_view path) { return lower_case(path).ends_with(".launch"); }
+
+bool is_input_file(std::string_view path) {
+  return compile::is_source_file(path) || is_launch_file(path) || path.ends_with(".ptx");
+}
+
+bool is_precious(std::string_view path) {
+  return is_input_file(path) || lower_case(path).ends_with(".gpu");
+}
 
 Description read_launch_file(const std::string& path) {
   return parse_launch_file(read_file(path, kLargestTextBytes), path);

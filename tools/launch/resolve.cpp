@@ -54,8 +54,7 @@ launcher::Print read_print(const std::string& text, const launcher::Plan& plan, 
 launcher::Save read_save(const Named& save, const launcher::Plan& plan) {
   buffer_named(save.name, plan);
   const std::string path = save.value.path_to(save.value.text);
-  if (compile::is_source_file(path) || path.ends_with(".ptx") || is_launch_file(path) ||
-      lower_case(path).ends_with(".gpu")) {
+  if (is_precious(path)) {
     throw Error(DiagnosticKind::Usage,
                 fmt::format("Saving {} would overwrite the source file {}.", save.name, path),
                 fmt::format("Name another, such as {}.npy.", save.name));
