@@ -9,6 +9,7 @@ warpsim_part(cli
     devices_command.cpp
     doctor_command.cpp
     gpu_choice.cpp
+    kept_output.cpp
     learn_command.cpp
     lesson_runner.cpp
     measure.cpp

@@ -7,6 +7,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/measure.h"
+#include "tools/cli/output_files.h"
 
 namespace warpsim::cli {
 namespace {

@@ -1,10 +1,8 @@
 // warpsim compare: gets two profiles, by running or by reading, and holds them against each other.
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <utility>
 
@@ -13,6 +11,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/compare_options.h"
 #include "tools/cli/gpu_choice.h"
+#include "tools/cli/kept_output.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/repeated_input.h"
 #include "tools/cli/simulate.h"
 #include "tools/import/load.h"
@@ -75,18 +75,13 @@ Sides simulate_against_file(const CompareOptions& options) {
 /// the run ended otherwise.
 Outcome simulate_quietly(const gpu::Gpu& gpu, const ReadyTarget& target, RunOptions options,
                          int input, int expected_status) {
-  const TemporaryFolder folder;
-  const std::string path = folder.file("output");
-  const Descriptor output(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRWXU));
-  if (!output.is_open()) {
-    throw Error(DiagnosticKind::System, fmt::format("Cannot create {}.", path));
-  }
-  options.streams = {input, output.number(), output.number()};
+  const KeptOutput output;
+  options.streams = {input, output.descriptor(), output.descriptor()};
   Outcome outcome = simulate(gpu, target, options);
   if (const int status = exit_status(outcome); status != expected_status) {
     fmt::print(stderr, "warpsim: The run ended with status {} on the GPU, and {} when simulated.\n",
                expected_status, status);
-    if (const std::string text = read_file(path); !text.empty()) {
+    if (const std::string text = output.text(); !text.empty()) {
       fmt::print(stderr, "When simulated, it printed:\n{}", text);
     }
   }
@@ -95,9 +90,7 @@ Outcome simulate_quietly(const gpu::Gpu& gpu, const ReadyTarget& target, RunOpti
 
 /// Whether there is no point in a second run, or the user wants none.
 bool ends_it_all(const Outcome& outcome) {
-  const int signal = outcome.ending.exit.signal;
-  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT ||
-         outcome.profile.launches.empty();
+  return is_interruption(outcome.ending.exit.signal) || outcome.profile.launches.empty();
 }
 
 /// The first that applies to either: warpsim failed; a run was stuck; a signal; the program's own.

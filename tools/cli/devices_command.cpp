@@ -6,6 +6,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/measure.h"
+#include "tools/cli/output_files.h"
 #include "tools/report/gpu_views.h"
 
 namespace warpsim::cli {
@@ -65,19 +66,16 @@ int devices_command(Words words) {
   DevicesOptions options;
   set.add({"gpu", "NAME|FILE", "the GPU to show in full",
            [&](const std::string& word) { options.add_to_name(word); }});
+  set.add_switch("detect", "describe the real card as a device file", options.detect);
   add_device_options(set, options.device);
   add_json_option(set, options.json);
   const auto take = [&](Words& rest) {
-    if (rest.front() == "--detect") {
-      options.detect = true;
-    } else if (!rest.front().starts_with('-')) {
+    if (!rest.front().starts_with('-')) {
       options.add_to_name(rest.front());
-    } else {
-      return;
+      rest = rest.subspan(1);
     }
-    rest = rest.subspan(1);
   };
-  if (!set.parse(words, {.take = take, .flags = {"--detect"}})) {
+  if (!set.parse(words, {.take = take})) {
     return 0;
   }
   check(options);

@@ -9,6 +9,7 @@
 #include "shared/process.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/measure.h"
+#include "tools/cli/output_files.h"
 #include "tools/compile/cache.h"
 #include "tools/compile/toolkit.h"
 #include "tools/report/page.h"

@@ -1,14 +1,13 @@
 #include "tools/cli/lesson_runner.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <utility>
 
 #include "tools/analysis/waivers.h"
 #include "tools/cli/budgets.h"
 #include "tools/cli/gpu_choice.h"
+#include "tools/cli/kept_output.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/simulate.h"
 #include "tools/launch/launch_file.h"
@@ -120,14 +119,12 @@ Trial LessonRunner::simulate(const std::vector<std::string>& words) const {
   }
   options.settings.keep_buffers = true;
   options.settings.checks = lesson_.checks;
-  const TemporaryFolder scratch;
-  const std::string printed = scratch.file("printed");
-  const Descriptor output(open(printed.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  options.streams.output = output.number();
+  const KeptOutput output;
+  options.streams.output = output.descriptor();
   Outcome outcome =
       run_on(simulator(gpu_), prepare(target, architecture_to_compile(gpu_)), options);
   const int status = exit_status(outcome);
-  return {std::move(outcome.profile), read_file(printed), status};
+  return {std::move(outcome.profile), output.text(), status};
 }
 
 Trial LessonRunner::judged(Trial trial) const {

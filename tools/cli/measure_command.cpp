@@ -6,6 +6,7 @@
 #include "tools/cli/budgets.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/measure.h"
+#include "tools/cli/output_files.h"
 #include "tools/report/terminal.h"
 
 namespace warpsim::cli {

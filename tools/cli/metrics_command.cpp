@@ -24,8 +24,6 @@ Usage: warpsim metrics [--ncu] [NAME...]
 
 A NAME may be part of one, such as "shared", a label of the report, such as "lanes busy", or
 Nsight Compute's.
-
-With --ncu, it prints the ncu command that collects the metrics for `warpsim compare --against`.
 )";
 
 /// What the report or a course calls a thing, and the part of a metric's name that stands for it.
@@ -89,17 +87,17 @@ std::vector<Metric> metrics_called(const std::string& word) {
 int metrics_command(Words words) {
   std::vector<Metric> metrics;
   bool wants_command = false;
+  OptionSet set(kIntroduction);
+  set.add_switch("ncu", "print the ncu command that collects them for `warpsim compare --against`",
+                 wants_command);
   const auto take_name = [&](Words& rest) {
-    if (rest.front() == "--ncu") {
-      wants_command = true;
-      rest = rest.subspan(1);
-    } else if (!rest.front().starts_with('-')) {
+    if (!rest.front().starts_with('-')) {
       const std::vector<Metric> named = metrics_called(rest.front());
       metrics.insert(metrics.end(), named.begin(), named.end());
       rest = rest.subspan(1);
     }
   };
-  if (!OptionSet(kIntroduction).parse(words, {.take = take_name, .flags = {"--ncu"}})) {
+  if (!set.parse(words, {.take = take_name})) {
     return 0;
   }
   if (wants_command) {

@@ -9,7 +9,6 @@
 #include "shared/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
-#include "tools/cli/outcome.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/source_kernels.h"
 #include "tools/cli/target.h"

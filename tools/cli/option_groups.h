@@ -25,7 +25,7 @@ struct RunOptions {
   bool output_is_taken = false;
 };
 
-/// --gpu, --jobs, --sample-blocks, --profile and --caches.
+/// --gpu, --gpu-count, --jobs, --sample-blocks, --profile and --caches.
 void add_simulation_options(OptionSet& set, RunOptions& options);
 
 /// Only --profile and --caches.

@@ -1,5 +1,5 @@
-// A command's options and its help. It is the only part that sees Boost.Program_options, whose
-// headers would cost every command's file seconds to compile.
+// A command's options and its help. No other file of the command line sees Boost.Program_options,
+// whose headers would cost every command's file seconds to compile.
 #pragma once
 
 #include <functional>

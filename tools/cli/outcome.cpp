@@ -1,23 +1,18 @@
 #include "tools/cli/outcome.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <utility>
 
-#include "shared/profile/json.h"
+#include "shared/files.h"
 #include "shared/run/folder.h"
 #include "shared/run/merge.h"
 #include "shared/text.h"
 #include "tools/analysis/budget.h"
 #include "tools/cli/progress_line.h"
-#include "tools/page/flow_data.h"
-#include "tools/page/profile_page.h"
-#include "tools/report/timeline_export.h"
 
 namespace warpsim::cli {
 namespace {
@@ -153,34 +148,6 @@ int exit_status(const Outcome& outcome, const Target& target) {
   const bool faulted = std::ranges::any_of(
       outcome.profile.findings, [](const Diagnostic& found) { return !found.is_note(); });
   return status == 0 && faulted && target.launch ? kStatusFinding : status;
-}
-
-void write_output(const std::string& path, const std::string& text) {
-  if (path != "-") {
-    write_file(path, text);
-  } else if (!Descriptor(dup(STDOUT_FILENO)).write_all(text)) {
-    throw Error(DiagnosticKind::System,
-                fmt::format("Cannot write to standard output: {}.", std::strerror(errno)));
-  }
-}
-
-void save_profile(Profile& profile, const OutputOptions& options) {
-  const auto save = [&](const std::string& path, const auto& text_of) {
-    try {
-      if (!path.empty()) {
-        write_output(path, text_of(profile));
-      }
-    } catch (const Error& error) {
-      profile.add(error.diagnostic());
-    }
-  };
-  save(options.json, profile_text);
-  save(options.html, page::profile_page);
-  save(options.dot, page::flow_dot);
-  save(options.timeline, report::timeline_json);
-  if (const auto note = options.timeline.empty() ? std::nullopt : report::timeline_note(profile)) {
-    profile.add(*note);
-  }
 }
 
 }  // namespace warpsim::cli

@@ -40,11 +40,4 @@ int exit_status(const Outcome& outcome);
 /// checks its results.
 int exit_status(const Outcome& outcome, const Target& target);
 
-/// To a file, or for "-" to standard output. Throws an Error.
-void write_output(const std::string& path, const std::string& text);
-
-/// Writes the files that the options ask for. If that fails, it becomes one of the profile's
-/// failures.
-void save_profile(Profile& profile, const OutputOptions& options);
-
 }  // namespace warpsim::cli

@@ -2,12 +2,19 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 
 #include "shared/diagnostic.h"
 #include "shared/files.h"
+#include "shared/profile/json.h"
 #include "tools/launch/launch_file.h"
+#include "tools/page/flow_data.h"
+#include "tools/page/profile_page.h"
+#include "tools/report/timeline_export.h"
 
 namespace warpsim::cli {
 namespace {
@@ -48,6 +55,34 @@ void check_outputs(const std::vector<OutputFile>& outputs, const std::vector<std
                     "Give each a file of its own.");
       }
     }
+  }
+}
+
+void write_output(const std::string& path, const std::string& text) {
+  if (path != "-") {
+    write_file(path, text);
+  } else if (!Descriptor(dup(STDOUT_FILENO)).write_all(text)) {
+    throw Error(DiagnosticKind::System,
+                fmt::format("Cannot write to standard output: {}.", std::strerror(errno)));
+  }
+}
+
+void save_profile(Profile& profile, const OutputOptions& options) {
+  const auto save = [&](const std::string& path, const auto& text_of) {
+    try {
+      if (!path.empty()) {
+        write_output(path, text_of(profile));
+      }
+    } catch (const Error& error) {
+      profile.add(error.diagnostic());
+    }
+  };
+  save(options.json, profile_text);
+  save(options.html, page::profile_page);
+  save(options.dot, page::flow_dot);
+  save(options.timeline, report::timeline_json);
+  if (const auto note = options.timeline.empty() ? std::nullopt : report::timeline_note(profile)) {
+    profile.add(*note);
   }
 }
 

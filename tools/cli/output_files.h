@@ -1,8 +1,12 @@
-// Refuses, before any work is done, an output file that would cost the user an input or the result.
+// Writes a command's output files. Before any work is done, it refuses one that would cost the user
+// an input or the result.
 #pragma once
 
 #include <string>
 #include <vector>
+
+#include "shared/profile/profile.h"
+#include "tools/cli/option_groups.h"
 
 namespace warpsim::cli {
 
@@ -19,5 +23,12 @@ struct OutputFile {
 /// The same for all the outputs of a command, which must also differ.
 void check_outputs(const std::vector<OutputFile>& outputs,
                    const std::vector<std::string>& inputs = {});
+
+/// To a file, or for "-" to standard output. Throws an Error.
+void write_output(const std::string& path, const std::string& text);
+
+/// Writes the files that the options ask for. If that fails, it becomes one of the profile's
+/// failures.
+void save_profile(Profile& profile, const OutputOptions& options);
 
 }  // namespace warpsim::cli

@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "tools/cli/commands.h"
-#include "tools/cli/outcome.h"
 #include "tools/cli/output_files.h"
 #include "tools/import/load.h"
 #include "tools/page/flow_data.h"
@@ -26,11 +25,8 @@ Usage: warpsim report PROFILE [-o FILE]
   warpsim report profile.json                   prints the report in words
 )";
 
-struct ReportOptions {
+struct ReportOptions : OutputOptions {
   std::string profile;
-  std::string html;
-  std::string dot;
-  std::string timeline;
 };
 
 void set_page(ReportOptions& options, const std::string& path) {
@@ -64,14 +60,11 @@ int report_command(Words words) {
   ReportOptions options;
   set.add({"html", "FILE", "the same as -o: write the page there; - is standard output",
            [&](const std::string& path) { set_page(options, path); }});
-  set.add({"dot", "FILE", "write the kernels' control-flow graphs there, for Graphviz",
-           [&](const std::string& path) { options.dot = path; }});
-  set.add({"timeline", "FILE", "write the launches and copies there as a trace, for Perfetto",
-           [&](const std::string& path) { options.timeline = path; }});
+  add_dot_option(set, options);
+  add_timeline_option(set, options);
   const Operands operands{.take = [&](Words& rest) { take_operand(options, rest); },
                           .flags = {"-o"},
-                          .advice = "`warpsim report --help` lists the options.",
-                          .finish = [] {}};
+                          .advice = "`warpsim report --help` lists the options."};
   if (!set.parse(words, operands)) {
     return 0;
   }

@@ -1,5 +1,6 @@
 #include "tools/cli/supervise.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -103,6 +104,8 @@ Exit end_family(Child& child) {
 }
 
 }  // namespace
+
+bool is_interruption(int signal) { return std::ranges::count(kInterruptions, signal) != 0; }
 
 Ending supervise(const Command& command, Streams streams,
                  std::optional<std::chrono::duration<double>> timeout,

@@ -15,6 +15,9 @@ struct Ending {
   bool timed_out = false;
 };
 
+/// Whether it is one by which a user or a terminal asks for the end, as Ctrl-C does.
+bool is_interruption(int signal);
+
 /// Calls `on_tick` about ten times a second. At the timeout, or at a second Ctrl-C, it ends the
 /// command and all its descendants.
 Ending supervise(const Command& command, Streams streams,

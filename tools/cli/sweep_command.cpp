@@ -9,6 +9,7 @@
 
 #include "shared/profile/read.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/sweep_runner.h"
 #include "tools/page/chart_data.h"
 #include "tools/report/sweep_views.h"

@@ -30,13 +30,10 @@ Usage: warpsim sweep TARGET --vary NAME=VALUES... [--measure] [OPTIONS]
   warpsim sweep matmul.cu --vary -DTILE=8..32:8 --vary maxrregcount=32,64,none
   warpsim sweep part-*.json                                   merges the shards of a sweep
 
---measure adds the columns of this machine's real GPU.
-
 A point that is illegal or does not compile is marked, and the sweep goes on. The exit status is
 125 if no point could run, and else the worst that `warpsim run` gives at the other points.
 )";
 
-constexpr const char* kMeasureFlag = "--measure";
 /// These change no result, so the parts of one sweep may differ in them. The axes are held apart.
 constexpr std::array kIncidentalOptions = {"--shard",   "--json",   "--csv",    "--html", "--jobs",
                                            "--timeout", "--device", "--metric", "--vary"};
@@ -61,6 +58,7 @@ void add_sweep_options(OptionSet& set, SweepOptions& options, std::optional<swee
                  options.columns.push_back(sweep::figure_of(text).title);
                },
            .repeatable = true});
+  set.add_switch("measure", "add the columns of this machine's real GPU", options.measure);
   set.add({"shard", "K/N", "run only part K of N (default: the task's place in a Slurm job array)",
            [&](const std::string& text) { shard = sweep::read_shard(text); }});
   set.add({"json", "FILE", "write the sweep there; - is standard output",
@@ -183,8 +181,7 @@ void check_merge(Words words, const SweepOptions& options, bool has_shard) {
       has_shard) {
     refuse(fmt::format("{} is taken for a saved sweep, which is shown as it is.", options.parts[0]),
            "With saved sweeps, give only --metric, --csv, --json and --html. To write a file, put "
-           "--json "
-           "before its name.");
+           "--json before its name.");
   }
 }
 
@@ -202,12 +199,8 @@ std::optional<SweepOptions> read_sweep_options(Words words) {
   options.run.settings.gpu.clear();
 
   Operands operands = add_target(set, options.target);
-  operands.flags.emplace_back(kMeasureFlag);
   operands.take = [&, take_target = operands.take](Words& rest) {
-    if (rest.front() == kMeasureFlag) {
-      options.measure = true;
-      rest = rest.subspan(1);
-    } else if (rest.front().ends_with(".json") && !rest.front().starts_with('-')) {
+    if (rest.front().ends_with(".json") && !rest.front().starts_with('-')) {
       options.parts.push_back(rest.front());
       rest = rest.subspan(1);
     } else {

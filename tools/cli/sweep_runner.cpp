@@ -1,10 +1,8 @@
 #include "tools/cli/sweep_runner.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <utility>
 
@@ -12,6 +10,7 @@
 #include "shared/gpu/presets.h"
 #include "shared/text.h"
 #include "tools/cli/gpu_choice.h"
+#include "tools/cli/kept_output.h"
 #include "tools/cli/simulate.h"
 
 namespace warpsim::cli {
@@ -22,6 +21,7 @@ using sweep::Point;
 using sweep::PointStatus;
 
 constexpr size_t kLongestQuote = 300;
+constexpr uint64_t kBytesForLastLine = 4096;
 
 void cap_registers(compile::NvccFlags& flags, const std::string& cap) {
   std::erase_if(flags, [](const compile::NvccFlag& flag) { return flag.name == "-maxrregcount"; });
@@ -147,12 +147,6 @@ void judge_budgets(Point& point, const Budgets& budgets, const Profile& profile)
   }
 }
 
-bool is_interruption(const Ending& ending) {
-  const int signal = ending.exit.signal;
-  return !ending.timed_out &&
-         (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT);
-}
-
 }  // namespace
 
 /// One run of a point on one backend.
@@ -242,22 +236,18 @@ SweepRunner::Trial SweepRunner::run_quietly(const Backend& backend, const Target
     std::fputs(warnings.rest.c_str(), stderr);
   }
 
-  const TemporaryFolder folder;
-  const std::string path = folder.file("output");
-  const Descriptor output(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRWXU));
-  if (!output.is_open()) {
-    throw Error(DiagnosticKind::System, fmt::format("Cannot create {}.", path));
-  }
+  const KeptOutput output;
   Trial trial{.spills = std::move(warnings.spills)};
   input_.feed([&](int input) {
-    options.streams = {input, output.number(), output.number()};
+    options.streams = {input, output.descriptor(), output.descriptor()};
     trial.outcome = run_on(backend, ready, options);
   });
-  if (is_interruption(trial.outcome.ending)) {
-    interruption_ = trial.outcome.ending.exit.signal;
+  const Ending& ending = trial.outcome.ending;
+  if (!ending.timed_out && is_interruption(ending.exit.signal)) {
+    interruption_ = ending.exit.signal;
   }
-  if (trial.outcome.ending.exit.code != 0) {
-    trial.output = read_file(path);
+  if (ending.exit.code != 0) {
+    trial.output = output.text(kBytesForLastLine);
   }
   return trial;
 }

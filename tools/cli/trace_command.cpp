@@ -13,6 +13,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/gpu_choice.h"
 #include "tools/cli/outcome.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/simulate.h"
 #include "tools/report/trace_view.h"
 
