@@ -144,6 +144,10 @@ void write_file(const std::string& path, std::string_view contents) {
   const bool in_place = is_special(target);
   const std::string draft = in_place ? target : draft_beside(target);
   const Descriptor file = create(draft);
+  // A profile holds the sources, so a file that was private has to stay so.
+  if (struct stat old{}; file.is_open() && !in_place && stat(target.c_str(), &old) == 0) {
+    fchmod(file.number(), old.st_mode & ACCESSPERMS);
+  }
   if (file.is_open() && file.write_all(contents) &&
       (in_place || rename(draft.c_str(), target.c_str()) == 0)) {
     return;

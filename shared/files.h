@@ -47,8 +47,8 @@ void require_no_larger(const std::string& path, uint64_t most_bytes, const std::
 /// Nothing, with the reason in errno, if the file cannot be read.
 std::optional<std::string> try_read_file(const std::string& path, uint64_t most_bytes = kAnySize);
 
-/// Readers see the old contents or the new, never a part. A link is followed, and a device or a
-/// pipe is simply written to. Throws an Error.
+/// Readers see the old contents or the new, never a part, and the permissions stay. A link is
+/// followed, and a device or a pipe is simply written to. Throws an Error.
 void write_file(const std::string& path, std::string_view contents);
 
 /// Throws the Error that write_file would, and changes nothing.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 
 #include "shared/text.h"
@@ -106,6 +107,8 @@ int fail(const Diagnostic& diagnostic) {
 }  // namespace
 
 int dispatch(Words words) {
+  // If the parent ignored it, the system would discard the status of every child.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     return choose_and_run(words);
   } catch (const Error& error) {

@@ -67,7 +67,7 @@ Sides simulate_against_file(const CompareOptions& options) {
   if (saved.launches.size() > simulated.profile.launches.size()) {
     select_launches(saved, options.run.settings.selection);
   }
-  const int status = exit_status(simulated);
+  const int status = exit_status(simulated, options.target);
   return {std::move(saved), std::move(simulated.profile), status};
 }
 
@@ -129,7 +129,8 @@ Sides run_both(CompareOptions options) {
                                    descriptor, status);
     });
   }
-  const int worse = worse_status(status, exit_status(simulated));
+  const int worse =
+      worse_status(exit_status(measured, options.target), exit_status(simulated, options.target));
   return {std::move(measured.profile), std::move(simulated.profile), worse};
 }
 

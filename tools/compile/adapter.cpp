@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 
@@ -51,6 +52,8 @@ int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) 
 }  // namespace warpsim::compile
 
 int main(int argc, char** argv) {
+  // If the build tool ignored it, the system would discard nvcc's status.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     setenv(warpsim::run_folder::kAdaptedVariable, "1", 1);
     return argc < 2 ? warpsim::kStatusFailure

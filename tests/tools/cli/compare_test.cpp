@@ -154,5 +154,14 @@ TEST_CASE("a program's own failure is told from a mismatch") {
   CHECK(says(result, "run ended with status 1"));
 }
 
+TEST_CASE("a launch file's fault ends compare as it ends run") {
+  // The last thread reads number 1,998.
+  const test::Result result =
+      test::invoke({"compare", WARPSIM_SOURCE_DIR "/tests/tools/cli/format-1/scale.launch", "--arg",
+                    "in=float[1998]", "--against", std::string(kExports) + "raw.csv"});
+  INFO(result.errors);
+  CHECK(result.status == 1);
+}
+
 }  // namespace
 }  // namespace warpsim

@@ -63,6 +63,20 @@ TEST_CASE("when the disk is full, an older file stays whole, also behind a link"
   CHECK(files_in(folder.path(), ".draft").empty());
 }
 
+TEST_CASE("a file that is replaced keeps its permissions") {
+  const TemporaryFolder folder;
+  const std::string path = folder.file("private.json");
+  const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
+  write_file(path, "old");
+  fs::permissions(path, own);
+  write_file(path, "new");
+  CHECK(fs::status(path).permissions() == own);
+}
+
+TEST_CASE("a program's status is kept where the parent ignores SIGCHLD") {
+  CHECK(in_shell(R"(env --ignore-signal=CHLD "$@")", {"run", "sh", "-c", "exit 3"}).exit.code == 3);
+}
+
 TEST_CASE("a cache that cannot be written or is damaged costs only time") {
   const TemporaryFolder folder;
   write_file(folder.file("file"), "");
