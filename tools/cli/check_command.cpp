@@ -111,7 +111,8 @@ int check_command(Words words) {
   options.output_is_taken = output.takes_standard_output() || sarif == "-";
   options.settings.checks = true;
   options.settings.lists_leaks |= filter.only.contains(DiagnosticKind::Leak);
-  if (!output.html.empty() || !budgets.empty()) {
+  const bool needs_counters = !output.html.empty() || !budgets.empty();
+  if (needs_counters && options.settings.profile == ProfileLevel::Off) {
     options.settings.profile = ProfileLevel::Full;
   }
 

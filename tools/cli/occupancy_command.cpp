@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <limits>
 
 #include "shared/gpu/stand_in.h"
@@ -48,46 +47,45 @@ struct OccupancyOptions {
   std::string html;
 };
 
-/// Takes a number off the front of `text`.
-std::optional<uint32_t> take_number(std::string_view& text) {
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  text.remove_prefix(end - text.data());
-  return error == std::errc{} ? std::optional(number) : std::nullopt;
+/// Both read a size as a launch does. They give nothing for a text that is none.
+std::optional<Dim3> read_extent(const std::string& text) {
+  try {
+    const launch::Description description{.grid = {"1"}, .block = {text}};
+    return launch::Scope(description).extent("block");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<uint64_t> read_bytes(const std::string& text) {
+  try {
+    const launch::Description description{.grid = {"1"}, .block = {"1"}};
+    return launch::Scope(description).shared_bytes({text});
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 Dim3 extent_in(const char* option, const std::string& text) {
-  Dim3 extent;
-  std::string_view rest = trimmed(text);
-  for (uint32_t* side : {&extent.x, &extent.y, &extent.z}) {
-    *side = take_number(rest).value_or(0);
-    rest = trimmed(rest);
-    const bool overflows = *side == 0 || uint64_t{extent.x} * extent.y >
-                                             std::numeric_limits<uint64_t>::max() / extent.z;
-    if (overflows || (!rest.empty() && rest.front() != 'x' && rest.front() != ',')) {
-      break;
-    }
-    if (rest.empty()) {
-      return extent;
-    }
-    rest = trimmed(rest.substr(1));
+  const std::optional<Dim3> extent = read_extent(text);
+  if (!extent ||
+      uint64_t{extent->x} * extent->y > std::numeric_limits<uint64_t>::max() / extent->z) {
+    throw Error(
+        DiagnosticKind::Usage,
+        fmt::format("--{} takes one to three whole numbers from 1 up, not {}.", option, text),
+        fmt::format("Write --{0} 256, or --{0} 16x16.", option));
   }
-  throw Error(DiagnosticKind::Usage,
-              fmt::format("--{} takes one to three whole numbers from 1 up, not {}.", option, text),
-              fmt::format("Write --{0} 256, or --{0} 16x16.", option));
+  return *extent;
 }
 
 uint64_t bytes_in(const std::string& text) {
-  std::string_view rest = text;
-  const std::optional<uint32_t> number = take_number(rest);
-  const std::string unit = lower_case(trimmed(rest));
-  const bool in_kibibytes = unit == "k" || unit == "kb" || unit == "kib";
-  if (!number || !(unit.empty() || in_kibibytes)) {
+  const std::optional<uint64_t> bytes = read_bytes(text);
+  if (!bytes) {
     throw Error(DiagnosticKind::Usage,
                 fmt::format("--shared takes a number of bytes, not {}.", text),
                 "Write --shared 8192, or --shared 8K.");
   }
-  return uint64_t{*number} * (in_kibibytes ? 1024 : 1);
+  return *bytes;
 }
 
 void add_options(OptionSet& set, OccupancyOptions& options) {
@@ -167,6 +165,9 @@ void take_launch_file(OccupancyOptions& options) {
   options.source = description.source.text;
   options.kernel = description.kernel.text;
   options.nvcc_flags = description.nvcc_flags;
+  if (description.as_written.given()) {
+    compile::keep_branches(options.nvcc_flags);
+  }
 }
 
 report::OccupancyAnswer answer_for_numbers(const gpu::Gpu& gpu, const OccupancyOptions& options) {

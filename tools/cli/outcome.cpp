@@ -95,7 +95,9 @@ Diagnostic explain_no_launch(const LaunchSelection& selection,
 
 Ending run_with_progress(const Command& command, const RunOptions& options,
                          const std::string& folder) {
-  ProgressLine progress(folder);
+  const RunSettings& settings = options.settings;
+  const bool can_sample = !settings.checks && !settings.trace && settings.sample_blocks == 0;
+  ProgressLine progress(folder, can_sample);
   Streams streams = options.streams;
   if (options.output_is_taken) {
     streams.output = streams.errors;

@@ -47,7 +47,7 @@ std::string duration_text(std::chrono::seconds duration) {
 
 }  // namespace
 
-std::string progress_text(const LaunchProgress& progress) {
+std::string progress_text(const LaunchProgress& progress, bool can_sample) {
   std::string name = progress.kernel.size() > kLongestName
                          ? progress.kernel.substr(0, kLongestName) + "..."
                          : progress.kernel;
@@ -55,7 +55,7 @@ std::string progress_text(const LaunchProgress& progress) {
   const std::optional<std::chrono::seconds> left = progress.time_left();
   const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(progress.elapsed);
   const bool suggests =
-      left.value_or(elapsed) >= kWorthSampling && progress.blocks > kSuggestedSample;
+      can_sample && left.value_or(elapsed) >= kWorthSampling && progress.blocks > kSuggestedSample;
   return fmt::format("{}: {}% of {}, {}{}", name,
                      100 * progress.blocks_done / std::max<uint64_t>(progress.blocks, 1),
                      counted(progress.blocks, "block"),
@@ -64,7 +64,8 @@ std::string progress_text(const LaunchProgress& progress) {
                      suggests ? fmt::format("; try --sample-blocks {}", kSuggestedSample) : "");
 }
 
-ProgressLine::ProgressLine(std::string folder) : folder_(std::move(folder)) {}
+ProgressLine::ProgressLine(std::string folder, bool can_sample)
+    : folder_(std::move(folder)), can_sample_(can_sample) {}
 
 std::string ProgressLine::mark() const { return folder_ + "/" + run_folder::kProgressShownFile; }
 
@@ -76,7 +77,7 @@ void ProgressLine::update() {
   if (launches.empty() || launches.front().elapsed < kLongLaunch) {
     erase();
   } else {
-    draw(progress_text(launches.front()));
+    draw(progress_text(launches.front(), can_sample_));
   }
 }
 

@@ -8,12 +8,12 @@
 namespace warpsim::cli {
 
 /// "matmul: 25% of 4,096 blocks, about 1 min 30 s left; try --sample-blocks 8".
-std::string progress_text(const LaunchProgress& progress);
+std::string progress_text(const LaunchProgress& progress, bool can_sample);
 
 class ProgressLine {
  public:
-  /// `folder` is the run's.
-  explicit ProgressLine(std::string folder);
+  /// `folder` is the run's. Only with `can_sample` does the line suggest --sample-blocks.
+  ProgressLine(std::string folder, bool can_sample);
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { erase(); }
@@ -26,6 +26,7 @@ class ProgressLine {
   void erase();
 
   std::string folder_;
+  bool can_sample_;
   bool shown_ = false;
 };
 

@@ -91,6 +91,11 @@ TEST_CASE("the calculator gives limits, waves, best sizes and curves") {
                                        has_text("against shared memory"));
 }
 
+TEST_CASE("the calculator reads sizes as a launch does") {
+  CHECK(json_of({"occupancy", "--block", "4*32", "--shared", "2*4096"}) ==
+        json_of({"occupancy", "--block", "128", "--shared", "8K"}));
+}
+
 TEST_CASE("a block that does not fit has no occupancy, and is told why") {
   const auto [option, value, reason] = GENERATE(table<std::string, std::string, std::string>({
       {"--block", "2048", "2,048 threads"},

@@ -203,8 +203,10 @@ TEST_CASE("a terminal shows progress, and an interruption keeps the profile so f
 }
 
 TEST_CASE("the time left follows from the pace so far") {
-  CHECK(cli::progress_text({"matmul", 4096, 1024, std::chrono::seconds(30)}) ==
+  CHECK(cli::progress_text({"matmul", 4096, 1024, std::chrono::seconds(30)}, true) ==
         "matmul: 25% of 4,096 blocks, about 1 min 30 s left; try --sample-blocks 8");
+  CHECK(cli::progress_text({"matmul", 4096, 1024, std::chrono::seconds(30)}, false) ==
+        "matmul: 25% of 4,096 blocks, about 1 min 30 s left");
 }
 
 TEST_CASE("help and the glossary go to standard output") {

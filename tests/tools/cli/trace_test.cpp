@@ -163,6 +163,9 @@ TEST_CASE("a launch file can ask for the branches as written") {
   };
   CHECK(divergent("no") == 0);
   CHECK(divergent("yes") == 1);
+  const std::string kept = source_file("choose.launch", text + "as-written = yes");
+  CHECK(invoke({"occupancy", kept}).output ==
+        invoke({"occupancy", source_file("choose.launch", text), "-G"}).output);
   CHECK_THAT(run({source_file("choose.launch", text + "as-written = maybe")}).prose(),
              has_text("as-written takes yes or no, not maybe"));
 }
