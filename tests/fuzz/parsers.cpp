@@ -15,6 +15,7 @@
 #include "tools/import/load.h"
 #include "tools/launch/launch_file.h"
 #include "tools/launch/resolve.h"
+#include "tools/page/chart_data.h"
 #include "tools/page/flow_data.h"
 #include "tools/page/profile_page.h"
 #include "tools/report/comparison_views.h"
@@ -91,6 +92,7 @@ void show(const Profile& profile) {
   const analysis::Comparison comparison = analysis::compare(profile, profile);
   report::render_comparison(comparison, {});
   report::comparison_csv(comparison);
+  page::comparison_page(comparison);
   page::profile_page(profile);
 }
 
@@ -105,7 +107,12 @@ void read_device_file(std::string_view bytes) {
   gpu::occupancy_of(gpu.architecture, {256, 32, 1024});
 }
 
-void read_sweep(std::string_view bytes) { sweep::read_sweep(bytes, "fuzzed.json"); }
+void read_sweep(std::string_view bytes) {
+  const sweep::Sweep sweep = sweep::read_sweep(bytes, "fuzzed.json");
+  report::render_sweep(sweep, {});
+  report::sweep_csv(sweep);
+  page::sweep_page(sweep);
+}
 
 constexpr Parser kParsers[] = {
     {"ptx", read_ptx},

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "shared/saturate.h"
 #include "tools/analysis/profiled_gpu.h"
 #include "tools/page/chart_data.h"
 #include "tools/page/html.h"
@@ -80,7 +81,7 @@ Json occupancy_data(const Profile& profile, const analysis::KernelSummary& kerne
     return nullptr;
   }
   analysis::OccupancyQuestion question{
-      .demand = {static_cast<uint32_t>(*registers), static_cast<uint64_t>(*shared)},
+      .demand = {saturated<uint32_t>(*registers), saturated<uint64_t>(*shared)},
       .block = kernel.shape.block,
       .grid = kernel.shape.grid,
       .dynamic_shared_bytes = kernel.shape.dynamic_shared_bytes};

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "shared/saturate.h"
 #include "shared/text.h"
 #include "shared/warp.h"
 #include "tools/report/time_words.h"
@@ -26,7 +27,7 @@ struct Facts {
 };
 
 uint64_t count_of(const KernelSummary& summary, Metric metric) {
-  return static_cast<uint64_t>(summary.metrics.get(metric).value_or(0));
+  return saturated<uint64_t>(summary.metrics.get(metric).value_or(0));
 }
 
 std::string_view mark_of(const Facts& facts, const KernelSummary& summary, Metric metric) {

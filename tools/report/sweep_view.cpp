@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "shared/saturate.h"
 #include "shared/text.h"
 #include "tools/report/kernel_name.h"
 #include "tools/report/sweep_views.h"
@@ -35,8 +36,8 @@ constexpr double kWholePercent = 100;
 /// In eighths of a character. Only nothing at all has no bar.
 std::string bar(double share, size_t width) {
   constexpr std::array kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-  const auto eighths = static_cast<size_t>(
-      std::max(1.0, std::round(share * static_cast<double>(width * kEighths.size()))));
+  const auto eighths = saturated<size_t>(std::max(
+      1.0, std::round(std::min(share, 1.0) * static_cast<double>(width * kEighths.size()))));
   std::string text;
   for (size_t i = 0; i < eighths / kEighths.size(); ++i) {
     text += "█";
