@@ -29,6 +29,8 @@ inline constexpr const char* kRelinked = "relinked";
 inline constexpr const char* kClosedLibraries[] = {
     "libcublas",   "libcudnn", "libcufft", "libcurand", "libnccl",    "libcusolver",
     "libcusparse", "libnpp",   "libnvrtc", "libnvjpeg", "libcutensor"};
+/// Exists once a process has failed to record. Being empty, it fits on a full disk.
+inline constexpr const char* kIncompleteFile = "incomplete";
 /// Exists while the command line has a progress line on the screen.
 inline constexpr const char* kProgressShownFile = "progress-shown";
 

@@ -159,6 +159,12 @@ MergedRun merge_records(const std::string& folder) {
   for (BufferRecord& buffer : run.profile.buffers) {
     buffer.bytes = try_read_file(folder + "/" + buffer.digest + run_folder::kBufferSuffix);
   }
+  if (try_read_file(folder + "/" + run_folder::kIncompleteFile)) {
+    run.profile.add(Diagnostic{
+        .kind = DiagnosticKind::System,
+        .cause = "A process could not record all that it did, so the profile is incomplete.",
+        .remedy = "If the disk is full, set TMPDIR to a folder with room."});
+  }
   run.profile.load_sources();
   return run;
 }

@@ -111,7 +111,10 @@ class Recorder::Process {
         return true;
       }
     } catch (const std::exception& error) {
-      print({.cause = error.what(), .remedy = "The profile will be incomplete."});
+      const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+      print({.cause = lacks_memory ? "There is no memory left to record in." : error.what()});
+      const std::string mark = folder_ + "/" + run_folder::kIncompleteFile;
+      const Descriptor created(open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR));
       closed_ = true;
     }
     return false;

@@ -1,13 +1,10 @@
 #include "sim/lower/shared_arrays.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <string>
 
 #include "shared/bits.h"
+#include "shared/text.h"
 
 namespace warpsim::lower {
 namespace {
@@ -18,18 +15,9 @@ constexpr uint64_t kMaxAddress = isa::SharedLayout::kBlockSpan / 2;
 
 /// "tile" for "_ZZ3foovE4tile", which stands for foo()::tile.
 std::string source_name(std::string_view symbol) {
-  std::string name(symbol.substr(0, symbol.find("_$_")));
-  if (!name.starts_with("_Z")) {
-    return name;
-  }
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) {
-    return name;
-  }
-  const std::string_view full = demangled.get();
+  const std::string full = demangled(std::string(symbol.substr(0, symbol.find("_$_"))));
   const size_t colons = full.rfind("::");
-  return std::string(colons == std::string_view::npos ? full : full.substr(colons + 2));
+  return full.substr(colons == std::string::npos ? 0 : colons + 2);
 }
 
 class Placer {

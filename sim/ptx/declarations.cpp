@@ -329,12 +329,11 @@ bool parse_function_directive(Lexer& lexer, Function& function) {
     function.required_threads = parse_extent(lexer);
   } else if (lexer.accept(".reqnctapercluster")) {
     function.required_cluster = parse_extent(lexer);
-  } else if (lexer.accept(".minnctapersm") || lexer.accept(".maxnctapersm")) {
-    function.min_blocks_per_sm = parse_count(lexer, "a number of blocks");
+  } else if (lexer.accept(".maxclusterrank") || lexer.accept(".minnctapersm") ||
+             lexer.accept(".maxnctapersm")) {
+    parse_count(lexer, "a number of blocks");
   } else if (lexer.accept(".maxnreg")) {
-    function.max_registers = parse_count(lexer, "a number of registers");
-  } else if (lexer.accept(".maxclusterrank")) {
-    function.max_cluster_rank = parse_count(lexer, "a number of blocks");
+    parse_count(lexer, "a number of registers");
   } else if (lexer.accept(".explicitcluster")) {
     function.explicit_cluster = true;
   } else if (lexer.accept(".abi_preserve") || lexer.accept(".abi_preserve_control")) {

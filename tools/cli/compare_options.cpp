@@ -24,6 +24,9 @@ Usage: warpsim compare [OPTIONS] TARGET                   on this machine's GPU
        warpsim compare [OPTIONS] TARGET --against FILE    without a GPU
        warpsim compare [OPTIONS] FILE FILE                two simulated ones are before and after
 
+  warpsim compare saxpy.cu --against h200.json
+  warpsim compare before.json after.json --tolerance 10%
+
 A TARGET is what `warpsim run` takes; for a command, all options come first. A FILE is a profile
 from --json, or an export from Nsight Compute. Without --gpu, the measured card is simulated.
 

@@ -15,9 +15,11 @@ namespace {
 constexpr const char* kIntroduction =
     R"(Lists the GPUs that --gpu can choose, shows one in full, or describes the card in this machine.
 
-Usage: warpsim devices                      the presets
-       warpsim devices NAME|FILE            one GPU in full
-       warpsim devices --detect > my.gpu    a device file for the real card, for --gpu my.gpu
+Usage: warpsim devices [OPTIONS] [NAME|FILE]
+
+  warpsim devices                      the presets
+  warpsim devices t4                   one GPU in full
+  warpsim devices --detect > my.gpu    a device file for the real card, for --gpu my.gpu
 
 A device file can also be written by hand. It needs these lines:
 

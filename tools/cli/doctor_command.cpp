@@ -22,6 +22,9 @@ constexpr const char* kIntroduction =
 
 Usage: warpsim doctor
 
+  warpsim doctor                               what a plain run would use
+  warpsim doctor > /dev/null && make check     in a script
+
 The exit status is 1 if sources cannot be compiled, and else 0.
 )";
 

@@ -39,7 +39,7 @@ The whole program runs, and the exit status is that of `warpsim run`.
 /// into the lines that are shown, and few enough to keep in memory with their values.
 constexpr uint64_t kInstructionsForEachLine = 100;
 constexpr uint64_t kFewestInstructions = 20'000;
-constexpr uint64_t kMostInstructions = 2'000'000;
+constexpr uint64_t kMostInstructions = 500'000;
 
 Dim3 read_position(const std::string& text) {
   std::array<uint32_t, 3> position{};

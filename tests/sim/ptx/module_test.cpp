@@ -52,7 +52,6 @@ TEST_CASE("A kernel's parameters lie at their alignment, whatever they point to"
   CHECK(offsets == std::vector<uint32_t>{0, 8, 16, 32});
   CHECK(kernel->parameter_bytes == 52);
   CHECK(kernel->max_threads == Dim3{128, 2, 1});
-  CHECK(kernel->min_blocks_per_sm == 4U);
   CHECK(kernel->required_cluster == Dim3{2, 1, 1});
   CHECK(kernel->explicit_cluster);
 }

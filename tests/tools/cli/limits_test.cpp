@@ -106,7 +106,7 @@ TEST_CASE("a flood from printf is cut off") {
 TEST_CASE("a trace of a long warp is cut off") {
   const Captured result = capped({"trace", "--max-lines", "999999999", excesses(), "count"});
   CHECK(result.exit.succeeded());
-  CHECK_THAT(result.errors, has_text("2,000,000"));
+  CHECK_THAT(result.errors, has_text("not recorded"));
 }
 
 }  // namespace

@@ -77,6 +77,16 @@ TEST_CASE("a program's status is kept where the parent ignores SIGCHLD") {
   CHECK(in_shell(R"(env --ignore-signal=CHLD "$@")", {"run", "sh", "-c", "exit 3"}).exit.code == 3);
 }
 
+TEST_CASE("a run that finds no room for its records fails") {
+  const std::string program = test::built_with_nvcc(test::source_file("many.cu", R"(
+        __global__ void k() {}
+        int main() { for (int i = 0; i < 5000; ++i) k<<<1, 1>>>(); cudaDeviceSynchronize(); })"),
+                                                    {"-arch=sm_90", "-cudart", "shared"});
+  const Captured result = in_shell(R"(trap '' XFSZ; ulimit -f 64; "$@")", {"run", program});
+  CHECK(result.exit.code == 125);
+  CHECK_THAT(result.errors, has_text("the profile is incomplete"));
+}
+
 TEST_CASE("a cache that cannot be written or is damaged costs only time") {
   const TemporaryFolder folder;
   write_file(folder.file("file"), "");
