@@ -1,8 +1,13 @@
 # Refuses an include that points the wrong way: cmake -DROOT=FOLDER -P CheckIncludes.cmake
 cmake_minimum_required(VERSION 3.22)
 
+file(GLOB parts_without_rule RELATIVE "${ROOT}" "${ROOT}/sim/*")
+list(FILTER parts_without_rule EXCLUDE REGEX "\\.")
+
 # may_include(PART OTHER...): beyond itself and shared.
 function(may_include part)
+  list(REMOVE_ITEM parts_without_rule "${part}")
+  set(parts_without_rule "${parts_without_rule}" PARENT_SCOPE)
   file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/${part}/*.h" "${ROOT}/${part}/*.cpp")
   list(JOIN ARGN "|" others)
   foreach(file IN LISTS files)
@@ -30,3 +35,7 @@ may_include(sim/model sim/isa sim/memory sim/events sim/observe)
 may_include(sim/device sim/ptx sim/isa sim/lower sim/memory sim/events sim/exec sim/observe
   sim/check sim/model)
 may_include(sim/runtime sim/memory sim/device)
+
+foreach(part IN LISTS parts_without_rule)
+  message(SEND_ERROR "${part} has no rule in ${CMAKE_CURRENT_LIST_FILE}")
+endforeach()

@@ -6,8 +6,9 @@ warpsim_part(shared
     expression.cpp
     text.cpp
     files.cpp
+    host_threads.cpp
     process.cpp
-  PRIVATE fmt::fmt)
+  PRIVATE fmt::fmt Threads::Threads)
 
 add_subdirectory(binary)
 add_subdirectory(gpu)

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <random>
 
 #include "shared/diagnostic.h"
 #include "shared/text.h"
@@ -53,12 +54,20 @@ bool is_special(const std::string& path) {
   return lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-Descriptor create(const std::string& path) {
-  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kNewFileMode));
+Descriptor create(const std::string& path, int mode) {
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, kNewFileMode));
 }
 
+/// A random name, since processes of several containers or machines may share the folder.
 std::string draft_beside(const std::string& path) {
-  return fs::path(path).replace_filename(fmt::format(".warpsim-{}.draft", gettid())).string();
+  std::random_device random;
+  return fs::path(path).replace_filename(
+      fmt::format(".warpsim-{:x}{:x}.draft", random(), random()));
+}
+
+/// A network's file system may tell only here that it is full. Some have no such call.
+bool reaches_disk(const Descriptor& file) {
+  return fdatasync(file.number()) == 0 || errno == EINVAL;
 }
 
 }  // namespace
@@ -141,22 +150,30 @@ std::string read_file(const std::string& path, uint64_t most_bytes, const std::s
 
 void write_file(const std::string& path, std::string_view contents) {
   const std::string target = behind_links(path);
-  const bool in_place = is_special(target);
-  const std::string draft = in_place ? target : draft_beside(target);
-  const Descriptor file = create(draft);
-  // A profile holds the sources, so a file that was private has to stay so.
-  if (struct stat old{}; file.is_open() && !in_place && stat(target.c_str(), &old) == 0) {
-    fchmod(file.number(), old.st_mode & ACCESSPERMS);
-  }
-  if (file.is_open() && file.write_all(contents) &&
-      (in_place || rename(draft.c_str(), target.c_str()) == 0)) {
+  if (is_special(target)) {
+    if (const Descriptor file = create(target, O_TRUNC);
+        !file.is_open() || !file.write_all(contents)) {
+      fail_to_write(path, errno);
+    }
     return;
   }
-  const int error = errno;
-  if (!in_place) {
-    unlink(draft.c_str());
+  const std::string draft = draft_beside(target);
+  const Descriptor file = create(draft, O_EXCL);
+  if (!file.is_open()) {
+    fail_to_write(path, errno);
   }
-  fail_to_write(path, error);
+  struct stat old {};
+  const bool replaces = stat(target.c_str(), &old) == 0;
+  // A profile holds the sources, so a file that was private has to stay so.
+  if (replaces) {
+    fchmod(file.number(), old.st_mode & ACCESSPERMS);
+  }
+  if (!file.write_all(contents) || (replaces && !reaches_disk(file)) ||
+      rename(draft.c_str(), target.c_str()) != 0) {
+    const int error = errno;
+    unlink(draft.c_str());
+    fail_to_write(path, error);
+  }
 }
 
 void require_writable(const std::string& path) {
@@ -167,9 +184,9 @@ void require_writable(const std::string& path) {
   if (access(path.c_str(), W_OK) != 0 && (errno != ENOENT || path.empty())) {
     fail_to_write(path, errno);
   }
-  if (!is_special(path)) {
-    const std::string draft = draft_beside(path);
-    if (!create(draft).is_open()) {
+  if (const std::string target = behind_links(path); !is_special(target)) {
+    const std::string draft = draft_beside(target);
+    if (!create(draft, O_EXCL).is_open()) {
       fail_to_write(path, errno);
     }
     unlink(draft.c_str());

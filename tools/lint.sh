@@ -11,7 +11,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 # clang-format's versions lay some code out differently, so everyone uses the same.
 CLANG_FORMAT=clang-format-14
-LINTERS=(git:git "$CLANG_FORMAT:$CLANG_FORMAT" clang-tidy:clang-tidy shellcheck:shellcheck)
+# Earlier versions search the system's headers too, which takes three times as long. Where the
+# distribution lacks this one, set CLANG_TIDY=clang-tidy.
+export CLANG_TIDY=${CLANG_TIDY:-clang-tidy-22}
+LINTERS=(git:git "$CLANG_FORMAT:$CLANG_FORMAT" "$CLANG_TIDY:$CLANG_TIDY" shellcheck:shellcheck)
 DATABASE=$BUILD_DIR/compile_commands.json
 
 # Prints the files to check, relative to the project's root.
@@ -35,7 +38,7 @@ check_types() { node_modules/.bin/tsc; }
 tidy_one() {
   # The compile commands may be GCC's. Output is held back so that parallel runs do not mix.
   local output
-  output=$(clang-tidy --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option "$2" 2>&1) && return
+  output=$("$CLANG_TIDY" --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option "$2" 2>&1) && return
   printf '%s\n' "$output"
   return 1
 }

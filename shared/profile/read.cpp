@@ -36,7 +36,8 @@ void require_shallow(std::string_view text, const std::string& name) {
     } else if (in_string) {
       at += c == '\\' ? 1 : 0;
     } else if ((c == '[' || c == '{') && ++depth > kDeepestNesting) {
-      refuse(name + " is nested deeper than any profile, at " + place_of(text, at) + ".");
+      refuse(name + " is nested deeper than any profile, at " + place_of(text, at) +
+             ": the limit is " + std::to_string(kDeepestNesting) + ".");
     } else if ((c == ']' || c == '}') && depth > 0) {
       --depth;
     }

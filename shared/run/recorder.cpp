@@ -6,7 +6,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <cstdio>
 #include <list>
 #include <mutex>
@@ -14,6 +13,7 @@
 #include <utility>
 
 #include "shared/files.h"
+#include "shared/host_threads.h"
 #include "shared/run/folder.h"
 #include "shared/run/progress.h"
 #include "shared/run/record_writer.h"
@@ -56,20 +56,6 @@ class LaunchCounter {
  private:
   uint64_t* count_ = nullptr;
 };
-
-/// Starts a thread that takes none of the host program's signals.
-std::thread start_deaf_thread(const std::function<void()>& body) {
-  struct Mask {
-    Mask() {
-      sigset_t all;
-      sigfillset(&all);
-      pthread_sigmask(SIG_SETMASK, &all, &before);
-    }
-    ~Mask() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-    sigset_t before;
-  } const mask;
-  return std::thread(body);
-}
 
 }  // namespace
 
@@ -144,7 +130,7 @@ class Recorder::Process {
     if (!opened_) {
       counter_.emplace(folder_);
       writer_.emplace(folder_, id_);
-      ticker_ = start_deaf_thread([this] { tick_until_closed(); });
+      ticker_ = start_guest_thread([this] { tick_until_closed(); });
       opened_ = true;
     }
     return *writer_;

@@ -3,7 +3,6 @@ warpsim_part(device
     advice.cpp
     device.cpp
     heap.cpp
-    host_threads.cpp
     kernel.cpp
     launch_estimate.cpp
     launching.cpp

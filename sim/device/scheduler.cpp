@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/device/host_threads.h"
+#include "shared/host_threads.h"
 
 namespace warpsim::device {
 

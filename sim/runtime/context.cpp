@@ -12,9 +12,9 @@
 #include "shared/exit_status.h"
 #include "shared/gpu/description.h"
 #include "shared/gpu/presets.h"
+#include "shared/host_threads.h"
 #include "shared/process.h"
 #include "shared/text.h"
-#include "sim/device/host_threads.h"
 #include "sim/runtime/call.h"
 #include "sim/runtime/device_side.h"
 #include "sim/runtime/host_access.h"
@@ -57,7 +57,7 @@ unsigned jobs_for(const RunSettings& settings) {
   if (settings.checks) {
     return 1;
   }
-  return settings.jobs == 0 ? device::usable_cores() : settings.jobs;
+  return settings.jobs == 0 ? usable_cores() : settings.jobs;
 }
 
 void print(std::string_view output, std::string_view error_output) {

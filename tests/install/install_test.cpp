@@ -45,8 +45,12 @@ void check_main_job(const TemporaryFolder& folder, const std::string& prefix) {
   probe.words.insert(probe.words.end(), {"test", "-x", NVCC, "-a", "-x", command.words[0]});
   if (geteuid() == 0 && run_captured(probe).exit.succeeded()) {
     command.words.insert(command.words.begin(), as_nobody.words.begin(), as_nobody.words.end());
+  } else if (geteuid() == 0) {
+    WARN("Other users cannot reach nvcc, so this runs as root.");
   }
   CHECK(has(succeed(command), "262,144 sectors"));
+  command.words.back() = prefix + "/share/warpsim/kernels/saxpy.launch";
+  CHECK(has(succeed(command), "saxpy <<<"));
 }
 
 TEST_CASE("an installed tree can be moved, and serves a CMake project") {
@@ -77,9 +81,10 @@ TEST_CASE("the archive brings its libraries") {
   succeed(
       {{"tar", "-xf", package_in(folder, "TGZ", ".tar.gz"), "-C", prefix, "--strip-components=1"}});
   CHECK(has(succeed({{"ldd", prefix + "/bin/warpsim"}}), "bundled/libboost_program_options"));
-  const std::string runtime = files_in(prefix + "/lib/warpsim", "-launcher").at(0);
-  CHECK(!has(succeed({{"ldd", runtime}}), "warpsim/libcudart"));
-  CHECK(!files_in(prefix + "/lib/warpsim/bundled", "").empty());
+  const std::string runtime = files_in(prefix + "/lib/warpsim", ".so." CUDA_MAJOR).at(0);
+  CHECK(has(succeed({{"ldd", runtime}}), "bundled/libhwy"));
+  const std::string launcher = files_in(prefix + "/lib/warpsim", "-launcher").at(0);
+  CHECK(!has(succeed({{"ldd", launcher}}), "warpsim/libcudart"));
   check_main_job(folder, prefix);
 }
 
@@ -96,43 +101,6 @@ TEST_CASE("the Debian package names its libraries, and keeps its runtime to itse
   const std::string contents = succeed({{"dpkg-deb", "--contents", package}});
   CHECK(has(contents, "./usr/lib/warpsim/libcudart.so"));
   CHECK(!has(contents, "bundled"));
-}
-
-TEST_CASE("an include that points the wrong way is refused") {
-  const TemporaryFolder root;
-  fs::create_directories(root.file("sim/observe"));
-  write_file(root.file("sim/observe/nosy.cpp"), "#include \"sim/exec/warp.h\"\n");
-  const Captured result =
-      run_captured({{CMAKE, "-DROOT=" + root.path(), "-P",
-                     std::string(WARPSIM_SOURCE_DIR) + "/cmake/CheckIncludes.cmake"}});
-  CHECK(!result.exit.succeeded());
-  CHECK(has(result.errors, "sim/observe/nosy.cpp"));
-}
-
-TEST_CASE("the shell completes commands, options and GPUs") {
-  const auto completed = [](const std::string& words, const std::string& previous,
-                            const std::string& word) {
-    return succeed(
-        {{"bash", "-c",
-          R"(source "$0"; read -ra COMP_WORDS <<<"warpsim $2"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-                        _warpsim "$1" "$4" "$3"; echo "${COMPREPLY[*]}")",
-          std::string(WARPSIM_SOURCE_DIR) + "/tools/completion.bash",
-          test::warpsim_command({}).words[0], words, previous, word}});
-  };
-  CHECK(completed("c", "warpsim", "c") == "check compare calibrate\n");
-  CHECK(completed("run --launch-", "run", "--launch-") == "--launch-count --launch-skip\n");
-  CHECK(completed("run --gpu h", "--gpu", "h") == "h100 h200\n");
-}
-
-TEST_CASE("the doctor says what is there, and how to mend what is not") {
-  const test::Result well = test::invoke({"doctor"});
-  CHECK(well.status == 0);
-  CHECK(has(well.output, "release "));
-  const test::Result ill =
-      test::invoke({"doctor"}, {{"PATH", "/nowhere"}, {"CUDA_HOME", "/nowhere"}});
-  CHECK(ill.status == 1);
-  CHECK(has(ill.output, "MISSING  nvcc"));
-  CHECK(has(ill.output, "graphviz"));
 }
 
 }  // namespace

@@ -1,1 +1,2 @@
-warpsim_tests(text SOURCES expression_test.cpp text_test.cpp LINK warpsim::shared)
+warpsim_tests(shared SOURCES expression_test.cpp host_threads_test.cpp text_test.cpp
+  LINK warpsim::shared)

@@ -48,9 +48,6 @@ set(definitions
   WARPSIM_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(warpsim_cli PRIVATE ${definitions})
 
-set_source_files_properties(doctor_command.cpp PROPERTIES
-  COMPILE_DEFINITIONS WARPSIM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
-
 add_executable(warpsim main.cpp)
 target_link_libraries(warpsim PRIVATE warpsim::cli)
 set_target_properties(warpsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${WARPSIM_BIN_DIR}")

@@ -1,4 +1,5 @@
 #include "tools/cli/commands.h"
+#include "tools/compile/toolkit.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -80,7 +81,7 @@ int choose_and_run(Words words) {
   }
   const std::string& first = words.front();
   if (first == "--version") {
-    fmt::print("warpsim {}\n", WARPSIM_VERSION);
+    fmt::print("warpsim {}\nfor CUDA {}\n", WARPSIM_VERSION, compile::cuda_major());
     return 0;
   }
   if (first == "help" && words.size() > 1) {

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <functional>
+#include <filesystem>
 
 #include "shared/files.h"
 #include "shared/process.h"
+#include "shared/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/measure.h"
 #include "tools/cli/output_files.h"
@@ -52,25 +53,36 @@ std::string version_of(const std::string& program, std::string_view marker) {
 
 std::string examine_nvcc() {
   const std::string nvcc = compile::require_toolkit().nvcc;
-  const std::string version = version_of(nvcc, "release ");
-  if (version.find(fmt::format("release {}.", WARPSIM_CUDA_MAJOR)) == std::string::npos) {
-    lack(fmt::format("{} is {}, but this warpsim stands in for the runtime of CUDA {}.", nvcc,
-                     version, WARPSIM_CUDA_MAJOR),
-         "Put a toolkit of that version first on PATH, or build warpsim with this one.");
-  }
-  return fmt::format("{}: {}", nvcc, version);
+  return fmt::format("{}: {}", nvcc, version_of(nvcc, "release "));
 }
 
 std::string examine_host_compiler() {
-  const std::string chosen = environment_variable("NVCC_CCBIN");
-  const std::optional<std::string> path = is_executable_file(chosen)
-                                              ? std::optional(chosen)
-                                              : find_on_path(chosen.empty() ? "g++" : chosen);
+  std::string name = environment_variable("NVCC_CCBIN");
+  // nvcc also takes the folder that the compiler is in.
+  if (std::error_code missing; name.empty() || std::filesystem::is_directory(name, missing)) {
+    name = std::filesystem::path(name) / "g++";
+  }
+  const std::optional<std::string> path = is_executable_file(name) ? name : find_on_path(name);
   if (!path) {
-    lack(fmt::format("nvcc needs {}, which is not on PATH.", chosen.empty() ? "g++" : chosen),
+    lack(fmt::format("nvcc needs {}, which is not there.", name),
          "Install the package g++, or name a compiler in NVCC_CCBIN.");
   }
   return fmt::format("{}: {}", *path, version_of(*path, " "));
+}
+
+/// Each nvcc accepts only some host compilers.
+std::string examine_compiling() {
+  const TemporaryFolder folder;
+  write_file(folder.file("empty.cu"), "__global__ void empty() {}\nint main() {}\n");
+  const Captured result =
+      run_captured({.words = {compile::require_toolkit().nvcc, "-cudart=shared", "empty.cu"},
+                    .folder = folder.path()});
+  if (!result.exit.succeeded()) {
+    lack(fmt::format("nvcc cannot build an empty program: {}",
+                     trimmed(result.output + result.errors)),
+         "If it refuses the host compiler, name an older one in NVCC_CCBIN.");
+  }
+  return "an empty program builds";
 }
 
 std::string examine_gpu() { return real_gpu({}).card.device.name; }
@@ -128,6 +140,7 @@ std::string examine_cache() {
 constexpr std::array kExaminations = {
     Examination{"nvcc", examine_nvcc, true},
     Examination{"host compiler", examine_host_compiler, true},
+    Examination{"compiling", examine_compiling, true},
     Examination{"cache", examine_cache},
     Examination{"vector unit", examine_vectors},
     Examination{"Graphviz", examine_graphviz},
@@ -145,6 +158,9 @@ int doctor_command(Words words) {
   report::Page page(report::Style::of(STDOUT_FILENO));
   bool can_compile = true;
   for (const Examination& examination : kExaminations) {
+    if (examination.examine == examine_compiling && !can_compile) {
+      continue;
+    }
     std::string verdict = "ok";
     std::string text;
     try {

@@ -68,19 +68,24 @@ void write_output(const std::string& path, const std::string& text) {
 }
 
 void save_profile(Profile& profile, const OutputOptions& options) {
-  const auto save = [&](const std::string& path, const auto& text_of) {
-    try {
-      if (!path.empty()) {
-        write_output(path, text_of(profile));
+  const auto save_all = [&](bool to_standard_output) {
+    const auto save = [&](const std::string& path, const auto& text_of) {
+      try {
+        if (!path.empty() && (path == "-") == to_standard_output) {
+          write_output(path, text_of(profile));
+        }
+      } catch (const Error& error) {
+        profile.add(error.diagnostic());
       }
-    } catch (const Error& error) {
-      profile.add(error.diagnostic());
-    }
+    };
+    save(options.json, profile_text);
+    save(options.html, page::profile_page);
+    save(options.dot, page::flow_dot);
+    save(options.timeline, report::timeline_json);
   };
-  save(options.json, profile_text);
-  save(options.html, page::profile_page);
-  save(options.dot, page::flow_dot);
-  save(options.timeline, report::timeline_json);
+  // Files come first, since a closed pipe ends the process.
+  save_all(false);
+  save_all(true);
   if (const auto note = options.timeline.empty() ? std::nullopt : report::timeline_note(profile)) {
     profile.add(*note);
   }

@@ -16,6 +16,7 @@
 
 #include "shared/diagnostic.h"
 #include "shared/files.h"
+#include "shared/text.h"
 
 namespace warpsim::cli {
 namespace {
@@ -42,6 +43,12 @@ void RepeatedInput::feed(const std::function<void(int)>& run) {
     run(STDIN_FILENO);
     return;
   }
+  if (has_forgotten_) {
+    throw Error(DiagnosticKind::BadInput,
+                fmt::format("Standard input is too long to repeat: the limit is {} for a pipe.",
+                            byte_size(kLargestStreamBytes)),
+                "Save it as a file, and give that with <.");
+  }
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw Error(DiagnosticKind::System,
@@ -65,6 +72,10 @@ void RepeatedInput::pass_on(int pipe, const std::stop_token& stop) {
         const size_t size = std::min(piece.size(), seen_.size() - sent);
         sent += std::max<ssize_t>(write(pipe, seen_.data() + sent, size), 0);
       }
+    } else if (seen_.size() > kLargestStreamBytes) {
+      seen_.clear();
+      sent = 0;
+      has_forgotten_ = true;
     } else if (is_ready(STDIN_FILENO, POLLIN)) {
       const ssize_t size = read(STDIN_FILENO, piece.data(), piece.size());
       ended_ = size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);

@@ -10,11 +10,11 @@
 #include <cstring>
 #include <filesystem>
 #include <future>
-#include <thread>
 
 #include "shared/diagnostic.h"
 #include "shared/encoding.h"
 #include "shared/files.h"
+#include "shared/host_threads.h"
 #include "shared/process.h"
 #include "shared/text.h"
 #include "tools/compile/architectures.h"
@@ -188,8 +188,7 @@ class Compilation {
             nvcc({"-c", sources[i], "-o", product(i, "o"), "-MD", "-MF", product(i, "d")}, flags_);
       }
     };
-    const size_t cores = std::max(1U, std::thread::hardware_concurrency());
-    std::vector<std::future<void>> workers(std::min(sources.size(), cores));
+    std::vector<std::future<void>> workers(std::min<size_t>(sources.size(), usable_cores()));
     for (std::future<void>& worker : workers) {
       worker = std::async(std::launch::async, work);
     }
@@ -251,7 +250,7 @@ Program cached(const BuildRequest& request, const fs::path& name, const std::str
     request.on_compile();
   }
   const auto began = std::chrono::system_clock::now();
-  auto workshop = std::make_unique<TemporaryFolder>(cache.is_writable() ? cache.folder() : "");
+  auto workshop = std::make_unique<TemporaryFolder>();
   const fs::path products = workshop->file("products");
   fs::create_directory(products);
   Compilation compilation(toolkit, flags, *workshop);

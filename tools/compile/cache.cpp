@@ -129,11 +129,15 @@ std::optional<std::string> Cache::store(const std::string& recipe, const std::st
     list += path;
     list += '\n';
   }
-  write_file(watch_list_of(recipe), list);
-  write_file(seal_path(products), seal_of(products));
-  // This fails if another process got there first. Its entry is as good, but these products are
-  // known to be whole.
-  if (rename(products.c_str(), entry.c_str()) != 0) {
+  try {
+    write_file(watch_list_of(recipe), list);
+    const TemporaryFolder draft(folder_);
+    fs::copy(products, draft.path());
+    write_file(seal_path(draft.path()), seal_of(products));
+    // This fails if another process got there first. Its entry is as good, but the caller's
+    // products are known to be whole.
+    fs::rename(draft.path(), entry);
+  } catch (const std::exception&) {
     return std::nullopt;
   }
   touch(entry);

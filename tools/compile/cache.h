@@ -29,10 +29,10 @@ class Cache {
   /// The entry's folder. `recipe` is any text that tells one way to build from all others.
   std::optional<std::string> find(const std::string& recipe) const;
 
-  /// Moves the folder `products`, which lies inside this cache's, to its place as an entry, and
-  /// drops the entries that were used longest ago while the cache is over its limit. Some of the
-  /// `watched` files may be absent, and must then stay so. If one has changed since the build
-  /// `began`, nobody knows which contents went into it, and nothing is stored.
+  /// Copies the files in the folder `products` to an entry, and drops the entries that were used
+  /// longest ago while the cache is over its limit. Some of the `watched` files may be absent, and
+  /// must then stay so. If one has changed since the build `began`, nobody knows which contents
+  /// went into it, and nothing is stored. Nor is anything where there is no room.
   std::optional<std::string> store(const std::string& recipe, const std::string& products,
                                    const std::vector<std::string>& watched,
                                    std::chrono::system_clock::time_point began) const;

@@ -14,7 +14,7 @@ namespace {
 /// A backslash is no cure for any of these: nvcc takes it away, or doubles it.
 constexpr std::string_view kLiveEverywhere = "$`\n";
 constexpr std::string_view kLiveInQuotes = "\"\\";
-constexpr std::string_view kLiveUnquoted = ";&|<>()'\\";
+constexpr std::string_view kLiveUnquoted = ";&|<>()'\"\\";
 
 /// nvcc puts the values of these in double quotes. In a macro it also escapes double quotes.
 constexpr std::array kPathFlags = {"-I", "-L", "-isystem", "-include", "-ccbin"};

@@ -15,13 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> find_nvcc() {
-  if (auto on_path = find_on_path("nvcc")) {
-    return on_path;
-  }
+/// In the order of preference.
+std::vector<std::string> nvcc_candidates() {
   const std::string home = environment_variable("CUDA_HOME");
-  const std::string candidate = home.empty() ? WARPSIM_BUILD_NVCC : home + "/bin/nvcc";
-  return is_executable_file(candidate) ? std::optional(candidate) : std::nullopt;
+  std::vector<std::string> candidates = {find_on_path("nvcc").value_or("")};
+  if (home.empty()) {
+    candidates.insert(candidates.end(), {WARPSIM_BUILD_NVCC, "/usr/local/cuda/bin/nvcc"});
+  } else {
+    candidates.push_back(home + "/bin/nvcc");
+  }
+  std::erase_if(candidates, [](const std::string& path) { return !is_executable_file(path); });
+  return candidates;
 }
 
 /// Adds the folder by its given name and by its real one, since line tables may use either.
@@ -43,6 +47,34 @@ void add_include_folders(std::vector<std::string>& folders, const fs::path& root
   }
 }
 
+Toolkit toolkit_of(const std::string& nvcc) {
+  const fs::path given = fs::absolute(nvcc).lexically_normal();
+  const fs::path real = fs::canonical(given);
+  // nvcc finds its parts beside the name that it was called by, which a lone link would break.
+  const bool needs_real_name = !fs::exists(given.parent_path() / "nvcc.profile") &&
+                               fs::exists(real.parent_path() / "nvcc.profile");
+
+  Toolkit toolkit{.nvcc = needs_real_name ? real : given};
+  const fs::path ptxas = real.parent_path() / "ptxas";
+  toolkit.ptxas = is_executable_file(ptxas) ? ptxas.string() : find_on_path("ptxas").value_or("");
+  add_include_folders(toolkit.include_folders, fs::path(toolkit.nvcc).parent_path().parent_path());
+  add_include_folders(toolkit.include_folders, real.parent_path().parent_path());
+  return toolkit;
+}
+
+/// By its headers, which is quicker than asking nvcc.
+std::optional<uint32_t> major_of(const Toolkit& toolkit) {
+  constexpr std::string_view kDefinition = "#define CUDART_VERSION";
+  constexpr uint32_t kPerMajor = 1000;
+  for (const std::string& folder : toolkit.include_folders) {
+    const std::string header = try_read_file(folder + "/cuda_runtime_api.h").value_or("");
+    if (const size_t at = header.find(kDefinition); at != std::string::npos) {
+      return std::strtoul(header.c_str() + at + kDefinition.size(), nullptr, 10) / kPerMajor;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> Toolkit::library(const std::string& name) const {
@@ -57,36 +89,40 @@ std::optional<std::string> Toolkit::library(const std::string& name) const {
   return std::nullopt;
 }
 
-std::optional<Toolkit> find_toolkit() {
-  const std::optional<std::string> found = find_nvcc();
-  if (!found) {
-    return std::nullopt;
-  }
-  const fs::path given = fs::absolute(*found).lexically_normal();
-  const fs::path real = fs::canonical(given);
-  // nvcc finds its parts beside the name that it was called by, which a lone link would break.
-  const bool needs_real_name = !fs::exists(given.parent_path() / "nvcc.profile") &&
-                               fs::exists(real.parent_path() / "nvcc.profile");
+uint32_t cuda_major() { return WARPSIM_CUDA_MAJOR; }
 
-  Toolkit toolkit{.nvcc = needs_real_name ? real : given};
-  const fs::path ptxas = real.parent_path() / "ptxas";
-  toolkit.ptxas = is_executable_file(ptxas) ? ptxas.string() : find_on_path("ptxas").value_or("");
-  add_include_folders(toolkit.include_folders, fs::path(toolkit.nvcc).parent_path().parent_path());
-  add_include_folders(toolkit.include_folders, real.parent_path().parent_path());
-  return toolkit;
+std::optional<Toolkit> find_toolkit() {
+  const std::vector<std::string> candidates = nvcc_candidates();
+  for (const std::string& nvcc : candidates) {
+    if (Toolkit toolkit = toolkit_of(nvcc);
+        major_of(toolkit).value_or(cuda_major()) == cuda_major()) {
+      return toolkit;
+    }
+  }
+  return candidates.empty() ? std::nullopt : std::optional(toolkit_of(candidates.front()));
 }
 
 Toolkit require_toolkit() {
-  if (std::optional<Toolkit> toolkit = find_toolkit()) {
-    return *std::move(toolkit);
+  const std::string remedy = fmt::format(
+      "Put the bin folder of a CUDA Toolkit {} on PATH, or set CUDA_HOME to the toolkit. It needs "
+      "no GPU, and conda-forge has it as cuda-nvcc.",
+      cuda_major());
+  std::optional<Toolkit> toolkit = find_toolkit();
+  if (!toolkit) {
+    const std::string home = environment_variable("CUDA_HOME");
+    throw Error(DiagnosticKind::Toolchain,
+                fmt::format("Compiling CUDA sources takes nvcc, which is not on PATH, and {}.",
+                            home.empty() ? "CUDA_HOME is not set"
+                                         : fmt::format("not in CUDA_HOME ({}/bin)", home)),
+                remedy);
   }
-  const std::string home = environment_variable("CUDA_HOME");
-  throw Error(DiagnosticKind::Toolchain,
-              fmt::format("Compiling CUDA sources takes nvcc, which is not on PATH, and {}.",
-                          home.empty() ? "CUDA_HOME is not set"
-                                       : fmt::format("not in CUDA_HOME ({}/bin)", home)),
-              "Put the bin folder of a CUDA Toolkit 12 or 13 on PATH, or set CUDA_HOME to the "
-              "toolkit. It needs no GPU; warpsim's tools/quickstart.sh installs one.");
+  if (const uint32_t major = major_of(*toolkit).value_or(cuda_major()); major != cuda_major()) {
+    throw Error(DiagnosticKind::Toolchain,
+                fmt::format("{} is of CUDA {}, but this warpsim is built for CUDA {}.",
+                            toolkit->nvcc, major, cuda_major()),
+                remedy + " Or build warpsim with the toolkit that you have.");
+  }
+  return *std::move(toolkit);
 }
 
 std::vector<uint32_t> architectures_of(const Toolkit& toolkit) {

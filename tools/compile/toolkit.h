@@ -18,11 +18,15 @@ struct Toolkit {
   std::optional<std::string> library(const std::string& name) const;
 };
 
+/// The major version of CUDA whose runtime this warpsim stands in for.
+uint32_t cuda_major();
+
 /// The toolkit of the nvcc on PATH; else the one in CUDA_HOME; else, unless CUDA_HOME asks for
-/// another, the one that warpsim was built with.
+/// another, the one that warpsim was built with or /usr/local/cuda. One of another major version
+/// comes last.
 std::optional<Toolkit> find_toolkit();
 
-/// The same, but throws an Error that says where it looked and what to install.
+/// The same, but throws an Error that says what to install, also for another major version.
 Toolkit require_toolkit();
 
 /// What its nvcc can compile for, 90 for sm_90. Empty if nvcc does not tell.

@@ -20,6 +20,7 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kLengthOffset = kMagic.size() + 2;
 constexpr uint8_t kLatestVersion = 3;
 constexpr size_t kAlignment = 64;
+constexpr uint64_t kLargestArrayBytes = uint64_t{16} << 30;
 
 constexpr const char* kSaveAgain = "Save it again with numpy.save.";
 
@@ -147,7 +148,7 @@ std::string read_array(const std::string& path, ElementType type) {
   if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
     refuse(path, "is not a regular file", "Name a raw or .npy file.");
   }
-  std::string file = read_file(path);
+  std::string file = read_file(path, kLargestArrayBytes);
   if (file.starts_with(kMagic)) {
     file.erase(0, npy_numbers_offset(path, file, type));
   } else if (is_named_npy(path)) {

@@ -1,1 +1,1 @@
-warpsim_tests(run SOURCES records_test.cpp LINK warpsim::run)
+warpsim_tests(run THREADED SOURCES records_test.cpp LINK warpsim::run)

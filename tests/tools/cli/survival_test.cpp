@@ -120,8 +120,16 @@ TEST_CASE("twenty runs at once share one cache") {
   }
 }
 
-TEST_CASE("a closed pipe ends warpsim without a word") {
-  CHECK(in_shell(R"("$@" | true)", {"metrics"}).errors.empty());
+TEST_CASE("a closed pipe ends warpsim without a word, and its files are saved") {
+  const TemporaryFolder folder;
+  // The reader has ended before warpsim starts.
+  const std::string script = R"(exec > >(:); wait $!; env --default-signal=PIPE "$@"; exit $?)";
+  const Captured listing = in_shell(script, {"metrics"});
+  CHECK(listing.exit.code == 128 + SIGPIPE);
+  CHECK(listing.errors.empty());
+  in_shell(script,
+           {"run", fixture("scale.launch"), "--json", "-", "--html", folder.file("a.html")});
+  CHECK_THAT(read_file(folder.file("a.html")), has_text("</html>"));
 }
 
 TEST_CASE("a name may have spaces, quotes and accents, and is never read by a shell") {
@@ -142,7 +150,7 @@ TEST_CASE("a name may have spaces, quotes and accents, and is never read by a sh
   }
   for (const char* flag : {R"x(-DA=\$(touch proof))x", R"(-DA=\\";touch proof;\\")",
                            R"(-I";touch proof;")", "-Xcompiler=-O2;touch proof;", "-lm&touch proof",
-                           "-Xptxas=-v|touch proof", "-Xlinker=>proof"}) {
+                           "-Xptxas=-v|touch proof", "-Xlinker=>proof", "-Xlinker=-s\""}) {
     Command command = test::warpsim_command({"run", fixture("scale.launch"), flag});
     command.folder = folder.path();
     CHECK_THAT(run_captured(command).errors, has_text("nvcc would let a shell read"));

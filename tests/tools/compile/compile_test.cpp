@@ -1,6 +1,9 @@
 // nvcc's flags and the cache, without running nvcc.
+#include <sys/resource.h>
+
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <csignal>
 
 #include <algorithm>
 #include <array>
@@ -26,7 +29,7 @@ bool has(const Words& words, const std::string& word) {
 
 std::optional<std::string> store(const Cache& cache, const std::string& recipe,
                                  const Words& watched, Clock::time_point began = Clock::now()) {
-  const TemporaryFolder products(cache.folder());
+  const TemporaryFolder products;
   write_file(products.file("program"), std::string(1000, 'x'));
   return cache.store(recipe, products.path(), watched, began);
 }
@@ -73,6 +76,23 @@ TEST_CASE("headers that would hide another, and libraries, are watched") {
   CHECK(has(watched, "first/sub/b.h"));
   CHECK(has(watched, "src/sub/b.h"));
   CHECK(has(watched, "lib/libmine.a"));
+}
+
+TEST_CASE("a cache without room stores nothing, and leaves no part behind") {
+  const TemporaryFolder folder;
+  const TemporaryFolder products;
+  write_file(products.file("program"), std::string(1000, 'x'));
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small{500, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const auto entry = Cache(folder.path()).store("recipe", products.path(), {}, Clock::now());
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+  CHECK(!entry);
+  CHECK(files_in(folder.path(), "") == files_in(folder.path(), ".files"));
+  CHECK(read_file(products.file("program")).size() == 1000);
 }
 
 TEST_CASE("an entry is good while its files have the same contents") {

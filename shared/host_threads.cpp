@@ -1,4 +1,4 @@
-#include "sim/device/host_threads.h"
+#include "shared/host_threads.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -14,10 +14,10 @@
 #include "shared/read_number.h"
 #include "shared/text.h"
 
-namespace warpsim::device {
+namespace warpsim {
 namespace {
 
-constexpr const char* kThreadName = "warpsim device";
+constexpr const char* kThreadName = "warpsim";
 
 /// Blocks every signal that is not the thread's own fault, for as long as it lives.
 class SignalsBlocked {
@@ -69,4 +69,4 @@ unsigned usable_cores() {
   return std::min(cores, cores_in_quota(quota).value_or(cores));
 }
 
-}  // namespace warpsim::device
+}  // namespace warpsim

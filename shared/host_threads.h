@@ -1,4 +1,4 @@
-// The simulator's threads, which are guests in the user's process, and the cores that they have.
+// warpsim's threads, which may be guests in the user's process, and the cores that they have.
 #pragma once
 
 #include <functional>
@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-namespace warpsim::device {
+namespace warpsim {
 
 /// The thread takes none of the program's signals, and computes in the default floating-point mode
 /// whatever the program has set. Threads that it starts inherit all this.
@@ -18,4 +18,4 @@ unsigned usable_cores();
 /// The cores that the text of a cgroup's cpu.max allows; nothing where it sets no limit.
 std::optional<unsigned> cores_in_quota(const std::string& cpu_max);
 
-}  // namespace warpsim::device
+}  // namespace warpsim
