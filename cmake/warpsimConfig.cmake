@@ -13,7 +13,7 @@ if(NOT TARGET warpsim::warpsim)
   unset(_warpsim)
 endif()
 
-# The architecture to compile for: the GPU's own, or the oldest that every nvcc has.
+# The architecture to compile for: the newest that nvcc has and the GPU can run, or else its oldest.
 function(_warpsim_architecture_of gpu result)
   get_target_property(warpsim warpsim::warpsim IMPORTED_LOCATION)
   execute_process(COMMAND "${warpsim}" devices "${gpu}" --json -
@@ -25,10 +25,46 @@ function(_warpsim_architecture_of gpu result)
   string(JSON major GET "${description}" attributes ComputeCapabilityMajor)
   string(JSON minor GET "${description}" attributes ComputeCapabilityMinor)
   math(EXPR architecture "10 * ${major} + ${minor}")
-  if(architecture LESS 75)
-    set(architecture 75)
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  list(SORT known COMPARE NATURAL)
+  set(best "")
+  foreach(number IN LISTS known)
+    if(NOT best OR number LESS_EQUAL architecture)
+      set(best ${number})
+    endif()
+  endforeach()
+  if(NOT best)
+    set(best ${architecture})
   endif()
-  set(${result} ${architecture} PARENT_SCOPE)
+  set(${result} ${best} PARENT_SCOPE)
+endfunction()
+
+function(_warpsim_build_for_simulation target gpu)
+  _warpsim_architecture_of("${gpu}" architecture)
+  get_target_property(architectures ${target} CUDA_ARCHITECTURES)
+  if(architectures MATCHES "native|all")
+    message(WARNING "warpsim_add_test cannot add to CUDA_ARCHITECTURES ${architectures}, so "
+      "${target} is built for ${architecture} alone. To keep others, list them by number.")
+    set(architectures "")
+  elseif(NOT architectures)
+    set(architectures "")
+  elseif(architectures MATCHES "(^|;)(${architecture}[af])")
+    # Code for 90a may not compile for 90.
+    set(architecture ${CMAKE_MATCH_2})
+  endif()
+  list(APPEND architectures ${architecture})
+  list(REMOVE_DUPLICATES architectures)
+  set_target_properties(${target} PROPERTIES
+    CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Shared)
+
+  # -G gives line information too, and nvcc warns of both together.
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  get_target_property(options ${target} COMPILE_OPTIONS)
+  if(NOT " ${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${type}} ${options} " MATCHES
+      "[ ;:](-G|--device-debug)[ ;>]")
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+  endif()
 endfunction()
 
 function(warpsim_add_test)
@@ -37,6 +73,13 @@ function(warpsim_add_test)
     message(FATAL_ERROR "Write warpsim_add_test(NAME name TARGET target [CHECK] [GPU gpu] "
       "[REQUIRE budget...] [OPTIONS option...] [ARGS argument...]), with a target that exists.")
   endif()
+  # After either slip, the test would pass without its budget.
+  if(test_KEYWORDS_MISSING_VALUES MATCHES "REQUIRE|GPU")
+    message(FATAL_ERROR "warpsim_add_test(NAME ${test_NAME}): ${CMAKE_MATCH_0} has no value.")
+  elseif(";${test_ARGS};" MATCHES ";((REQUIRE|CHECK|BUDGET)[A-Z]*);")
+    message(FATAL_ERROR "warpsim_add_test(NAME ${test_NAME}): ${CMAKE_MATCH_1} would go to the "
+      "program. Did you mean REQUIRE or CHECK?")
+  endif()
   if(NOT test_GPU)
     set(test_GPU h100)
   elseif(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${test_GPU}"
@@ -44,20 +87,7 @@ function(warpsim_add_test)
     set(test_GPU "${CMAKE_CURRENT_SOURCE_DIR}/${test_GPU}")
   endif()
 
-  _warpsim_architecture_of("${test_GPU}" architecture)
-  get_target_property(architectures ${test_TARGET} CUDA_ARCHITECTURES)
-  if(architectures MATCHES "native|all")
-    message(WARNING "warpsim_add_test cannot add to CUDA_ARCHITECTURES ${architectures}, so "
-      "${test_TARGET} is built for ${architecture} alone. To keep others, list them by number.")
-    set(architectures "")
-  elseif(NOT architectures)
-    set(architectures "")
-  endif()
-  list(APPEND architectures ${architecture})
-  list(REMOVE_DUPLICATES architectures)
-  set_target_properties(${test_TARGET} PROPERTIES
-    CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Shared)
-  target_compile_options(${test_TARGET} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+  _warpsim_build_for_simulation(${test_TARGET} "${test_GPU}")
 
   set(words run)
   if(test_CHECK)

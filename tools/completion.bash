@@ -5,7 +5,10 @@ _warpsim() {
   local program=$1 word=$2 previous=$3 choices=
   if ((COMP_CWORD == 1)); then
     choices=$("$program" --help | sed -n 's/^  \([a-z]\{1,\}\)  .*/\1/p')
-  elif [[ $previous == --gpu ]]; then
+    choices+=" --help --version"
+  elif [[ $previous == learn && $word != -* ]]; then
+    choices=$("$program" learn | sed -n '/^  lesson /d; s/^  \([a-z]\{1,\}\)  .*/\1/p')
+  elif [[ $previous == --gpu || ($previous == devices && $word != -*) ]]; then
     choices=$("$program" devices --json - | sed -n 's/^ *"id": "\(.*\)",$/\1/p')
   elif [[ $previous == --profile ]]; then
     choices="off counters full"

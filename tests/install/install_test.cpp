@@ -63,15 +63,36 @@ TEST_CASE("an installed tree can be moved, and serves a CMake project") {
   const std::string project = folder.file("project");
   fs::copy(prefix + "/share/warpsim/examples/cmake-project", project);
   write_file(project + "/CMakeLists.txt", read_file(project + "/CMakeLists.txt") + R"(
-    warpsim_add_test(NAME strided TARGET doubling GPU t4 ARGS 8 REQUIRE "global_load_sectors <= 128"))");
+    warpsim_add_test(NAME strided TARGET doubling GPU t4 ARGS 8 REQUIRE "global_load_sectors <= 128")
+    if(SLIP)
+      warpsim_add_test(NAME slip TARGET doubling ARGS 8 ${SLIP})
+    endif()
+    add_executable(strict doubling.cu)
+    target_compile_options(strict PRIVATE -G --Werror=all-warnings)
+    warpsim_add_test(NAME strict TARGET strict GPU newer.gpu)
+    add_executable(special EXCLUDE_FROM_ALL doubling.cu)
+    set_target_properties(special PROPERTIES CUDA_ARCHITECTURES 90a-real)
+    warpsim_add_test(NAME special TARGET special)
+    set_tests_properties(special PROPERTIES DISABLED ON)
+    get_target_property(architectures special CUDA_ARCHITECTURES)
+    message("special has ${architectures}."))");
+  write_file(
+      project + "/newer.gpu",
+      "Name = Newer\nArchitecture = sm_90\nMultiProcessorCount = 8\nL2CacheSize = "
+      "3145728\nGlobalMemoryMiB = 1024\nComputeCapabilityMajor = 9\nComputeCapabilityMinor = 5\n");
   const std::string build = folder.file("build");
-  succeed({{CMAKE, "-S", project, "-B", build, "-DCMAKE_PREFIX_PATH=" + prefix,
-            std::string("-DCMAKE_CUDA_COMPILER=") + NVCC}});
+  const std::string configured =
+      succeed({{CMAKE, "-S", project, "-B", build, "-DCMAKE_PREFIX_PATH=" + prefix,
+                std::string("-DCMAKE_CUDA_COMPILER=") + NVCC}});
+  CHECK_THAT(configured, has_text("special has 90a-real;90a."));
   succeed({{CMAKE, "--build", build}});
   const std::string tests = run_captured({{CTEST, "--test-dir", build, "-V"}}).output;
   INFO(tests);
-  CHECK(has(tests, "1 tests failed out of 3"));
+  CHECK(has(tests, "1 tests failed out of 4"));
   CHECK(has(tests, "global_load_sectors is 1,024"));
+  CHECK_THAT(run_captured({{CMAKE, build, "-DSLIP=REQUIRE"}}).errors, has_text("has no value"));
+  CHECK_THAT(run_captured({{CMAKE, build, "-DSLIP=REQUIRES;warps > 0"}}).errors,
+             has_text("REQUIRES would go"));
 }
 
 TEST_CASE("the archive brings its libraries") {

@@ -23,6 +23,7 @@ TEST_CASE("the shell completes commands, options and GPUs") {
   };
   CHECK(completed("c", "warpsim", "c") == "check compare calibrate\n");
   CHECK(completed("run --launch-", "run", "--launch-") == "--launch-count --launch-skip\n");
+  CHECK(completed("learn l", "learn", "l") == "loops layout latency\n");
   CHECK(completed("run --gpu h", "--gpu", "h") == "h100 h200\n");
 }
 

@@ -80,7 +80,7 @@ int choose_and_run(Words words) {
     return kStatusFailure;
   }
   const std::string& first = words.front();
-  if (first == "--version") {
+  if (first == "--version" || first == "version") {
     fmt::print("warpsim {}\nfor CUDA {}\n", WARPSIM_VERSION, compile::cuda_major());
     return 0;
   }

@@ -80,7 +80,7 @@ std::string examine_compiling() {
   if (!result.exit.succeeded()) {
     lack(fmt::format("nvcc cannot build an empty program: {}",
                      trimmed(result.output + result.errors)),
-         "If it refuses the host compiler, name an older one in NVCC_CCBIN.");
+         "Mend that. If it is about the host compiler's version, name an older one in NVCC_CCBIN.");
   }
   return "an empty program builds";
 }

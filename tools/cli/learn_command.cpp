@@ -41,6 +41,7 @@ struct LearnOptions {
   std::string check;
   bool solution = false;
   bool verify = false;
+  Timeout timeout;
   OutputOptions output;
 
   /// The descriptor that the text goes to.
@@ -67,6 +68,7 @@ Operands add_learn_options(OptionSet& set, LearnOptions& options) {
   set.add({"check", "DIR", "judge the solution in that folder", folder_in(options.check)});
   set.add_switch("verify", "test the lesson's claims and its exercise", options.verify);
   add_gpu_option(set, options.gpu);
+  add_timeout_option(set, options.timeout);
   add_output_options(set, options.output);
   return {.take = [&](Words& words) {
     if (words.front().starts_with('-')) {
@@ -160,6 +162,7 @@ int check(const Lesson& lesson, const LessonRunner& runner, const LearnOptions& 
         fmt::format("`{} --copy DIR` hands out the exercise, and --check takes the same DIR.",
                     report::command_for(lesson)));
   }
+  learn::require_no_other_lesson(lesson, options.check);
   const learn::Trial attempt = runner.run_attempt(options.check);
   options.show(attempt.printed);
   const learn::Trial reference = runner.run_solution();
@@ -213,7 +216,7 @@ int learn_command(Words words) {
     return 0;
   }
   protect_text(lesson, options.output);
-  const LessonRunner runner(lesson, gpu_named(options.gpu));
+  const LessonRunner runner(lesson, gpu_named(options.gpu), options.timeout);
   if (!options.check.empty()) {
     return check(lesson, runner, options);
   }

@@ -37,15 +37,15 @@ Trial ended_well(Trial trial, const std::string& what) {
 
 }  // namespace
 
-LessonRunner::LessonRunner(const learn::Lesson& lesson, const gpu::Gpu& gpu)
-    : lesson_(lesson), gpu_(gpu), folder_(lesson) {}
+LessonRunner::LessonRunner(const learn::Lesson& lesson, const gpu::Gpu& gpu, Timeout timeout)
+    : lesson_(lesson), gpu_(gpu), timeout_(timeout), folder_(lesson) {}
 
 learn::Results LessonRunner::run_all() const {
   learn::Results results{
       .lesson = lesson_, .gpu_name = gpu_.name, .gpu_figures = learn::figures_of(gpu_)};
   for (const learn::Run& run : lesson_.runs) {
     launch::blaming({.origin = run.origin}, [&] {
-      Trial trial = simulate(words_of(run));
+      Trial trial = simulate(words_of(run), lesson_.checks);
       analysis::drop_unset_reads_of_races(trial.profile);
       const bool shows_bugs = lesson_.checks && trial.profile.failures.empty();
       results.trials[run.name] =
@@ -67,7 +67,7 @@ std::vector<std::string> LessonRunner::budgets() const {
 }
 
 Trial LessonRunner::run_starter() const {
-  return judged(simulate({folder_.file(lesson_.exercise_file())}));
+  return judged(simulate({folder_.file(lesson_.exercise_file())}, lesson_.checks));
 }
 
 Trial LessonRunner::run_solution() const {
@@ -77,12 +77,12 @@ Trial LessonRunner::run_solution() const {
   } else if (lesson_.files.contains(learn::kExerciseLaunch)) {
     words.push_back(folder_.file(learn::kExerciseLaunch));
   }
-  return judged(ended_well(simulate(words), "solution"));
+  return judged(ended_well(simulate(words, /*checks=*/true), "solution"));
 }
 
 Trial LessonRunner::run_attempt(const std::string& folder) const {
   const std::string path = fmt::format("{}/{}", folder, lesson_.exercise_file());
-  return judged(simulate({path.starts_with('-') ? "./" + path : path}));
+  return judged(simulate({path.starts_with('-') ? "./" + path : path}, /*checks=*/true));
 }
 
 std::vector<analysis::Budget> LessonRunner::launch_budgets() const {
@@ -108,9 +108,9 @@ std::vector<std::string> LessonRunner::words_of(const learn::Run& run) const {
   return words;
 }
 
-Trial LessonRunner::simulate(const std::vector<std::string>& words) const {
+Trial LessonRunner::simulate(const std::vector<std::string>& words, bool checks) const {
   OptionSet set("The words of a lesson's @run.\n");
-  RunOptions options;
+  RunOptions options{.timeout = timeout_};
   Target target;
   add_profile_options(set, options);
   add_launch_options(set, options);
@@ -118,7 +118,7 @@ Trial LessonRunner::simulate(const std::vector<std::string>& words) const {
     throw Error(DiagnosticKind::BadInput, "A run must name a launch file or a source.");
   }
   options.settings.keep_buffers = true;
-  options.settings.checks = lesson_.checks;
+  options.settings.checks = checks;
   const KeptOutput output;
   options.streams.output = output.descriptor();
   Outcome outcome =

@@ -6,6 +6,7 @@
 
 #include "shared/gpu/gpu.h"
 #include "tools/analysis/budget.h"
+#include "tools/cli/option_groups.h"
 #include "tools/learn/results.h"
 #include "tools/learn/shelf.h"
 
@@ -13,8 +14,8 @@ namespace warpsim::cli {
 
 class LessonRunner {
  public:
-  /// Both must outlive it.
-  LessonRunner(const learn::Lesson& lesson, const gpu::Gpu& gpu);
+  /// The lesson and the GPU must outlive it.
+  LessonRunner(const learn::Lesson& lesson, const gpu::Gpu& gpu, Timeout timeout);
 
   /// Throws an Error if a run does not end well.
   learn::Results run_all() const;
@@ -22,7 +23,8 @@ class LessonRunner {
   /// Those of the lesson's own exercise. A student's copy has no say.
   std::vector<std::string> budgets() const;
 
-  /// Each has its budgets judged. Only the solution must end well.
+  /// Each has its budgets judged. Only the solution must end well. It and an attempt are
+  /// checked for races and the like in every lesson.
   learn::Trial run_starter() const;
   learn::Trial run_solution() const;
   learn::Trial run_attempt(const std::string& folder) const;
@@ -30,11 +32,12 @@ class LessonRunner {
  private:
   std::vector<std::string> words_of(const learn::Run& run) const;
   std::vector<analysis::Budget> launch_budgets() const;
-  learn::Trial simulate(const std::vector<std::string>& words) const;
+  learn::Trial simulate(const std::vector<std::string>& words, bool checks) const;
   learn::Trial judged(learn::Trial trial) const;
 
   const learn::Lesson& lesson_;
   const gpu::Gpu& gpu_;
+  Timeout timeout_;
   learn::LessonFolder folder_;
 };
 

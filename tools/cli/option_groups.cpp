@@ -108,8 +108,12 @@ void add_launch_options(OptionSet& set, RunOptions& options) {
   set.add({"launch-count", "N", "observe at most N launches", [&](const std::string& text) {
              selection.count = whole_number("launch-count", text, 1);
            }});
+  add_timeout_option(set, options.timeout);
+}
+
+void add_timeout_option(OptionSet& set, Timeout& timeout) {
   set.add({"timeout", "SECONDS", "stop the program after this long, and exit with 124",
-           [&](const std::string& text) { options.timeout = seconds("timeout", text); }});
+           [&](const std::string& text) { timeout = seconds("timeout", text); }});
 }
 
 void add_output_options(OptionSet& set, OutputOptions& options) {

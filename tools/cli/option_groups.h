@@ -12,6 +12,8 @@
 
 namespace warpsim::cli {
 
+using Timeout = std::optional<std::chrono::duration<double>>;
+
 /// The value of an option, which is named without its dashes. Throws a usage Error.
 uint64_t whole_number(const char* option, const std::string& text, uint64_t least,
                       std::optional<uint64_t> most = {});
@@ -19,7 +21,7 @@ uint64_t whole_number(const char* option, const std::string& text, uint64_t leas
 struct RunOptions {
   /// Those that the user chooses; the backend fills in the rest.
   RunSettings settings;
-  std::optional<std::chrono::duration<double>> timeout;
+  Timeout timeout;
   Streams streams;
   /// Moves the program's standard output to standard error.
   bool output_is_taken = false;
@@ -33,6 +35,7 @@ void add_profile_options(OptionSet& set, RunOptions& options);
 
 /// --kernel, --launch-skip, --launch-count and --timeout.
 void add_launch_options(OptionSet& set, RunOptions& options);
+void add_timeout_option(OptionSet& set, Timeout& timeout);
 
 struct OutputOptions {
   /// Each a file that is known to be writable; "-" for standard output; empty for none.

@@ -215,7 +215,7 @@ class Compilation {
                   words.find("undefined reference to `main'") == std::string::npos
                       ? remedy_for(words)
                       : "To launch a kernel without a main, give --grid, --block and an --arg for "
-                        "each parameter.");
+                        "each parameter, or run its launch file if it has one.");
     }
     add_warnings(words);
     add_changes(result.changes);

@@ -73,6 +73,8 @@ class Reader {
       add(Heading, text.substr(3));
     } else if (text.starts_with("# ")) {
       read_title(text.substr(2));
+    } else if (text.starts_with("```")) {
+      fail("A lesson has no fenced code.", "Put four spaces before each line, or use @code.");
     } else if (text.starts_with("- ")) {
       begin(Item, text.substr(2));
     } else if (open != nullptr && !open->text.empty()) {

@@ -70,6 +70,16 @@ void unpack(const Files& files, const std::string& folder) {
   }
 }
 
+/// A cache may be read-only or full.
+bool try_unpack(const Files& files, const std::string& folder) {
+  try {
+    unpack(files, folder);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// Another version of warpsim may share the cache, so the path depends on the contents.
 std::string cached_folder_of(const Lesson& lesson, const fs::path& programs) {
   std::string all;
@@ -119,16 +129,34 @@ LessonFolder::LessonFolder(const Lesson& lesson) : path_(lesson.folder) {
     return;
   }
   const std::string programs = compile::user_cache_folder();
-  if (!programs.empty() && compile::Cache(programs).is_writable()) {
+  if (!programs.empty()) {
     path_ = cached_folder_of(lesson, programs);
-  } else {
-    temporary_ = std::make_unique<TemporaryFolder>();
-    path_ = temporary_->path();
+    if (try_unpack(lesson.files, path_)) {
+      return;
+    }
   }
+  temporary_ = std::make_unique<TemporaryFolder>();
+  path_ = temporary_->path();
   unpack(lesson.files, path_);
 }
 
+void require_no_other_lesson(const Lesson& lesson, const std::string& folder) {
+  const std::map<std::string, Files> others = embedded_folders();
+  for (const auto& [name, own] : lesson.files) {
+    const std::optional<std::string> found =
+        try_read_file(fs::path(folder) / name, kLargestTextBytes);
+    for (const auto& [other, files] : others) {
+      if (name != kTextFile && found != own && files.contains(name) && found == files.at(name)) {
+        throw Error(DiagnosticKind::Usage,
+                    fmt::format("{} holds the lesson {}, not {}.", folder, other, lesson.name),
+                    "Give each lesson a folder of its own.");
+      }
+    }
+  }
+}
+
 Handout hand_out(const Lesson& lesson, const std::string& folder, bool with_solution) {
+  require_no_other_lesson(lesson, folder);
   make_folder(folder);
   Handout handout;
   for (const auto& [name, contents] : lesson.files) {

@@ -35,6 +35,9 @@ struct Handout {
   std::vector<std::string> kept;
 };
 
+/// Throws an Error if a file in the folder is, unchanged, that of another built-in lesson.
+void require_no_other_lesson(const Lesson& lesson, const std::string& folder);
+
 /// Copies all but the text, which has the answers, and replaces nothing. Throws an Error.
 Handout hand_out(const Lesson& lesson, const std::string& folder, bool with_solution);
 

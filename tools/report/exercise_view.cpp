@@ -22,7 +22,7 @@ void put_command(Page& page, const std::string& introduction, const std::string&
 std::string mistake_text(const analysis::BufferComparison& row) {
   const BufferRecord& buffer = *row.buffer;
   if (!row.differences) {
-    return fmt::format("The results belong in a buffer {} of {}. Is it still so in {}?",
+    return fmt::format("The results belong in a buffer named {}, with {}. Is it still so in {}?",
                        buffer.name, counted(buffer.count, "element"), learn::kExerciseLaunch);
   }
   // The first difference could be one of rounding only.

@@ -107,6 +107,36 @@ TEST_CASE("A student gets from wrong results, over a fault and a missed budget, 
   CHECK_THAT(invoke({"learn", "indexing", "--copy", mine}).output, has_text("Kept your own"));
   CHECK(read_file(source) == solved);
   check(0, "Solved.");
+
+  for (const char* task : {"--copy", "--check"}) {
+    CHECK_THAT(invoke({"learn", "banks", task, mine}).prose(),
+               has_text("holds the lesson indexing"));
+  }
+}
+
+TEST_CASE("Right results do not solve an exercise with a race, and an endless attempt is stopped") {
+  const TemporaryFolder folder;
+  const TemporaryFolder mine;
+  const std::string head = "__global__ void fill(int* out) { ";
+  write_file(folder.file("lesson.md"), "# Ours\n@exercise Fill it.\n");
+  write_file(
+      folder.file("exercise.launch"),
+      "source = exercise.cu\nblock = 64\ngrid = 1\narg = out=int[64]\nrequire = warps == 2\n");
+  write_file(folder.file("exercise.cu"), head + "}");
+  write_file(folder.file("solution.cu"), head + "out[threadIdx.x] = 1; }");
+  REQUIRE(invoke({"learn", folder.path(), "--copy", mine.path()}).status == 0);
+  const Words check = {"learn", folder.path(), "--check", mine.path(), "--timeout", "2"};
+
+  write_file(mine.file("exercise.cu"),
+             head + "out[threadIdx.x] = 1 + (out[63 - threadIdx.x] == 7); }");
+  const Result racy = invoke(check);
+  CHECK(racy.status == 1);
+  CHECK_THAT(racy.output, has_text("race"));
+
+  write_file(mine.file("exercise.cu"), head + "for (;;) atomicAdd(out, 1); }");
+  const Result endless = invoke(check);
+  CHECK(endless.status == 124);
+  CHECK_THAT(endless.output, has_text("timeout"));
 }
 
 TEST_CASE("A whole program is judged by its status, by what it prints and by its copies") {

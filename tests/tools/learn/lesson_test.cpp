@@ -55,6 +55,7 @@ TEST_CASE("A mistake in a lesson is named, with its line") {
   const std::vector<Mistake> mistakes = {
       {"# Another", "has a title already"},
       {"@clam a.warps > 1", "Did you mean @claim"},
+      {"```cpp", "no fenced code"},
       {"@zzzzzzzz", "There are @topic"},
       {"@run b", "Write @run NAME WORDS"},
       {"@run a a.launch", "a is taken"},
