@@ -36,9 +36,11 @@ check_javascript() { node_modules/.bin/eslint --max-warnings 0 "$@"; }
 check_types() { node_modules/.bin/tsc; }
 
 tidy_one() {
-  # The compile commands may be GCC's. Output is held back so that parallel runs do not mix.
+  # The compile commands may be GCC's, and its std::stable_sort calls a deprecated function.
+  # Output is held back so that parallel runs do not mix.
   local output
-  output=$("$CLANG_TIDY" --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option "$2" 2>&1) && return
+  output=$("$CLANG_TIDY" --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-Wno-deprecated-declarations "$2" 2>&1) && return
   printf '%s\n' "$output"
   return 1
 }

@@ -99,6 +99,7 @@ void WarpPlaces::add(const Launch& launch, events::WarpId warp, Doing doing,
 
 std::vector<Diagnostic::Related> WarpPlaces::sightings() const {
   std::vector<Diagnostic::Related> sightings;
+  sightings.reserve(places_.size());
   for (const auto& [key, place] : places_) {
     sightings.push_back(
         {place.location, fmt::format("{} {}.", place.who("was", "were"), wording_of(key).seen)});

@@ -332,12 +332,11 @@ bool parse_function_directive(Lexer& lexer, Function& function) {
   } else if (lexer.accept(".maxclusterrank") || lexer.accept(".minnctapersm") ||
              lexer.accept(".maxnctapersm")) {
     parse_count(lexer, "a number of blocks");
-  } else if (lexer.accept(".maxnreg")) {
+  } else if (lexer.accept(".maxnreg") || lexer.accept(".abi_preserve") ||
+             lexer.accept(".abi_preserve_control")) {
     parse_count(lexer, "a number of registers");
   } else if (lexer.accept(".explicitcluster")) {
     function.explicit_cluster = true;
-  } else if (lexer.accept(".abi_preserve") || lexer.accept(".abi_preserve_control")) {
-    parse_count(lexer, "a number of registers");
   } else if (lexer.accept(".pragma")) {
     parse_pragma(lexer);
   } else {

@@ -55,6 +55,7 @@ class DeviceSide final : public device::NestedWork {
     std::ranges::stable_sort(queued_, {},
                              [](const Queued& one) { return std::pair(one.is_tail, one.block); });
     std::vector<device::Command> commands;
+    commands.reserve(queued_.size());
     for (Queued& one : queued_) {
       commands.push_back(std::move(one.command));
     }

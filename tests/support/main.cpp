@@ -6,4 +6,5 @@
 #include <catch2/catch.hpp>
 #endif
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Catch2 catches what the tests throw.
 int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }

@@ -58,6 +58,7 @@ bool is_linked_with(const link_map& file, const char* library) {
            static_cast<int>(file_name(runtime_path()) - runtime_path()), runtime_path(),
            run_folder::kAdapterProgram);
   if (auto** longer = static_cast<char**>(calloc(count + 2, sizeof(char*)))) {
+    // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): it copies an array of them.
     memcpy(longer + 1, words, count * sizeof(char*));
     longer[0] = adapter;
     longer[1] = strchr(words[0], '/') != nullptr ? words[0] : const_cast<char*>(program_path());

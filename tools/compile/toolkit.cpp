@@ -80,7 +80,7 @@ std::optional<uint32_t> major_of(const Toolkit& toolkit) {
 std::optional<std::string> Toolkit::library(const std::string& name) const {
   for (const std::string& headers : include_folders) {
     for (const char* folder : {"lib64", "lib"}) {
-      const fs::path path = fs::path(headers).replace_filename(folder) / name;
+      std::string path = fs::path(headers).replace_filename(folder) / name;
       if (std::error_code missing; fs::exists(path, missing)) {
         return path;
       }

@@ -56,6 +56,7 @@ void in_child_process(const std::function<void()>& body) {
 
 std::vector<std::string> kernels_in(const Profile& profile) {
   std::vector<std::string> kernels;
+  kernels.reserve(profile.launches.size());
   for (const LaunchRecord& launch : profile.launches) {
     kernels.push_back(launch.kernel);
   }

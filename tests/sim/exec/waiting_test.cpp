@@ -96,12 +96,15 @@ TEST_CASE("a block that was released and then works for long is no deadlock") {
   for (int line = 0; line < 600; ++line) {
     work += "mad.lo.u32 %result, %result, %tid32, %r2;";
   }
-  TestKernel kernel(R"(
+  // The work has to outlast the watchdog's patience.
+  const int rounds = IS_SANITIZED ? 20 : 30000;
+  TestKernel kernel("mov.u32 %r3, " + std::to_string(rounds) + R"(;
+      mul.lo.u32 %r4, %r3, 10;
       setp.eq.u32 %p0, %block, 1;
       @%p0 bra second;
     delay:
       add.u32 %r2, %r2, 1;
-      setp.lt.u32 %p1, %r2, 300000;
+      setp.lt.u32 %p1, %r2, %r4;
       @%p1 bra delay;
       bar.sync 0;
       st.volatile.global.u32 [%data + 65536], 1;
@@ -116,7 +119,7 @@ TEST_CASE("a block that was released and then works for long is no deadlock") {
       @%p1 bra second;
     work:)" + work + R"(
       add.u32 %r2, %r2, 1;
-      setp.lt.u32 %p1, %r2, 30000;
+      setp.lt.u32 %p1, %r2, %r3;
       @%p1 bra work;
       bar.sync 0;
       st.volatile.global.u32 [%data + 65540], 1;)");

@@ -44,6 +44,7 @@ Assembly assemble(const std::string& ptx) {
   std::ofstream(folder / "forms.ptx") << ptx;
   const std::string command =
       fmt::format("cd '{}' && ptxas -arch=sm_90 forms.ptx -o cubin 2> log", folder.string());
+  // NOLINTNEXTLINE(bugprone-command-processor): no text of the command comes from outside.
   const bool succeeded = std::system(command.c_str()) == 0;
   Assembly assembly{succeeded, contents_of(folder / "log"), contents_of(folder / "cubin")};
   std::filesystem::remove_all(folder);

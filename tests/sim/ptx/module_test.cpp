@@ -46,6 +46,7 @@ TEST_CASE("A kernel's parameters lie at their alignment, whatever they point to"
   const Function* kernel = module.find_kernel("k");
   REQUIRE(kernel != nullptr);
   std::vector<uint32_t> offsets;
+  offsets.reserve(kernel->parameters.size());
   for (const Variable& parameter : kernel->parameters) {
     offsets.push_back(parameter.offset);
   }

@@ -156,9 +156,9 @@ TEST_CASE("a program's own failure is told from a mismatch") {
 
 TEST_CASE("a launch file's fault ends compare as it ends run") {
   // The last thread reads number 1,998.
-  const test::Result result =
-      test::invoke({"compare", WARPSIM_SOURCE_DIR "/tests/tools/cli/format-1/scale.launch", "--arg",
-                    "in=float[1998]", "--against", std::string(kExports) + "raw.csv"});
+  const std::string launch = WARPSIM_SOURCE_DIR "/tests/tools/cli/format-1/scale.launch";
+  const test::Result result = test::invoke({"compare", launch, "--arg", "in=float[1998]",
+                                            "--against", std::string(kExports) + "raw.csv"});
   INFO(result.errors);
   CHECK(result.status == 1);
 }
