@@ -92,7 +92,8 @@ void Registry::load(device::Device& device, Binary& binary) {
 std::shared_ptr<device::Kernel> Registry::kernel(device::Device& device, const void* stub) {
   const std::lock_guard lock(mutex_);
   const auto found = kernels_.find(stub);
-  require(found != kernels_.end(), stub == nullptr || CUDART_VERSION < 13000
+  // As measured with the runtimes from 12.1 to 13.0.
+  require(found != kernels_.end(), stub == nullptr || CUDART_VERSION < 12080
                                        ? cudaErrorInvalidDeviceFunction
                                        : cudaErrorInvalidResourceHandle);
   const Symbol& symbol = found->second;

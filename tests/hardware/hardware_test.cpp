@@ -1,7 +1,9 @@
 // Holds warpsim against what real GPUs printed and counted. A program joins in by having a
 // recording: programs/X.cu with X.txt or X.json in a card's folder. record.sh makes the profiles.
+// Those are of CUDA 13.0. What a GPU printed differently under CUDA 12.9 is in the folder cuda-12.
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <sstream>
 #include <string>
@@ -18,6 +20,9 @@ namespace warpsim {
 namespace {
 
 constexpr const char* kRoot = WARPSIM_SOURCE_DIR "/tests/hardware/";
+
+/// Another toolkit gives a kernel other registers, and has other kernels in its libraries.
+constexpr bool kIsRecordedToolkit = std::string_view(CUDA_MAJOR "." CUDA_MINOR) == "13.0";
 
 /// For sums that rest on approximate instructions or on the order of additions.
 constexpr double kSumTolerance = 1e-4;
@@ -40,8 +45,11 @@ std::vector<Recording> recordings(const std::string& ending) {
   std::vector<Recording> found;
   for (const std::string gpu : {"h100", "h200"}) {
     for (const std::string& path : files_in(kRoot + gpu, ending)) {
-      const size_t start = path.rfind('/') + 1;
-      found.push_back({gpu, path.substr(start, path.size() - ending.size() - start), path});
+      const std::filesystem::path file = path;
+      const std::string own = file.parent_path() / "cuda-" CUDA_MAJOR / file.filename();
+      if (kIsRecordedToolkit || file.filename() != "libraries.json") {
+        found.push_back({gpu, file.stem(), std::filesystem::exists(own) ? own : path});
+      }
     }
   }
   REQUIRE_FALSE(found.empty());
@@ -164,6 +172,10 @@ bool is_held(const std::string& kernel, const MetricInfo& metric) {
         metric.name.starts_with(varying.metrics)) {
       return false;
     }
+  }
+  if (metric.metric == Metric::RegistersPerThread ||
+      metric.metric == Metric::TheoreticalOccupancyPct) {
+    return kIsRecordedToolkit;
   }
   return metric.metric_class == MetricClass::Exact;
 }

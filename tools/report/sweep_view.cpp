@@ -116,6 +116,7 @@ class SweepView {
   /// The columns that say which row is which.
   std::vector<Strip> labels() const {
     std::vector<Strip> strips;
+    strips.reserve(sweep_.axes.size());
     for (const sweep::Axis& axis : sweep_.axes) {
       strips.push_back({{axis.name, CellKind::Number}});
     }
@@ -194,6 +195,7 @@ class SweepView {
 
   void put_figure_notes() {
     std::vector<std::string> constant;
+    constant.reserve(figures_.constant.size());
     for (const Figure& figure : figures_.constant) {
       constant.push_back(title_of(figure) + " " +
                          figure_text(first_value(rows_, figure).value_or(0), figure.unit));

@@ -13,10 +13,13 @@ warpsim_tests(runtime
   SOURCES runtime_test.cpp
   LINK warpsim::run
   NEEDS runtime_scenes warpsim_cudart)
+# In conda's layout, the folder that CMake finds has only a link to nvcc.
+file(REAL_PATH "${CUDAToolkit_NVCC_EXECUTABLE}" nvcc)
+cmake_path(REPLACE_FILENAME nvcc ptxas OUTPUT_VARIABLE ptxas)
 target_compile_definitions(test_runtime PRIVATE
   SCENES="${scenes}"
   RUNTIME="$<TARGET_FILE:warpsim_cudart>"
   RUNTIME_DIR="${WARPSIM_LIB_DIR}"
   NVIDIA_RUNTIME="${CUDA_cudart_LIBRARY}"
   NM="${CMAKE_NM}"
-  PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
+  PTXAS="${ptxas}")
