@@ -43,8 +43,8 @@ git clone --quiet "file://$ROOT" "$work/checkout"
   ROOT=$work/checkout BUILD_DIR=$work/checkout/build
   export CCACHE_BASEDIR=$ROOT PATH=$work/cuda/bin:$PATH
   configure "$@"
-  build warpsim test_hardware test_kernels test_runtime test_binary
-  run_tests --tests-regex '^(hardware|kernels|runtime|binary)$'
+  build warpsim test_hardware test_kernels test_runtime test_binary test_launch
+  run_tests --tests-regex '^(hardware|kernels|runtime|binary|launch)$'
   cmake --install "$BUILD_DIR" --prefix "$work/installed" >/dev/null
 )
 rm -rf "$work/checkout"

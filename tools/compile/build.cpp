@@ -61,6 +61,17 @@ void require_readable(const std::string& input) {
               did_you_mean(fs::path(input).filename().native(), neighbours));
 }
 
+/// CUDA 12 leaves the first line of PTX out of a fat binary. So a .version there moves to the start
+/// of the second, which keeps the numbers of all later lines.
+std::string with_first_line_free(const std::string& ptx) {
+  const std::string_view line = std::string_view(ptx).substr(0, ptx.find('\n'));
+  const std::string_view code = line.substr(0, line.find("//"));
+  if (cuda_major() >= 13 || code.find(".version") == std::string_view::npos) {
+    return ptx;
+  }
+  return fmt::format("\n{} {}", code, ptx.substr(std::min(line.size() + 1, ptx.size())));
+}
+
 /// Tells one release of a tool from another without running it.
 std::string identity_of(const std::string& tool) {
   std::error_code ignored;
@@ -120,7 +131,7 @@ class Compilation {
     if (source.ends_with(".ptx")) {
       // Unlike nvcc's C++ front end, ptxas stumbles over a byte-order mark, and over UTF-16.
       const std::string bytes = read_file(source);
-      if (const std::string text = plain_text(bytes); text != bytes) {
+      if (const std::string text = with_first_line_free(plain_text(bytes)); text != bytes) {
         input = product(0, "ptx");
         write_file(input, text);
       }
