@@ -50,10 +50,10 @@ binary::Entry best_ptx(const Module::Host& host, const binary::Container& contai
 }
 
 /// NVIDIA's device runtime is linked into every program with -rdc. Its calls are answered by ours.
+/// A user's file has a call for only one kind of default stream, and the library has both.
 bool is_device_runtime(const std::string& ptx) {
-  return ptx.find("__cudaCDP2LaunchDeviceV2(") != std::string::npos &&
-         ptx.find("cudaGraphSetConditional(") != std::string::npos &&
-         ptx.find("__cudaCDP2Memset3DAsync(") != std::string::npos;
+  return ptx.find("__cudaCDP2Memset3DAsync(") != std::string::npos &&
+         ptx.find("__cudaCDP2Memset3DAsync_ptsz(") != std::string::npos;
 }
 
 std::vector<binary::Entry> all_ptx(const Module::Host& host, const binary::FatBinary& binary,
