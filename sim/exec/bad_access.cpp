@@ -208,7 +208,7 @@ Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {
 
 }  // namespace
 
-Fault misaligned_fault(const Context& context, const BadAccess& access) {
+Fault misaligned_fault(const Context& context, const BadAccess& access, uint32_t alignment) {
   const std::optional<Neighbour> neighbour = neighbour_of(context, access);
   if (!neighbour) {
     return invalid_pointer_fault(context, access);
@@ -216,10 +216,10 @@ Fault misaligned_fault(const Context& context, const BadAccess& access) {
   return fatal_fault(
       Ending::MisalignedAddress, context, access.pc, access.lane, DiagnosticKind::Misaligned,
       fmt::format("{} is misaligned by {}: it lies {}.", action_of(access),
-                  count_of_bytes(access.address % access.bytes), relation(access, *neighbour)),
+                  count_of_bytes(access.address % alignment), relation(access, *neighbour)),
       fmt::format("Its address must be a multiple of {}. Look for a pointer that was "
                   "cast to a wider type.",
-                  access.bytes));
+                  alignment));
 }
 
 void report_stray_access(Context& context, const BadAccess& access) {

@@ -17,7 +17,7 @@ struct BadAccess {
   uint32_t bytes;
 };
 
-Fault misaligned_fault(const Context& context, const BadAccess& access);
+Fault misaligned_fault(const Context& context, const BadAccess& access, uint32_t alignment);
 
 /// Notes an access that a GPU would survive, since it is still close to memory of its space. Throws
 /// the fault for any other.

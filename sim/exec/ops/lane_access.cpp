@@ -101,7 +101,8 @@ void locate_each(Context& context, const Access& access, AccessKind kind, Target
       address = static_cast<int32_t>(address);
     }
     if (address % access.bytes != 0) {
-      throw misaligned_fault(context, bad_access(access, kind, lane, address));
+      const BadAccess bad = bad_access(access, kind, lane, address);
+      throw misaligned_fault(context, bad, bad.bytes);
     }
     if (!region.holds(address, access.bytes)) {
       region = find_region(context, access.space, address).value_or(Region{});

@@ -38,13 +38,13 @@ class RawContents final : public events::RequestContents {
 Located locate_span(Context& context, isa::Pc pc, unsigned lane, events::AccessKind kind,
                     Span span) {
   const auto [space, address] = resolve(span.space, span.address);
+  const BadAccess bad{pc, lane, kind, space, address, static_cast<uint32_t>(span.bytes)};
   if (address % span.alignment != 0) {
-    throw misaligned_fault(context, {pc, lane, kind, space, address, span.alignment});
+    throw misaligned_fault(context, bad, span.alignment);
   }
   const std::optional<Region> region = find_region(context, space, address);
   if (!region || !region->holds(address, span.bytes) || !region->allows(kind)) {
-    report_stray_access(context,
-                        {pc, lane, kind, space, address, static_cast<uint32_t>(span.bytes)});
+    report_stray_access(context, bad);
     return {nullptr, space, address};
   }
   return {host_address(context, *region, address) + lane * lane_stride(context, *region), space,

@@ -225,6 +225,9 @@ TEST_CASE("an access outside all memory, or a misaligned one, ends the launch") 
   for (const Case& bad : {
            Case{"st.global.u32 [16], 1;", Ending::IllegalAddress, "near no allocation"},
            Case{"ld.global.u64 %d0, [%data + 12];", Ending::MisalignedAddress, "at byte 12"},
+           Case{".shared .align 16 .b32 a[16]; add.u64 %d0, %data, 4;"
+                "cp.async.bulk.global.shared::cta.bulk_group [%d0], [a], 64;",
+                Ending::MisalignedAddress, "of 64 bytes is misaligned by 4"},
            Case{".shared .b32 a[4]; st.shared.u32 [a + 4096], 1;", Ending::IllegalAddress, "past"},
            Case{".shared .b32 a[4]; st.shared.u32 [a - 2048], 1;", Ending::IllegalAddress,
                 "before"},
