@@ -61,6 +61,7 @@ function(_warpsim_build_for_simulation target gpu)
   # -G gives line information too, and nvcc warns of both together.
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   get_target_property(options ${target} COMPILE_OPTIONS)
+  list(FILTER options EXCLUDE REGEX "<CONFIG")
   if(NOT " ${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${type}} ${options} " MATCHES
       "[ ;:](-G|--device-debug)[ ;>]")
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
@@ -73,10 +74,12 @@ function(warpsim_add_test)
     message(FATAL_ERROR "Write warpsim_add_test(NAME name TARGET target [CHECK] [GPU gpu] "
       "[REQUIRE budget...] [OPTIONS option...] [ARGS argument...]), with a target that exists.")
   endif()
-  # After either slip, the test would pass without its budget.
+  # After any of these slips, the test would pass without its budget.
   if(test_KEYWORDS_MISSING_VALUES MATCHES "REQUIRE|GPU")
     message(FATAL_ERROR "warpsim_add_test(NAME ${test_NAME}): ${CMAKE_MATCH_0} has no value.")
-  elseif(";${test_ARGS};" MATCHES ";((REQUIRE|CHECK|BUDGET)[A-Z]*);")
+  elseif(DEFINED test_REQUIRE AND ";${test_REQUIRE};" MATCHES ";;")
+    message(FATAL_ERROR "warpsim_add_test(NAME ${test_NAME}): REQUIRE has no value.")
+  elseif(";${test_ARGS};" MATCHES ";(REQUIRE[SD]|CHECKS|BUDGETS?);")
     message(FATAL_ERROR "warpsim_add_test(NAME ${test_NAME}): ${CMAKE_MATCH_1} would go to the "
       "program. Did you mean REQUIRE or CHECK?")
   endif()

@@ -66,6 +66,7 @@ TEST_CASE("an installed tree can be moved, and serves a CMake project") {
     warpsim_add_test(NAME strided TARGET doubling GPU t4 ARGS 8 REQUIRE "global_load_sectors <= 128")
     if(SLIP)
       warpsim_add_test(NAME slip TARGET doubling ARGS 8 ${SLIP})
+      warpsim_add_test(NAME empty TARGET doubling REQUIRE "${unset}")
     endif()
     add_executable(strict doubling.cu)
     target_compile_options(strict PRIVATE -G --Werror=all-warnings)
@@ -90,7 +91,10 @@ TEST_CASE("an installed tree can be moved, and serves a CMake project") {
   INFO(tests);
   CHECK(has(tests, "1 tests failed out of 4"));
   CHECK(has(tests, "global_load_sectors is 1,024"));
-  CHECK_THAT(run_captured({{CMAKE, build, "-DSLIP=REQUIRE"}}).errors, has_text("has no value"));
+  CHECK_THAT(run_captured({{CMAKE, build, "-DSLIP=CHECKSUM"}}).errors,
+             has_text("NAME empty): REQUIRE has no value"));
+  CHECK_THAT(run_captured({{CMAKE, build, "-DSLIP=REQUIRE"}}).errors,
+             has_text("NAME slip): REQUIRE has no value"));
   CHECK_THAT(run_captured({{CMAKE, build, "-DSLIP=REQUIRES;warps > 0"}}).errors,
              has_text("REQUIRES would go"));
 }

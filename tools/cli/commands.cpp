@@ -1,5 +1,4 @@
 #include "tools/cli/commands.h"
-#include "tools/compile/toolkit.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "shared/text.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/target.h"
+#include "tools/compile/toolkit.h"
 #include "tools/launch/launch_file.h"
 #include "tools/report/terminal.h"
 

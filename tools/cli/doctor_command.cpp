@@ -34,6 +34,8 @@ struct Examination {
   const char* subject;
   std::string (*examine)();
   bool is_needed = false;
+  /// It would only repeat what an earlier one found missing.
+  bool builds_on_earlier = false;
 };
 
 [[noreturn]] void lack(std::string cause, std::string remedy) {
@@ -140,7 +142,7 @@ std::string examine_cache() {
 constexpr std::array kExaminations = {
     Examination{"nvcc", examine_nvcc, true},
     Examination{"host compiler", examine_host_compiler, true},
-    Examination{"compiling", examine_compiling, true},
+    Examination{"compiling", examine_compiling, true, true},
     Examination{"cache", examine_cache},
     Examination{"vector unit", examine_vectors},
     Examination{"Graphviz", examine_graphviz},
@@ -158,7 +160,7 @@ int doctor_command(Words words) {
   report::Page page(report::Style::of(STDOUT_FILENO));
   bool can_compile = true;
   for (const Examination& examination : kExaminations) {
-    if (examination.examine == examine_compiling && !can_compile) {
+    if (examination.builds_on_earlier && !can_compile) {
       continue;
     }
     std::string verdict = "ok";

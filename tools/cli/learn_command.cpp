@@ -31,7 +31,7 @@ Usage: warpsim learn [LESSON | FOLDER] [OPTIONS]
   warpsim learn coalescing --check mine    judges your solution
   warpsim learn ./our-lesson --verify      tests a lesson that you wrote
 
-The exit status is 1 if --check or --verify does not pass.
+If --check or --verify does not pass, the exit status is 1, or that of a failed run.
 )";
 
 struct LearnOptions {

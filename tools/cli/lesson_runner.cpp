@@ -45,8 +45,7 @@ learn::Results LessonRunner::run_all() const {
       .lesson = lesson_, .gpu_name = gpu_.name, .gpu_figures = learn::figures_of(gpu_)};
   for (const learn::Run& run : lesson_.runs) {
     launch::blaming({.origin = run.origin}, [&] {
-      Trial trial = simulate(words_of(run), lesson_.checks);
-      analysis::drop_unset_reads_of_races(trial.profile);
+      Trial trial = simulate(words_of(run), lesson_.checks, timeout_);
       const bool shows_bugs = lesson_.checks && trial.profile.failures.empty();
       results.trials[run.name] =
           shows_bugs ? std::move(trial) : ended_well(std::move(trial), "run " + run.name);
@@ -67,7 +66,7 @@ std::vector<std::string> LessonRunner::budgets() const {
 }
 
 Trial LessonRunner::run_starter() const {
-  return judged(simulate({folder_.file(lesson_.exercise_file())}, lesson_.checks));
+  return judged(simulate({folder_.file(lesson_.exercise_file())}, /*checks=*/true, timeout_));
 }
 
 Trial LessonRunner::run_solution() const {
@@ -77,12 +76,14 @@ Trial LessonRunner::run_solution() const {
   } else if (lesson_.files.contains(learn::kExerciseLaunch)) {
     words.push_back(folder_.file(learn::kExerciseLaunch));
   }
-  return judged(ended_well(simulate(words, /*checks=*/true), "solution"));
+  Trial solution = simulate(words, /*checks=*/true, std::nullopt);
+  analysis::filter_findings(solution.profile, {});
+  return judged(ended_well(std::move(solution), "solution"));
 }
 
 Trial LessonRunner::run_attempt(const std::string& folder) const {
   const std::string path = fmt::format("{}/{}", folder, lesson_.exercise_file());
-  return judged(simulate({path.starts_with('-') ? "./" + path : path}, /*checks=*/true));
+  return judged(simulate({path.starts_with('-') ? "./" + path : path}, /*checks=*/true, timeout_));
 }
 
 std::vector<analysis::Budget> LessonRunner::launch_budgets() const {
@@ -108,9 +109,10 @@ std::vector<std::string> LessonRunner::words_of(const learn::Run& run) const {
   return words;
 }
 
-Trial LessonRunner::simulate(const std::vector<std::string>& words, bool checks) const {
+Trial LessonRunner::simulate(const std::vector<std::string>& words, bool checks,
+                             Timeout timeout) const {
   OptionSet set("The words of a lesson's @run.\n");
-  RunOptions options{.timeout = timeout_};
+  RunOptions options{.timeout = timeout};
   Target target;
   add_profile_options(set, options);
   add_launch_options(set, options);
@@ -123,6 +125,7 @@ Trial LessonRunner::simulate(const std::vector<std::string>& words, bool checks)
   options.streams.output = output.descriptor();
   Outcome outcome =
       run_on(simulator(gpu_), prepare(target, architecture_to_compile(gpu_)), options);
+  analysis::drop_unset_reads_of_races(outcome.profile);
   const int status = exit_status(outcome);
   return {std::move(outcome.profile), output.text(), status};
 }

@@ -23,8 +23,8 @@ class LessonRunner {
   /// Those of the lesson's own exercise. A student's copy has no say.
   std::vector<std::string> budgets() const;
 
-  /// Each has its budgets judged. Only the solution must end well. It and an attempt are
-  /// checked for races and the like in every lesson.
+  /// Each is checked for races and the like, and has its budgets judged. Only the solution must end
+  /// well; it has no timeout, and may waive findings.
   learn::Trial run_starter() const;
   learn::Trial run_solution() const;
   learn::Trial run_attempt(const std::string& folder) const;
@@ -32,7 +32,7 @@ class LessonRunner {
  private:
   std::vector<std::string> words_of(const learn::Run& run) const;
   std::vector<analysis::Budget> launch_budgets() const;
-  learn::Trial simulate(const std::vector<std::string>& words, bool checks) const;
+  learn::Trial simulate(const std::vector<std::string>& words, bool checks, Timeout timeout) const;
   learn::Trial judged(learn::Trial trial) const;
 
   const learn::Lesson& lesson_;

@@ -131,12 +131,14 @@ std::optional<std::string> Cache::store(const std::string& recipe, const std::st
   }
   try {
     write_file(watch_list_of(recipe), list);
-    const TemporaryFolder draft(folder_);
-    fs::copy(products, draft.path());
-    write_file(seal_path(draft.path()), seal_of(products));
+    // A temporary folder is private, and an entry is to follow the umask.
+    const TemporaryFolder workshop(folder_);
+    const std::string draft = workshop.file("entry");
+    fs::copy(products, draft);
+    write_file(seal_path(draft), seal_of(products));
     // This fails if another process got there first. Its entry is as good, but the caller's
     // products are known to be whole.
-    fs::rename(draft.path(), entry);
+    fs::rename(draft, entry);
   } catch (const std::exception&) {
     return std::nullopt;
   }

@@ -141,6 +141,9 @@ LessonFolder::LessonFolder(const Lesson& lesson) : path_(lesson.folder) {
 }
 
 void require_no_other_lesson(const Lesson& lesson, const std::string& folder) {
+  if (!lesson.folder.empty()) {
+    return;  // A teacher's lesson may well have begun as a copy of one of ours.
+  }
   const std::map<std::string, Files> others = embedded_folders();
   for (const auto& [name, own] : lesson.files) {
     const std::optional<std::string> found =

@@ -40,6 +40,22 @@ TEST_CASE("a file that is too large is refused unread") {
   check_refusal({"sweep", folder.file("a.json")}, "the limit is 1 GiB");
   check_refusal({"run", huge("a.cu")}, "the limit is 256 MiB");
   check_refusal({"run", huge("a.ptx"), "--grid", "1", "--block", "1"}, "the limit is 256 MiB");
+  check_refusal({"run", WARPSIM_SOURCE_DIR "/shared/kernels/saxpy.launch", "--arg",
+                 "x=float[]:file(" + huge("a.raw") + ")"},
+                "the limit is 16 GiB");
+}
+
+TEST_CASE("piped input that is too long to repeat is refused") {
+  const std::string reader = test::source_file("reader.cu", R"(
+    #include <unistd.h>
+    __global__ void k() {}
+    char piece[1 << 16];
+    int main() { while (read(0, piece, sizeof piece) > 0) {} k<<<1, N>>>(); })");
+  Command command = test::warpsim_command({"sweep", reader, "--vary", "-DN=1,2"});
+  command.words.insert(command.words.begin(),
+                       {"bash", "-c", R"(head -c 257M /dev/zero | "$@")", "bash"});
+  const Captured result = run_captured(command);
+  CHECK_THAT(result.output + result.errors, has_text("too long to repeat"));
 }
 
 TEST_CASE("an endless device is refused") {

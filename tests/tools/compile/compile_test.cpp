@@ -1,12 +1,11 @@
 // nvcc's flags and the cache, without running nvcc.
-#include <sys/resource.h>
-
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <csignal>
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include "shared/diagnostic.h"
 #include "shared/files.h"
