@@ -44,7 +44,7 @@ void RepeatedInput::feed(const std::function<void(int)>& run) {
     return;
   }
   if (has_forgotten_) {
-    throw Error(DiagnosticKind::BadInput,
+    throw Error(DiagnosticKind::System,
                 fmt::format("Standard input is too long to repeat: the limit is {} for a pipe.",
                             byte_size(kLargestStreamBytes)),
                 "Save it as a file, and give that with <.");

@@ -55,7 +55,8 @@ TEST_CASE("piped input that is too long to repeat is refused") {
   command.words.insert(command.words.begin(),
                        {"bash", "-c", R"(head -c 257M /dev/zero | "$@")", "bash"});
   const Captured result = run_captured(command);
-  CHECK_THAT(result.output + result.errors, has_text("too long to repeat"));
+  CHECK(result.exit.code == kRefused);
+  CHECK_THAT(result.errors, has_text("too long to repeat"));
 }
 
 TEST_CASE("an endless device is refused") {
