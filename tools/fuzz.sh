@@ -83,6 +83,6 @@ for parser in "${chosen[@]}"; do
   say "Fuzzing $parser for $seconds s"
   WARPSIM_FUZZED_PARSER=$parser "$FUZZ_DIR/tests/fuzz/fuzzer" -max_total_time="$seconds" \
     -timeout=25 -mutate_depth=2 -rss_limit_mb=2048 -max_len=32768 -verbosity=0 -print_final_stats=1 \
-    -artifact_prefix="$FUZZ_DIR/findings/$parser-" "$corpus" || broken+=("$parser")
+    -print_funcs=0 -artifact_prefix="$FUZZ_DIR/findings/$parser-" "$corpus" || broken+=("$parser")
 done
 ((${#broken[@]} == 0)) || fail "These parsers broke: ${broken[*]}" "The inputs are in $FUZZ_DIR/findings."
