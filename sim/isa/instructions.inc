@@ -41,18 +41,26 @@ INSTRUCTION(Selp,         "selp",           "t",  "ttp",  BITS INTEGERS FLOATS, 
 INSTRUCTION(Slct,         "slct",           "t",  "tts",  BITS INTEGERS FLOATS "/ s32 f32", "ftz", Move)
 
 // Arithmetic on integers and floating-point numbers alike.
-INSTRUCTION(Add,          "add",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS, "rounding ftz sat", Arithmetic)
+INSTRUCTION(Add,          "add",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS,
+            "rounding ftz sat", Arithmetic)
 INSTRUCTION(Sub,          "sub",            "t",  "tt",   INTEGERS HALVES FLOATS, "rounding ftz sat", Arithmetic)
 INSTRUCTION(Mul,          "mul",            "t",  "tt",   HALVES FLOATS, "rounding ftz sat", Arithmetic)
 INSTRUCTION(Fma,          "fma|mad",        "t",  "ttt",  HALVES FLOATS, "rounding ftz sat relu", Arithmetic)
 INSTRUCTION(Div,          "div",            "t",  "tt",   INTEGERS FLOATS, "rounding approx full ftz", Arithmetic)
 INSTRUCTION(Abs,          "abs",            "t",  "t",    "s16 s32 s64 " HALVES FLOATS, "ftz", Arithmetic)
 INSTRUCTION(Neg,          "neg",            "t",  "t",    "s16 s32 s64 " HALVES FLOATS, "ftz", Arithmetic)
-INSTRUCTION(Min,          "min",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS, "ftz NaN relu xorsign abs", Arithmetic)
-INSTRUCTION(Max,          "max",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS, "ftz NaN relu xorsign abs", Arithmetic)
-INSTRUCTION(Setp,         "setp",           "pp?", "ttp?", BITS INTEGERS HALVES FLOATS, "compare combine ftz", Arithmetic)
-INSTRUCTION(Set,          "set",            "t",  "ssp?", "u16 u32 s16 s32 f32 " HALVES "/ " BITS INTEGERS HALVES FLOATS, "compare combine ftz", Arithmetic)
-INSTRUCTION(Cvt,          "cvt",            "t",  "ss?",  NUMBERS "tf32 f16x2 bf16x2 e4m3x2 e5m2x2 / " NUMBERS "f16x2 e4m3x2 e5m2x2", "rounding ftz sat relu satfinite", Arithmetic)
+INSTRUCTION(Min,          "min",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS,
+            "ftz NaN relu xorsign abs", Arithmetic)
+INSTRUCTION(Max,          "max",            "t",  "tt",   INTEGERS "u16x2 s16x2 " HALVES FLOATS,
+            "ftz NaN relu xorsign abs", Arithmetic)
+INSTRUCTION(Setp,         "setp",           "pp?", "ttp?", BITS INTEGERS HALVES FLOATS,
+            "compare combine ftz", Arithmetic)
+INSTRUCTION(Set,          "set",            "t",  "ssp?",
+            "u16 u32 s16 s32 f32 " HALVES "/ " BITS INTEGERS HALVES FLOATS, "compare combine ftz",
+            Arithmetic)
+INSTRUCTION(Cvt,          "cvt",            "t",  "ss?",
+            NUMBERS "tf32 f16x2 bf16x2 e4m3x2 e5m2x2 / " NUMBERS "f16x2 e4m3x2 e5m2x2",
+            "rounding ftz sat relu satfinite", Arithmetic)
 INSTRUCTION(CvtPack,      "cvt.pack.sat",   "u",  "ssu?", "u2 s2 u4 s4 u8 s8 u16 s16 / s32 / b32", "", Arithmetic)
 
 // Integers only.
@@ -153,8 +161,10 @@ INSTRUCTION(Tanh,         "tanh",           "t",  "t",    HALVES "f32", "approx"
 // Memory. An access without a space is generic.
 INSTRUCTION(Load,         "ld|ldu",         "v",  "m",    STORED, "space order scope hint nc", Memory)
 INSTRUCTION(Store,        "st",             "",   "mv",   STORED, "space order scope hint", Memory)
-INSTRUCTION(Atomic,       "atom",           "v",  "mvt?", BITS "u32 u64 s32 s64 " HALVES FLOATS, "space order scope combine hint noftz", Memory)
-INSTRUCTION(Reduce,       "red",            "",   "mv",   "b32 b64 u32 u64 s32 s64 " HALVES FLOATS, "space order scope combine hint noftz", Memory)
+INSTRUCTION(Atomic,       "atom",           "v",  "mvt?", BITS "u32 u64 s32 s64 " HALVES FLOATS,
+            "space order scope combine hint noftz", Memory)
+INSTRUCTION(Reduce,       "red",            "",   "mv",   "b32 b64 u32 u64 s32 s64 " HALVES FLOATS,
+            "space order scope combine hint noftz", Memory)
 INSTRUCTION(Prefetch,     "prefetch|prefetchu", "", "m",  "", "space hint", Move)
 INSTRUCTION(ToGeneric,    "cvta",           "t",  "t",    "u32 u64", "space", Move)
 INSTRUCTION(FromGeneric,  "cvta.to",        "t",  "t",    "u32 u64", "space", Move)
@@ -163,7 +173,8 @@ INSTRUCTION(MapToBlock,   "mapa",           "t",  "tu",   "u32 u64", "space", Mo
 INSTRUCTION(BlockOf,      "getctarank",     "u",  "t",    "u32 u64", "space", Move)
 INSTRUCTION(Fence,        "fence|membar",   "",   "",     "", "order scope", Move)
 // These order or advise what is always in order here.
-INSTRUCTION(ProxyFence,   "fence.proxy.async|fence.proxy.alias|fence.mbarrier_init", "", "", "", "space order scope", Move)
+INSTRUCTION(ProxyFence,   "fence.proxy.async|fence.proxy.alias|fence.mbarrier_init", "", "", "",
+            "space order scope", Move)
 INSTRUCTION(GridDependency, "griddepcontrol.launch_dependents|griddepcontrol.wait", "", "", "", "", Move)
 INSTRUCTION(CachePolicy,  "createpolicy.fractional", "t", "u?", "b64", "hint", Move)
 INSTRUCTION(CacheAdvice,  "applypriority|discard|cp.async.bulk.prefetch", "", "mu", "", "space hint", Move)
@@ -175,8 +186,11 @@ INSTRUCTION(AsyncCommit,  "cp.async.commit_group", "", "", "", "", Move)
 INSTRUCTION(AsyncWait,    "cp.async.wait_group",   "", "u", "", "", Move)
 INSTRUCTION(AsyncWaitAll, "cp.async.wait_all",     "", "", "", "", Move)
 INSTRUCTION(AsyncArrive,  "cp.async.mbarrier.arrive", "", "m", "b64", "space noinc", Transfer)
-INSTRUCTION(BulkLoad,     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes|cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes", "", "mmum", "", "hint", Transfer)
-INSTRUCTION(BulkToBlock,  "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", "", "mmum", "", "", Transfer)
+INSTRUCTION(BulkLoad,
+            "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes|cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes",
+            "", "mmum", "", "hint", Transfer)
+INSTRUCTION(BulkToBlock,  "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes",
+            "", "mmum", "", "", Transfer)
 INSTRUCTION(BulkStore,    "cp.async.bulk.global.shared::cta.bulk_group", "", "mmu", "", "hint", Transfer)
 INSTRUCTION(BulkCommit,   "cp.async.bulk.commit_group", "", "", "", "", Move)
 INSTRUCTION(BulkWait,     "cp.async.bulk.wait_group|cp.async.bulk.wait_group.read", "", "u", "", "", Move)
@@ -186,10 +200,14 @@ INSTRUCTION(MbarrierInit,       "mbarrier.init",        "",  "mu",  "b64", "spac
 INSTRUCTION(MbarrierInvalidate, "mbarrier.inval",       "",  "m",   "b64", "space", Transfer)
 INSTRUCTION(MbarrierExpect,     "mbarrier.expect_tx",   "",  "mu",  "b64", "space order scope", Transfer)
 INSTRUCTION(MbarrierComplete,   "mbarrier.complete_tx", "",  "mu",  "b64", "space order scope", Transfer)
-INSTRUCTION(MbarrierArrive,     "mbarrier.arrive|mbarrier.arrive.noComplete", "t", "mu?", "b64", "space order scope expect_tx", Transfer)
-INSTRUCTION(MbarrierDrop,       "mbarrier.arrive_drop|mbarrier.arrive_drop.noComplete", "t", "mu?", "b64", "space order scope expect_tx", Transfer)
-INSTRUCTION(MbarrierTest,       "mbarrier.test_wait|mbarrier.try_wait", "p", "mtu?", "b64", "space order scope", Transfer)
-INSTRUCTION(MbarrierTestParity, "mbarrier.test_wait.parity|mbarrier.try_wait.parity", "p", "muu?", "b64", "space order scope", Transfer)
+INSTRUCTION(MbarrierArrive,     "mbarrier.arrive|mbarrier.arrive.noComplete", "t", "mu?", "b64",
+            "space order scope expect_tx", Transfer)
+INSTRUCTION(MbarrierDrop,       "mbarrier.arrive_drop|mbarrier.arrive_drop.noComplete", "t", "mu?",
+            "b64", "space order scope expect_tx", Transfer)
+INSTRUCTION(MbarrierTest,       "mbarrier.test_wait|mbarrier.try_wait", "p", "mtu?", "b64",
+            "space order scope", Transfer)
+INSTRUCTION(MbarrierTestParity, "mbarrier.test_wait.parity|mbarrier.try_wait.parity", "p", "muu?",
+            "b64", "space order scope", Transfer)
 INSTRUCTION(MbarrierPending,    "mbarrier.pending_count", "u", "t", "b64", "", Transfer)
 
 // Tensor cores. A product's types are those of D, A, B and C in D = A × B + C; in halves, wmma
@@ -199,10 +217,14 @@ INSTRUCTION(LoadB,        "wmma.load.b.sync",  "f", "mu?",  FACTORS, "aligned la
 INSTRUCTION(LoadC,        "wmma.load.c.sync",  "f", "mu?",  SUMS, "aligned layout shape space", Matrix)
 INSTRUCTION(StoreD,       "wmma.store.d.sync", "",  "mfu?", SUMS, "aligned layout shape space", Matrix)
 INSTRUCTION(WmmaHalves,   "wmma.mma.sync",  "f",  "fff",  "f16 f32 / f16 f32", "aligned layout shape", Matrix)
-INSTRUCTION(Wmma,         "wmma.mma.sync",  "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS, "aligned layout shape rounding satfinite combine popc", Matrix)
-INSTRUCTION(Mma,          "mma.sync",       "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS, "aligned layout shape rounding satfinite combine popc", Matrix)
-INSTRUCTION(LoadMatrix,   "ldmatrix.sync.m8n8.x1|ldmatrix.sync.m8n8.x2|ldmatrix.sync.m8n8.x4", "f", "m", "b16", "aligned trans space", Matrix)
-INSTRUCTION(StoreMatrix,  "stmatrix.sync.m8n8.x1|stmatrix.sync.m8n8.x2|stmatrix.sync.m8n8.x4", "", "mf", "b16", "aligned trans space", Matrix)
+INSTRUCTION(Wmma,         "wmma.mma.sync",  "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS,
+            "aligned layout shape rounding satfinite combine popc", Matrix)
+INSTRUCTION(Mma,          "mma.sync",       "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS,
+            "aligned layout shape rounding satfinite combine popc", Matrix)
+INSTRUCTION(LoadMatrix,   "ldmatrix.sync.m8n8.x1|ldmatrix.sync.m8n8.x2|ldmatrix.sync.m8n8.x4", "f",
+            "m", "b16", "aligned trans space", Matrix)
+INSTRUCTION(StoreMatrix,  "stmatrix.sync.m8n8.x1|stmatrix.sync.m8n8.x2|stmatrix.sync.m8n8.x4", "",
+            "mf", "b16", "aligned trans space", Matrix)
 INSTRUCTION(MoveMatrix,   "movmatrix.sync.m8n8.trans", "u", "u", "b16", "aligned", Matrix)
 
 // Textures and surfaces. The types are those of the result and of the coordinates.
