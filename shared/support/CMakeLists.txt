@@ -10,7 +10,9 @@ warpsim_part(support
     files.cpp
     host_threads.cpp
     key_values.cpp
+    language.cpp
     library_paths.cpp
+    numba_names.cpp
     process.cpp
     separators.cpp
     waiting.cpp

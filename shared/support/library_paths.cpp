@@ -15,6 +15,10 @@ constexpr auto kToolkitMarks = std::to_array<std::string_view>(
      "/bin/../include/", "/bin/..//include/", "/include/cccl/", "/include/crt/", "/include/c++/",
      "/lib/clang/"});
 
+/// Numba compiles parts of itself into a kernel, and PyCUDA has headers.
+constexpr auto kPythonPackageMarks = std::to_array<std::string_view>(
+    {"-packages/numba/", "/numba_cuda/numba/cuda/", "-packages/pycuda/"});
+
 bool is_under(std::string_view path, std::string_view folder) {
   return !folder.empty() && path.starts_with(folder) &&
          (folder.ends_with('/') || path.substr(folder.size()).starts_with('/'));
@@ -29,7 +33,8 @@ bool is_library_path(std::string_view path, const std::vector<std::string>& fold
   };
   const auto is_in = [&](std::string_view folder) { return is_under(path, folder); };
   return std::ranges::any_of(kSystemPrefixes, starts) ||
-         std::ranges::any_of(kToolkitMarks, holds) || std::ranges::any_of(folders, is_in);
+         std::ranges::any_of(kToolkitMarks, holds) ||
+         std::ranges::any_of(kPythonPackageMarks, holds) || std::ranges::any_of(folders, is_in);
 }
 
 }  // namespace warpsim

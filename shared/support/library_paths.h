@@ -1,4 +1,4 @@
-// Tells the headers of CUDA and the system from the user's own files.
+// Tells the files of CUDA, Numba and the system from the user's own files.
 #pragma once
 
 #include <string>

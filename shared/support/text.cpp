@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "shared/support/brackets.h"
+#include "shared/support/numba_names.h"
 
 namespace warpsim {
 namespace {
@@ -209,6 +210,9 @@ std::string demangled(const std::string& name) {
 }
 
 std::string readable_kernel_name(std::string_view mangled) {
+  if (const std::optional<NumbaName> name = read_numba_name(mangled)) {
+    return name->function;
+  }
   const std::string symbol(without_static_prefix(mangled));
   const std::string declaration = demangled(symbol);
   if (declaration == symbol) {
@@ -221,6 +225,9 @@ std::string readable_kernel_name(std::string_view mangled) {
 }
 
 std::string kernel_parameters(std::string_view symbol) {
+  if (const std::optional<NumbaName> name = read_numba_name(symbol)) {
+    return name->parameters;
+  }
   const std::string declaration =
       without(demangled(std::string(without_static_prefix(symbol))), "(anonymous namespace)::");
   const size_t start = last_outside_brackets(declaration, '(');

@@ -25,7 +25,9 @@ struct CheckedLaunch {
         is_independent(is_alone && clusters.blocks() == 1 && !traits.links_blocks &&
                        checker.points().empty()),
         loaded_stores(program),
-        reads_unset_global(program.code.size()) {}
+        reads_unset_global(program.code.size()) {
+    work->symbol = program.kernel().name;
+  }
 
   Checker& checker;
   const std::shared_ptr<Work> work;

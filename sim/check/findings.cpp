@@ -39,34 +39,84 @@ void place(Diagnostic& diagnostic, const Accessor& accessor) {
   }
 }
 
-const char* remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
+Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
   if (earlier.stamp.time() == kInFlight) {
-    return "Wait for the copy first: with __pipeline_wait_prior, on its barrier, or for its bulk "
-           "group.";
+    return {
+        "Wait for the copy first: with __pipeline_wait_prior, on its barrier, or for its bulk "
+        "group."};
   }
   if (now.stamp.is_strong() && earlier.stamp.is_strong()) {
-    return "The scope of these atomics is too narrow for the two threads. Use one without _block.";
+    return {
+        "The scope of these atomics is too narrow for the two threads. Use one without _block."};
   }
   if (now.stamp.is_volatile() && earlier.stamp.is_volatile() &&
       distance_between(now.stamp, earlier.stamp) > Distance::Lane) {
-    return "volatile orders nothing, and makes no update atomic. Use an atomic such as atomicAdd, "
-           "or "
-           "in one thread block put __syncthreads() between the two.";
+    return {
+        "volatile orders nothing, and makes no update atomic. Use an atomic such as atomicAdd, or "
+        "in one thread block put __syncthreads() between the two."};
   }
   if (now.stamp.actor() != earlier.stamp.actor()) {
-    return "__syncthreads() does not order thread blocks. Use an atomic such as atomicAdd, give "
-           "each "
-           "thread a place of its own, or split the kernel in two. A flag needs __threadfence() "
-           "before it is set, and after it is seen.";
+    return {.cuda =
+                "__syncthreads() does not order thread blocks. Use an atomic such as atomicAdd, "
+                "give each thread a place of its own, or split the kernel in two. A flag needs "
+                "__threadfence() before it is set, and after it is seen.",
+            .python =
+                "cuda.syncthreads() does not order thread blocks. Use an atomic such as "
+                "cuda.atomic.add(a, i, value), give each thread a place of its own, or split the "
+                "kernel in two. A flag needs cuda.threadfence() before it is set, and after it is "
+                "seen."};
   }
   if (now.stamp.warp() != earlier.stamp.warp()) {
-    return "Put __syncthreads() between the two. If several threads update one value, use an "
-           "atomic such as atomicAdd.";
+    return {.cuda =
+                "Put __syncthreads() between the two. If several threads update one value, use an "
+                "atomic such as atomicAdd.",
+            .python =
+                "Put cuda.syncthreads() between the two. If several threads update one value, use "
+                "an atomic such as cuda.atomic.add(a, i, value)."};
   }
-  return "The lanes of a warp need not run in step, even with volatile, and a vote or a shuffle "
-         "orders no memory. Put __syncwarp() or "
-         "__syncthreads() between the two. If several threads update one value, use an atomic such "
-         "as atomicAdd.";
+  return {.cuda =
+              "The lanes of a warp need not run in step, even with volatile, and a vote or a "
+              "shuffle orders no memory. Put __syncwarp() or __syncthreads() between the two. If "
+              "several threads update one value, use an atomic such as atomicAdd.",
+          .python =
+              "The lanes of a warp need not run in step, and a vote or a shuffle orders no memory. "
+              "Put cuda.syncwarp() or cuda.syncthreads() between the two. If several threads "
+              "update one value, use an atomic such as cuda.atomic.add(a, i, value)."};
+}
+
+constexpr Wording kOrderStreams{
+    .cuda =
+        "Record an event after the one and give it to cudaStreamWaitEvent before the other, or put "
+        "both in one stream. In a graph, add an edge between the two.",
+    .python =
+        "Call event.record(stream) after the one and event.wait(other_stream) before the other, or "
+        "put both in one stream."};
+
+Wording unset_remedy(isa::Space space) {
+  switch (space) {
+    case isa::Space::Generic:
+      return {.cuda = "Give it a value where it is declared, as in `float sum = 0;`.",
+              .python = "Give it a value before the branch or loop, as in `total = float32(0)`."};
+    case isa::Space::Local:
+      return {
+          .cuda = "Write every element that is read, or start with zeros: `int table[8] = {};`.",
+          .python =
+              "A cuda.local.array does not start with zeros. Write every element that is read."};
+    case isa::Space::Shared:
+      return {.cuda =
+                  "Shared memory starts with whatever an earlier thread block left. Write every "
+                  "element that is read, and then call __syncthreads().",
+              .python =
+                  "A cuda.shared.array starts with whatever an earlier thread block left. Write "
+                  "every element that is read, and then call cuda.syncthreads()."};
+    default:
+      return {.cuda =
+                  "New device memory holds whatever was there. Copy to it or use cudaMemset first, "
+                  "and check that the size is in bytes.",
+              .python =
+                  "cuda.device_array() holds whatever was there, as np.empty() does. To start with "
+                  "zeros, use cuda.to_device(np.zeros(shape, dtype))."};
+  }
 }
 
 std::string agent_of(const Accessor& accessor) {
@@ -174,11 +224,9 @@ void Findings::describe_race(Diagnostic& race, const Accessor& now, const Access
                              now.work.verb != nullptr ? now.work.name : capitalized(agent_of(now)),
                              stream_text(now.work), verb_of(now), bytes, agent_of(earlier),
                              stream_text(earlier.work), verb_of(earlier));
-    race.remedy =
-        "Record an event after the one and give it to cudaStreamWaitEvent before the other, or put "
-        "both in one stream. In a graph, add an edge between the two.";
     const auto [blamed, other] =
         now.work.code || !earlier.work.code ? std::tie(now, earlier) : std::tie(earlier, now);
+    race.remedy = kOrderStreams.in(blamed.language());
     place(race, blamed);
     if (other.work.code) {
       race.related.push_back({other.location(), fmt::format("Here {} {} it.", thread_text(other),
@@ -194,7 +242,7 @@ void Findings::describe_race(Diagnostic& race, const Accessor& now, const Access
                            verb_of(now.stamp), bytes,
                            std::string(in_flight ? "an asynchronous copy " : "another thread ") +
                                verb_of(earlier.stamp));
-  race.remedy = remedy_inside_launch(now, earlier);
+  race.remedy = remedy_inside_launch(now, earlier).in(now.language());
   place(race, now);
   race.related.push_back(
       {earlier.location(),
@@ -206,22 +254,16 @@ void Findings::describe_unset_read(Diagnostic& finding, const Work& launch, cons
                                    isa::Pc use, const NamedByte& named_byte) {
   if (read.space == isa::Space::Generic) {
     finding.cause = "This uses a local variable that nothing has set.";
-    finding.remedy = "Give it a value where it is declared, as in `float sum = 0;`.";
   } else if (read.space == isa::Space::Local) {
     finding.cause = "This reads a part of a local array or struct that nothing has set.";
-    finding.remedy = "Write every element that is read, or start with zeros: `int table[8] = {};`.";
   } else {
     finding.cause =
         fmt::format("This {} byte {} of {}, which nothing has set.", verb_of(read.reader),
                     with_separators(named_byte.offset), named_byte.label);
-    finding.remedy =
-        read.space == isa::Space::Shared
-            ? "Shared memory starts with whatever an earlier thread block left. Write every "
-              "element that is read, and then call __syncthreads()."
-            : "New device memory holds whatever was there. Copy to it or use "
-              "cudaMemset first, and check that the size is in bytes.";
   }
-  place(finding, {launch, read.reader});
+  const Accessor reader{launch, read.reader};
+  finding.remedy = unset_remedy(read.space).in(reader.language());
+  place(finding, reader);
   const SourceLocation used = Accessor{launch, {0, 0, use}}.location();
   if (used.line != finding.location.line || used.file != finding.location.file) {
     finding.related.push_back({used, "Here the value is used."});
@@ -250,10 +292,11 @@ void Findings::add_visit_to_ended_block(const Accessor& guest) {
 void Findings::add_split_barrier(const Accessor& one, const Accessor& other) {
   const auto [low, high] = std::minmax<isa::Pc>({one.stamp.pc(), other.stamp.pc()});
   if (Diagnostic* first = count({DiagnosticKind::Sync, low, high})) {
-    first->cause =
-        "The threads of a thread block wait at different calls of __syncthreads(). A GPU may hang, "
-        "or let "
-        "them go on together.";
+    const Wording barrier{.cuda = "__syncthreads()", .python = "cuda.syncthreads()"};
+    first->cause = fmt::format(
+        "The threads of a thread block wait at different calls of {}. A GPU may hang, or let them "
+        "go on together.",
+        barrier.in(one.language()));
     first->remedy = "All threads must reach the same one. Move it out of the branch.";
     place(*first, one);
     first->related.push_back({other.location(), fmt::format("Here {} waits.", thread_text(other))});
@@ -290,8 +333,10 @@ void Findings::add_missing_lane(const Accessor& waiter, unsigned missing_lane) {
         "The mask of this _sync call names lane {}, which goes on with other work and never makes "
         "the call.",
         missing_lane);
+    const Wording ballot{.cuda = "__ballot_sync", .python = "cuda.ballot_sync"};
     first->remedy =
-        "Move the call out of the branch, or get the mask from __ballot_sync before the branch.";
+        fmt::format("Move the call out of the branch, or get the mask from {} before the branch.",
+                    ballot.in(waiter.language()));
     place(*first, waiter);
   }
 }

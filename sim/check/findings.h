@@ -10,6 +10,7 @@
 
 #include "shared/profile/detail.h"
 #include "shared/support/diagnostic.h"
+#include "shared/support/language.h"
 #include "sim/check/stamp.h"
 #include "sim/events/order.h"
 #include "sim/isa/program.h"
@@ -32,6 +33,8 @@ struct Work {
   const char* verb = nullptr;
   /// Called when a launch writes what a host may be watching.
   std::function<void()> on_signal;
+  /// A kernel's mangled name.
+  std::string symbol;
 
   bool has(Actor actor) const { return code && actor - first_actor < shape.grid.volume(); }
 };
@@ -43,6 +46,7 @@ struct Accessor {
 
   SourceLocation location() const;
   ThreadId thread() const;
+  Language language() const { return language_of(location().file, work.symbol); }
 };
 
 /// A byte by the name of its allocation or array.

@@ -8,6 +8,7 @@
 
 #include "shared/records/named_buffers.h"
 #include "shared/support/bits.h"
+#include "shared/support/language.h"
 #include "shared/support/text.h"
 #include "sim/exec/address_spaces.h"
 
@@ -22,6 +23,36 @@ constexpr uint64_t kNullPointerReach = uint64_t{1} << 32;
 
 constexpr const char* kCheckIndex =
     "Check the index against the size, for the first and the last threads above all.";
+
+constexpr const char* kFarIndex =
+    "The index is probably far outside the array's shape. Numba does not check it.";
+
+constexpr Wording kNoDynamicShared{
+    .cuda =
+        "An extern __shared__ array gets its size from the launch. Give it in bytes as the third "
+        "value: <<<blocks, threads, n * sizeof(float)>>>. Without host code, it is --shared.",
+    .python =
+        "A cuda.shared.array of shape 0 gets its size from the launch. Give it in bytes as the "
+        "fourth value: kernel[blocks, threads, 0, n * 4] for n of float32."};
+constexpr Wording kCheckDynamicShared{
+    .cuda =
+        "Check the index, and that the launch asks for enough: the third value in <<<...>>> is the "
+        "size in bytes, such as n * sizeof(float). Without host code, it is --shared.",
+    .python =
+        "Check the index, and that the launch asks for enough: the fourth value in kernel[...] is "
+        "the size in bytes, such as n * 4 for n of float32."};
+constexpr Wording kCheckSharedIndex{
+    .cuda =
+        "Check the index against the array's size. Each thread block has its own copy, so it is "
+        "usually indexed by threadIdx, not by the index in the grid.",
+    .python =
+        "Check the index against the shape of the cuda.shared.array. Each thread block has its own "
+        "copy, so it is usually indexed by cuda.threadIdx, not by cuda.grid()."};
+constexpr Wording kCheckSize{
+    .cuda = "Check too that the size was given in bytes: n * sizeof(float), not n.",
+    .python =
+        "Numba checks no index, and cuda.grid() counts the threads of whole blocks: guard the "
+        "access with `if i < a.shape[0]`."};
 
 /// The piece of memory that an access was most likely meant for.
 struct Neighbour {
@@ -43,6 +74,12 @@ struct Neighbour {
                                  : std::max(access.address - address, bytes) - bytes;
   }
 };
+
+Language language_at(const Context& context, const BadAccess& access) {
+  const isa::Program& program = context.code.program;
+  return language_of(blamed_location(program, *context.frame, access.pc).file,
+                     program.kernel().name);
+}
 
 std::string count_of_bytes(uint64_t bytes) { return counted(bytes, "byte"); }
 
@@ -68,22 +105,14 @@ Neighbour shared_neighbour(const Context& context, const BadAccess& access) {
   };
   const uint64_t dynamic_bytes = context.launch.shape.dynamic_shared_bytes;
   Neighbour nearest = neighbour_of(layout.dynamic, "the dynamic shared memory", dynamic_bytes);
-  nearest.remedy = dynamic_bytes == 0
-                       ? "An extern __shared__ array gets its size from the launch. Give it in "
-                         "bytes as the third value: <<<blocks, threads, n * sizeof(float)>>>. "
-                         "Without host code, it is --shared."
-                       : "Check the index, and that the launch asks for enough: the third value in "
-                         "<<<...>>> is the size in bytes, such as n * sizeof(float). Without "
-                         "host code, it is --shared.";
+  const Language language = language_at(context, access);
+  nearest.remedy = (dynamic_bytes == 0 ? kNoDynamicShared : kCheckDynamicShared).in(language);
   bool is_candidate = !layout.dynamic.name.empty();
   for (const isa::SharedArray& array : layout.arrays) {
     Neighbour other = neighbour_of(array, "the shared array " + array.name, array.bytes);
     if (!is_candidate || other.distance_to(access) < nearest.distance_to(access)) {
       nearest = std::move(other);
-      nearest.remedy =
-          "Check the index against the array's size. Each thread block has its own copy, so it is "
-          "usually "
-          "indexed by threadIdx, not by the index in the grid.";
+      nearest.remedy = kCheckSharedIndex.in(language);
       is_candidate = true;
     }
   }
@@ -143,7 +172,7 @@ std::optional<Neighbour> neighbour_of(const Context& context, const BadAccess& a
   } else if (neighbour.label.starts_with(NamedBuffers::kLabel)) {
     neighbour.remedy += " If the index is right, give the buffer more elements.";
   } else if (neighbour.offset_of(access) >= 0 && access.space != Space::Constant) {
-    neighbour.remedy += " Check too that the size was given in bytes: n * sizeof(float), not n.";
+    neighbour.remedy += fmt::format(" {}", kCheckSize.in(language_at(context, access)));
   }
   return neighbour;
 }
@@ -183,19 +212,25 @@ std::string as_index(const BadAccess& access, const Neighbour& neighbour) {
       with_separators(neighbour.bytes / size - 1));
 }
 
-const char* invalid_pointer_remedy(const Context& context, const BadAccess& access) {
+Wording invalid_pointer_remedy(const Context& context, const BadAccess& access) {
   if (access.address < kNullPointerReach) {
-    return "The pointer is probably null. Check that it was allocated, and that cudaMalloc "
-           "returned cudaSuccess.";
+    return {.cuda =
+                "The pointer is probably null. Check that it was allocated, and that cudaMalloc "
+                "returned cudaSuccess.",
+            .python = "The array is probably empty. Check its shape."};
   }
   if (context.launch.memory.in_device_range(access.address)) {
-    return "The pointer seems to be the device's, so the index is probably far too large, or "
-           "negative.";
+    return {.cuda =
+                "The pointer seems to be the device's, so the index is probably far too large, or "
+                "negative.",
+            .python = kFarIndex};
   }
-  return "This is probably a pointer of the host's, to a variable or from malloc or new. A kernel "
-         "needs one from cudaMalloc or cudaMallocManaged, also inside a struct, and for a "
-         "__device__ variable one from cudaGetSymbolAddress. If it has one, the index is far too "
-         "large, or negative.";
+  return {.cuda =
+              "This is probably a pointer of the host's, to a variable or from malloc or new. A "
+              "kernel needs one from cudaMalloc or cudaMallocManaged, also inside a struct, and "
+              "for a __device__ variable one from cudaGetSymbolAddress. If it has one, the index "
+              "is far too large, or negative.",
+          .python = kFarIndex};
 }
 
 Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {
@@ -203,7 +238,7 @@ Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {
                      DiagnosticKind::InvalidPointer,
                      fmt::format("{} went to address {:#x}, which is near no allocation.",
                                  action_of(access), access.address),
-                     invalid_pointer_remedy(context, access));
+                     invalid_pointer_remedy(context, access).in(language_at(context, access)));
 }
 
 }  // namespace

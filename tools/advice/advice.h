@@ -57,6 +57,9 @@ struct AccessEvidence {
   Traffic traffic;
   /// All requests of the same instructions, whatever their pattern.
   uint64_t all_requests = 0;
+
+  /// Only the atomic of a retry loop also loads.
+  bool is_retry_loop() const { return loads; }
 };
 
 /// The branches of one source line.

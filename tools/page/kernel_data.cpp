@@ -114,7 +114,7 @@ std::vector<std::string> cautions_on(const advice::AdvisedKernel& kernel) {
   if (summary.grids_vary || summary.blocks_vary) {
     cautions.push_back(fmt::format(
         "The launches have many shapes. The source and the pictures show the largest, {}.",
-        words::shape_text(summary.shape)));
+        words::shape_text(summary.shape, summary.language())));
   } else if (summary.launches_differ) {
     cautions.push_back("The launches are not all alike. " + std::string(words::kHowToSeeOneLaunch));
   }

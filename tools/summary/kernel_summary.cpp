@@ -105,6 +105,21 @@ void add_counts(KernelSummary& summary, const KernelDetail& detail) {
 
 }  // namespace
 
+Language KernelSummary::language() const {
+  if (code != nullptr) {
+    for (uint32_t index = 0; index < code->instructions.size(); ++index) {
+      if (code->instructions[index].line != 0 && !code->instructions[index].in_library) {
+        return language_of(code->location_of(index).file, mangled_name);
+      }
+    }
+  }
+  return language_of({}, mangled_name);
+}
+
+Language KernelSummary::language_at(const SourceLocation& location) const {
+  return location.known() ? language_of(location.file, mangled_name) : language();
+}
+
 std::vector<KernelSummary> summarize(const Profile& profile) {
   const Grouping grouping(profile.launches);
   std::map<Grouping::Key, size_t> places;
@@ -118,7 +133,8 @@ std::vector<KernelSummary> summarize(const Profile& profile) {
                            .measured = profile.source == ProfileSource::Measured,
                            .residency = launch.residency,
                            .variant = launch.variant,
-                           .shape_known = launch.shape_known});
+                           .shape_known = launch.shape_known,
+                           .mangled_name = launch.mangled_name});
     }
     add_launch(summaries[place->second], launch);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "shared/profile/profile.h"
+#include "shared/support/language.h"
 
 namespace warpsim::summary {
 
@@ -39,8 +40,12 @@ struct KernelSummary {
   ShapeKnown shape_known = ShapeKnown::Whole;
   /// Of the launches together. It means nothing where they were measured.
   Basis basis;
+  std::string mangled_name;
 
   KernelId kernel_id() const { return {kernel, variant}; }
+  /// Of the kernel's own source, and of one of its lines, which may be in another language.
+  Language language() const;
+  Language language_at(const SourceLocation& location) const;
 };
 
 /// In the order of their first launches. `profile` must outlive the result.

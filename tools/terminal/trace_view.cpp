@@ -333,10 +333,9 @@ void put_heading(TextWriter& out, const Profile& profile) {
   const auto lanes = static_cast<unsigned>(std::min<uint64_t>(
       kWarpSize, launch.shape.block.volume() - uint64_t{place.warp} * kWarpSize));
   const ThreadId first = thread_of(launch.shape, place, 0);
-  out.paragraph(
-      0, kIndent,
-      {{launch.kernel_id().title(), TextStyle::Bold},
-       {fmt::format(" {} on {}, simulated", shape_text(launch.shape), profile.device.name)}});
+  out.paragraph(0, kIndent,
+                {{launch.kernel_id().title(), TextStyle::Bold},
+                 {fmt::format(" {} on {}, simulated", shape_text(launch), profile.device.name)}});
   out.paragraph(
       0, kIndent,
       {{fmt::format("Warp {} of thread block {}: threads {} to {}. # is a lane that runs, and . "

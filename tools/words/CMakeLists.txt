@@ -13,6 +13,7 @@ warpsim_part(words
     kernel_name.cpp
     occupancy.cpp
     places.cpp
+    remedies.cpp
     sweep.cpp
     time.cpp
     timeline.cpp

@@ -373,10 +373,9 @@ std::string shape_of(const KernelSummary& summary) {
     return std::string(kUnknownShape);
   }
   const LaunchShape& shape = summary.shape;
-  const std::string shared =
-      shape.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", shape.dynamic_shared_bytes);
-  return fmt::format("<<<{}, {}{}>>>", summary.grids_vary ? "various" : extent_text(shape.grid),
-                     summary.blocks_vary ? "various" : extent_text(shape.block), shared);
+  return configuration_text(
+      summary.language(), summary.grids_vary ? "various" : extent_text(shape.grid),
+      summary.blocks_vary ? "various" : extent_text(shape.block), shape.dynamic_shared_bytes);
 }
 
 std::string sectors_text(const KernelSummary& summary) {

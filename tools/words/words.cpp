@@ -60,13 +60,25 @@ std::optional<std::string> large_number_text(double value) {
   return value >= kNeedsNoDecimals ? count_text(std::round(value)) : std::nullopt;
 }
 
-std::string shape_text(const LaunchShape& shape) {
-  return fmt::format("<<<{}, {}>>>", extent_text(shape.grid), extent_text(shape.block));
+std::string configuration_text(Language language, std::string_view grid, std::string_view block,
+                               uint64_t shared_bytes) {
+  const bool is_python = language == Language::Python;
+  std::string values = fmt::format("{}, {}", grid, block);
+  if (shared_bytes != 0) {
+    // Numba takes the stream third.
+    values += fmt::format(", {}{}", is_python ? "0, " : "", shared_bytes);
+  }
+  return is_python ? "[" + values + "]" : "<<<" + values + ">>>";
+}
+
+std::string shape_text(const LaunchShape& shape, Language language) {
+  return configuration_text(language, extent_text(shape.grid), extent_text(shape.block), 0);
 }
 
 std::string shape_text(const LaunchRecord& launch) {
-  return launch.shape_known == ShapeKnown::Nothing ? std::string(kUnknownShape)
-                                                   : shape_text(launch.shape);
+  return launch.shape_known == ShapeKnown::Nothing
+             ? std::string(kUnknownShape)
+             : shape_text(launch.shape, language_of({}, launch.mangled_name));
 }
 
 std::string_view source_text(ProfileSource source) {

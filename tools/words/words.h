@@ -8,6 +8,7 @@
 
 #include "shared/gpu/gpu.h"
 #include "shared/profile/profile.h"
+#include "shared/support/language.h"
 
 namespace warpsim::words {
 
@@ -39,7 +40,10 @@ std::optional<std::string> count_text(double value);
 std::optional<std::string> large_number_text(double value);
 
 /// "<<<64, 256>>>".
-std::string shape_text(const LaunchShape& shape);
+std::string shape_text(const LaunchShape& shape, Language language = Language::CudaCpp);
+/// The same from its parts, with any dynamic shared memory.
+std::string configuration_text(Language language, std::string_view grid, std::string_view block,
+                               uint64_t shared_bytes);
 /// The same, or kUnknownShape.
 std::string shape_text(const LaunchRecord& launch);
 /// The card's name, or as much as is known of it.
