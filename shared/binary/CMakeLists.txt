@@ -3,5 +3,6 @@ warpsim_part(binary
     cubin.cpp
     decompress.cpp
     fat_binary.cpp
+    image.cpp
   PUBLIC warpsim::support
   PRIVATE PkgConfig::lz4 PkgConfig::zstd)

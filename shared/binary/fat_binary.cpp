@@ -90,19 +90,6 @@ Entry entry_of(const EntryHeader& header, const Bytes& payload) {
   return entry;
 }
 
-/// Reads a container in the program's memory, where only its own header tells where it ends.
-Container read_container_at(const char* start) {
-  if (start == nullptr) {
-    throw damaged("its fat binary is missing");
-  }
-  const ContainerHeader header =
-      container_header({{start, sizeof(ContainerHeader)}, "a fat binary"});
-  if (header.entries_bytes > uint64_t{std::numeric_limits<ptrdiff_t>::max()} / 2) {
-    throw damaged("a fat binary claims to be larger than memory");
-  }
-  return read_container({start, header.header_bytes + header.entries_bytes});
-}
-
 std::string decompressed(const Entry& entry) {
   switch (entry.compression) {
     case Compression::Zstd:
@@ -182,15 +169,30 @@ Container read_container(std::string_view bytes) {
   return container;
 }
 
+uint64_t container_bytes(std::string_view bytes) {
+  const ContainerHeader header = container_header({bytes, "a fat binary"});
+  if (header.entries_bytes > uint64_t{std::numeric_limits<ptrdiff_t>::max()} / 2) {
+    throw damaged("a fat binary claims to be larger than memory");
+  }
+  return header.header_bytes + header.entries_bytes;
+}
+
+std::string_view container_at(const char* start) {
+  if (start == nullptr) {
+    throw damaged("its fat binary is missing");
+  }
+  return {start, container_bytes({start, sizeof(ContainerHeader)})};
+}
+
 FatBinary read_registered_fat_binary(const void* wrapper) {
   const auto* fields = static_cast<const Wrapper*>(wrapper);
   if (fields == nullptr || fields->magic != kWrapperMagic) {
     throw damaged("what it registers is not a fat binary");
   }
-  FatBinary binary{.main = read_container_at(fields->container)};
+  FatBinary binary{.main = read_container(container_at(fields->container))};
   if (fields->version == kLinkedWrapperVersion && fields->unlinked != nullptr) {
     for (const char* const* next = fields->unlinked; *next != nullptr; ++next) {
-      binary.unlinked.push_back(read_container_at(*next));
+      binary.unlinked.push_back(read_container(container_at(*next)));
     }
   }
   return binary;

@@ -9,6 +9,10 @@
 
 namespace warpsim::binary {
 
+/// The first bytes of a fat binary, and of the wrapper in which a program has it.
+inline constexpr std::string_view kContainerStart{"\x50\xed\x55\xba\x01\x00\x10\x00", 8};
+inline constexpr std::string_view kWrapperStart = "\xb1\x43\x62\x46";
+
 enum class EntryKind : uint8_t { Ptx, Cubin };
 enum class Compression : uint8_t { None, Zstd, Lz4 };
 
@@ -45,10 +49,18 @@ struct FatBinary {
   /// With separate compilation (-rdc), `main` has the linked cubin, and each source file has a
   /// container here whose PTX is not yet linked.
   std::vector<Container> unlinked;
+
+  /// Those that have the PTX, one for each source file.
+  std::vector<Container> files() const { return unlinked.empty() ? std::vector{main} : unlinked; }
 };
 
 /// Reads the container at the start of `bytes`, as in a .fatbin file.
 Container read_container(std::string_view bytes);
+
+/// The size of the container that `bytes` start with, by its header.
+uint64_t container_bytes(std::string_view bytes);
+/// The bytes of a container in the program's memory, where only its own header tells where it ends.
+std::string_view container_at(const char* start);
 
 /// Reads what a program hands to __cudaRegisterFatBinary. The pointers in it are trusted, and so is
 /// each container's own size.

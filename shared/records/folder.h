@@ -28,9 +28,11 @@ inline constexpr const char* kLoaded = "loaded";
 inline constexpr const char* kUnwatched = "unwatched";
 /// A linker was given the shared runtime in place of the static one.
 inline constexpr const char* kRelinked = "relinked";
+/// The runtime's table of error names has this, and what merely calls the runtime does not.
+inline constexpr const char* kStaticRuntimeSignature = "cudaErrorCallRequiresNewerDriver";
 inline constexpr const char* kClosedLibraries[] = {
-    "libcublas",   "libcudnn", "libcufft", "libcurand", "libnccl",    "libcusolver",
-    "libcusparse", "libnpp",   "libnvrtc", "libnvjpeg", "libcutensor"};
+    "libcublas",   "libcudnn",    "libcufft", "libcurand", "libnccl",
+    "libcusolver", "libcusparse", "libnpp",   "libnvjpeg", "libcutensor"};
 /// Exists once a process has failed to record. Being empty, it fits on a full disk.
 inline constexpr const char* kIncompleteFile = "incomplete";
 /// Exists while the command line has a progress line on the screen.

@@ -5,11 +5,29 @@ set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
 file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cu*; __cuda*; local: *; };\n")
 
 add_library(warpsim_cudart SHARED
+  call.cpp
+  entry_points.cpp
+  graphs.cpp
+  launching.cpp
+  loading.cpp
   unsupported.cpp
   unsupported_calls.cpp
+  driver/contexts.cpp
   driver/devices.cpp
+  driver/errors.cpp
+  driver/functions.cpp
+  driver/graphs.cpp
+  driver/launches.cpp
+  driver/libraries.cpp
+  driver/linking.cpp
+  driver/lookup.cpp
+  driver/memory.cpp
+  driver/per_thread.cpp
+  driver/same_calls.cpp
+  driver/textures.cpp
+  driver/transfers.cpp
+  driver/virtual_memory.cpp
   runtime/arrays.cpp
-  runtime/call.cpp
   runtime/conversions.cpp
   runtime/devices.cpp
   runtime/errors.cpp
@@ -20,19 +38,21 @@ add_library(warpsim_cudart SHARED
   runtime/graph_queries.cpp
   runtime/graph_running.cpp
   runtime/launches.cpp
+  runtime/libraries.cpp
   runtime/managed.cpp
   runtime/memory.cpp
   runtime/per_thread.cpp
   runtime/pools.cpp
   runtime/properties.cpp
   runtime/registration.cpp
-  runtime/registry.cpp
   runtime/streams.cpp
   runtime/textures.cpp
   runtime/transfers.cpp)
 target_include_directories(warpsim_cudart PRIVATE "${PROJECT_BINARY_DIR}")
 target_include_directories(warpsim_cudart SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(warpsim_cudart PRIVATE warpsim::cuda Threads::Threads ${CMAKE_DL_LIBS})
+# It defines what CUDA has deprecated too.
+target_compile_options(warpsim_cudart PRIVATE -Wno-deprecated-declarations)
 add_dependencies(warpsim_cudart warpsim_llvm)
 # Its threads and its signal handler outlive a dlclose, so the library has to stay.
 target_link_options(warpsim_cudart PRIVATE

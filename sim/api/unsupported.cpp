@@ -1,8 +1,9 @@
 #include "sim/api/unsupported.h"
 
+#include <optional>
 #include <string>
 
-#include "sim/api/runtime/call.h"
+#include "sim/api/call.h"
 #include "sim/cuda/mistakes.h"
 
 namespace warpsim::api {
@@ -13,16 +14,18 @@ std::string family_of(std::string_view function) {
   const auto has = [&](std::string_view part) {
     return function.find(part) != std::string_view::npos;
   };
-  if (!has("cuda")) {
-    return "the driver API beyond cuInit and the device queries";
-  }
   if (has("Graphics") || has("GL") || has("VDPAU") || has("External")) {
     return "sharing memory with a graphics API";
   }
   if (has("Ipc") || has("Export") || has("Import")) {
     return "sharing memory between processes";
   }
-  return has("Mipmap") ? "mipmaps" : "this call of the runtime";
+  if (has("TexRef") || has("SurfRef")) {
+    return "texture references, which CUDA 12 removed";
+  }
+  return has("Mipmap") ? "mipmaps"
+         : has("cuda") ? "this call of the runtime"
+                       : "this call of the driver";
 }
 
 }  // namespace
@@ -32,6 +35,10 @@ int fail_unsupported(std::string_view function) {
     if (function.ends_with(per_thread)) {
       function.remove_suffix(per_thread.size());
     }
+  }
+  std::optional<cuda::DriverCall> scope;
+  if (function.find("cuda") == std::string_view::npos) {
+    scope.emplace(function.data());
   }
   return attempt(
       [&] { cuda::refuse_unsupported(family_of(function) + " (" + std::string(function) + ")"); });

@@ -1,4 +1,4 @@
-// What a function of NVIDIA's runtime does that warpsim has not built.
+// What a function of NVIDIA's runtime or driver does that warpsim has not built.
 #pragma once
 
 #include <string_view>

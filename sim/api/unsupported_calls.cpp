@@ -1,5 +1,5 @@
-// Every function of NVIDIA's runtime, so that any program loads. The definitions are weak: one in
-// runtime/ or driver/ takes their place.
+// Every function of NVIDIA's runtime and driver, so that any program loads. The definitions are
+// weak: one in runtime/ or driver/ takes their place.
 #include "sim/api/unsupported.h"
 
 #define EXPORTED(name)                                                 \

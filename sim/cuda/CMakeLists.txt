@@ -24,8 +24,9 @@ warpsim_part(cuda
     arrays.cpp
     attributes.cpp
     call_site.cpp
+    caller.cpp
     captures.cpp
-    context.cpp
+    contexts.cpp
     device_side.cpp
     devices.cpp
     events.cpp
@@ -36,15 +37,19 @@ warpsim_part(cuda
     host_access.cpp
     instances.cpp
     kernels.cpp
+    libraries.cpp
+    linker.cpp
     managed.cpp
     mistakes.cpp
     pools.cpp
     process.cpp
+    state.cpp
     status.cpp
     streams.cpp
     textures.cpp
     transfers.cpp
     unseen_errors.cpp
+    virtual_memory.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/error_texts.inc"
   PUBLIC warpsim::device
   PRIVATE PkgConfig::libdw)

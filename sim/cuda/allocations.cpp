@@ -4,6 +4,7 @@
 #include <string>
 
 #include "shared/support/bits.h"
+#include "sim/cuda/caller.h"
 #include "sim/cuda/mistakes.h"
 
 namespace warpsim::cuda {
@@ -94,11 +95,16 @@ void Allocations::register_host(void* pointer, uint64_t bytes, unsigned flags) {
   const std::optional<memory::Allocation> known = devices_.memory().find(address);
   require(address + bytes > address && (!known || known->kind == MemoryKind::Registered) &&
           is_mapped(address, address + bytes, (flags & kReadOnlyFlag) != 0 ? 'r' : 'w'));
-  require(
-      devices_.heap().register_host(
-          static_cast<std::byte*>(pointer),
-          {bytes, MemoryKind::Registered, flags, devices_.current().number()}, "cudaHostRegister"),
-      Status::HostMemoryAlreadyRegistered);
+  require(devices_.heap().register_host(static_cast<std::byte*>(pointer),
+                                        {bytes,
+                                         MemoryKind::Registered,
+                                         flags,
+                                         devices_.current().number(),
+                                         false,
+                                         {},
+                                         current_context()},
+                                        call_name("cudaHostRegister")),
+          Status::HostMemoryAlreadyRegistered);
 }
 
 void Allocations::unregister_host(uint64_t address) {
@@ -113,7 +119,7 @@ void Allocations::unregister_host(uint64_t address) {
 unsigned Allocations::host_flags(uint64_t address) const {
   const std::optional<memory::Allocation> allocation = devices_.memory().find(address);
   require(allocation && allocation->kind != MemoryKind::Device);
-  return devices_.heap().flags_of(*allocation) | kMappedFlag;
+  return devices_.heap().request_of(*allocation).flags | kMappedFlag;
 }
 
 void Allocations::require_mapped(uint64_t address) const {

@@ -9,8 +9,8 @@
 #include <numeric>
 
 #include "shared/support/bits.h"
-#include "sim/cuda/context.h"
 #include "sim/cuda/process.h"
+#include "sim/cuda/state.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -201,7 +201,7 @@ class DeviceSide final : public device::NestedWork {
     const auto& [kernel, shape] = entry.mapped();
     try {
       return queue(call, 1,
-                   plan_launch(context().devices, {kernel, nullptr, shape},
+                   plan_launch(state().devices, {kernel, nullptr, shape},
                                {buffer, buffer + kernel->declaration().parameter_bytes}));
     } catch (const Refusal&) {
       throw Refusal{Status::InvalidConfiguration};

@@ -3,18 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdio>
 
 #include "shared/support/bits.h"
 #include "shared/support/text.h"
 #include "sim/cuda/call_site.h"
+#include "sim/cuda/caller.h"
 #include "sim/cuda/mistakes.h"
 
 namespace warpsim::cuda {
 namespace {
-
-thread_local uint32_t current_device = 0;
 
 struct AttributeName {
   int id;
@@ -25,10 +23,6 @@ struct AttributeName {
 constexpr auto kAttributeNames = std::to_array<AttributeName>({
 #include "sim/cuda/attribute_names.inc"
 });
-
-constexpr unsigned kKnownFlags = 0xff;
-constexpr unsigned kSchedulingFlags = 0x7;
-constexpr unsigned kMapHostFlag = 0x8;
 
 /// The driver moves a size into these bounds, and rounds it up to the unit.
 struct SizeRule {
@@ -97,19 +91,23 @@ device::Device& Devices::at(int64_t number, Status status) const {
   return system_.devices()[number];
 }
 
-device::Device& Devices::current() const { return system_.devices()[current_device]; }
+device::Device& Devices::current() const {
+  return system_.devices()[is_driver_call() ? require_context().device : current_device()];
+}
 
-void Devices::choose(int number) {
+uint32_t Devices::checked_choice(int number) const {
   if (number >= count()) {
     refuse_with_note("cudaSetDevice", fmt::format("there is no GPU {}", number),
                      "They are numbered from 0. --gpu-count N simulates N of them.",
                      Status::InvalidDevice);
   }
-  current_device = at(number).number();
+  return at(number).number();
 }
 
 uint64_t Devices::allocate(device::Heap::Request request, std::string_view origin) const {
   request.call = call_site_if_checked();
+  request.owner = current_context();
+  origin = call_name(origin);
   const std::optional<uint64_t> address = heap().allocate(request, origin);
   if (!address) {
     refuse_allocation(origin, request.bytes);
@@ -123,8 +121,8 @@ void Devices::synchronize_all() const {
   }
 }
 
-void Devices::require_no_fault() const {
-  if (const device::StickyError fault = current().fault()) {
+void Devices::require_no_fault(uint32_t device) const {
+  if (const device::StickyError fault = at(device).fault()) {
     throw Refusal{status_of(fault), true};
   }
 }
@@ -170,15 +168,6 @@ int Devices::with_pci_bus_id(const char* text) const {
     }
   }
   throw Refusal{Status::InvalidDevice};
-}
-
-// With unified addressing, all page-locked memory is mapped.
-unsigned Devices::flags() { return settings_of_current().get().flags | kMapHostFlag; }
-
-void Devices::set_flags(int device, unsigned flags) {
-  require_flags(flags, kKnownFlags);
-  require(std::popcount(flags & kSchedulingFlags) <= 1);
-  settings_[at(device).number()].with([&](Settings& settings) { settings.flags = flags; });
 }
 
 CacheConfig Devices::cache_config() {
@@ -269,9 +258,9 @@ void Devices::disable_peer(int peer) {
   require(current().set_peer(peer, false), Status::PeerAccessNotEnabled);
 }
 
-void Devices::reset() {
-  current().reset();
-  settings_of_current().set({});
+void Devices::reset(uint32_t device) {
+  at(device).reset();
+  settings_[device].set({});
 }
 
 }  // namespace warpsim::cuda

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "shared/support/guarded.h"
+#include "sim/cuda/contexts.h"
 #include "sim/cuda/status.h"
 #include "sim/device/system.h"
 
@@ -44,10 +45,13 @@ class Devices {
   int count() const { return static_cast<int>(system_.devices().size()); }
   /// Refuses a number that no device has.
   device::Device& at(int64_t number, Status status = Status::InvalidDevice) const;
+  /// Refuses a call of the driver on a thread without a context.
   device::Device& current() const;
-  void choose(int number);
+  /// For a program's choice of one. Says why it refuses.
+  uint32_t checked_choice(int number) const;
 
-  const gpu::Gpu& gpu() const { return current().gpu(); }
+  /// They are all of one kind.
+  const gpu::Gpu& gpu() const { return at(0).gpu(); }
   memory::GlobalMemory& memory() const { return system_.memory(); }
   device::Heap& heap() const { return system_.heap(); }
   device::Scheduler& scheduler() const { return system_.scheduler(); }
@@ -57,7 +61,7 @@ class Devices {
   /// Waits for every device.
   void synchronize_all() const;
   /// Refuses with the error of a kernel's fault, once the host has learned of one.
-  void require_no_fault() const;
+  void require_no_fault(uint32_t device = current_device()) const;
 
   /// By the number that both APIs give it, or nothing for a number that the runtime lacks. A
   /// feature that the preset does not mention is absent, and so 0.
@@ -66,8 +70,6 @@ class Devices {
   std::string pci_bus_id(int device) const;
   int with_pci_bus_id(const char* text) const;
 
-  unsigned flags();
-  void set_flags(int device, unsigned flags);
   CacheConfig cache_config();
   void set_cache_config(CacheConfig config);
   uint64_t limit(Limit limit);
@@ -79,11 +81,10 @@ class Devices {
   bool are_peers(int device, int peer) const { return &at(device) != &at(peer); }
   void enable_peer(int peer);
   void disable_peer(int peer);
-  void reset();
+  void reset(uint32_t device);
 
  private:
   struct Settings {
-    unsigned flags = 0;
     CacheConfig cache_config = CacheConfig::None;
     std::map<Limit, uint64_t> limits;
     bool has_printed = false;

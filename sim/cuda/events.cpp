@@ -20,13 +20,14 @@ EventHandle Events::create(unsigned flags) {
   require_flags(flags, kBlockingSync | kDisableTiming | kInterprocess);
   const bool timed = (flags & kDisableTiming) == 0;
   require(!timed || (flags & kInterprocess) == 0);
-  return events_.add({.timed = timed, .device = devices_.current().number()});
+  return events_.add(
+      {.timed = timed, .device = devices_.current().number(), .context = current_context()});
 }
 
 void Events::destroy(EventHandle handle) { require(events_.remove(handle), Status::InvalidHandle); }
 
-void Events::forget(uint32_t device) {
-  events_.remove_if([&](const Event& event) { return event.device == device; });
+void Events::forget(const Ownership& ending) {
+  events_.remove_if([&](const Event& event) { return ending.covers(event.device, event.context); });
 }
 
 void Events::record(EventHandle handle, StreamHandle stream, unsigned flags) {

@@ -14,7 +14,7 @@ class Events {
 
   EventHandle create(unsigned flags);
   void destroy(EventHandle handle);
-  void forget(uint32_t device);
+  void forget(const Ownership& ending);
 
   /// With the flag 1, these two become nodes of the stream's capture.
   void record(EventHandle handle, StreamHandle stream, unsigned flags);
@@ -35,6 +35,7 @@ class Events {
   struct Event {
     bool timed = true;
     uint32_t device = 0;
+    const Context* context = nullptr;
     /// Null until the event is recorded.
     device::Ticket ticket;
     /// Where it was last recorded, if that was in a capture.

@@ -18,6 +18,9 @@ enum class PoolHandle : uintptr_t { None };
 enum class GraphHandle : uintptr_t { None };
 enum class NodeHandle : uintptr_t { None };
 enum class InstanceHandle : uintptr_t {};
+enum class LibraryHandle : uintptr_t {};
+enum class LinkerHandle : uintptr_t {};
+enum class PhysicalHandle : uint64_t {};
 
 /// A handle is never used twice, so a stale one is an error and not a crash. Safe from many
 /// threads.

@@ -246,6 +246,21 @@ uint32_t largest_cluster(Devices& devices, const LaunchParams& launch) {
   return blocks_per_sm(devices, launch) == 0 ? 0 : most;
 }
 
+BlockSizeChoice best_block_size(Devices& devices, const KernelPtr& kernel, int most_threads,
+                                const std::function<uint64_t(int)>& shared_bytes_for) {
+  constexpr int kStep = kWarpSize;
+  require(most_threads >= 0);
+  const int allowed = attribute_of(*kernel, KernelAttribute::MaxThreadsPerBlock);
+  BlockSizeChoice best;
+  for (int threads = most_threads == 0 ? allowed : std::min(most_threads, allowed); threads > 0;
+       threads = (threads - 1) / kStep * kStep) {
+    const int blocks =
+        blocks_per_sm(devices, kernel, threads, shared_bytes_for(threads)) * devices.gpu().sm_count;
+    best = threads * blocks > best.threads * best.blocks ? BlockSizeChoice{threads, blocks} : best;
+  }
+  return best;
+}
+
 std::vector<std::byte> pack_arguments(const Kernel& kernel, const void* const* arguments) {
   require(arguments != nullptr || kernel.declaration().parameters.empty());
   std::vector<std::byte> packed(kernel.executable().program().parameter_bytes);

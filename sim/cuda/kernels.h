@@ -1,6 +1,7 @@
 // A kernel's attributes and occupancy, and the checks that turn a launch into a command.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -50,6 +51,15 @@ uint32_t blocks_per_sm(Devices& devices, const KernelPtr& kernel, int threads,
 uint64_t shared_bytes_for(Devices& devices, const KernelPtr& kernel, int blocks, int threads);
 uint32_t resident_clusters(Devices& devices, const LaunchParams& launch);
 uint32_t largest_cluster(Devices& devices, const LaunchParams& launch);
+
+struct BlockSizeChoice {
+  int threads = 0;
+  /// So many blocks fill the GPU.
+  int blocks = 0;
+};
+/// The largest of the sizes up to `most_threads` that keep the most threads resident.
+BlockSizeChoice best_block_size(Devices& devices, const KernelPtr& kernel, int most_threads,
+                                const std::function<uint64_t(int)>& shared_bytes_for);
 
 /// Lays out the values that `arguments` point to, one for each parameter.
 std::vector<std::byte> pack_arguments(const device::Kernel& kernel, const void* const* arguments);

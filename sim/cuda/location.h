@@ -13,6 +13,12 @@ struct Location {
   int kind = kNone;
   int id = 0;
 
+  /// For the calls of before CUDA 13, in which a device's number also stands for the host.
+  static Location of_device(int device) {
+    constexpr int kCpu = -1;
+    return {device == kCpu ? kHost : kDevice, device};
+  }
+
   bool is_valid() const { return kind >= kDevice && kind <= kCurrentNumaNode; }
 };
 

@@ -8,6 +8,7 @@
 
 #include "shared/support/text.h"
 #include "sim/cuda/call_site.h"
+#include "sim/cuda/caller.h"
 #include "sim/cuda/process.h"
 
 namespace warpsim::cuda {
@@ -22,8 +23,9 @@ struct Mistake {
 [[noreturn]] void refuse(std::string_view call, Mistake mistake,
                          Status status = Status::InvalidValue) {
   report({.kind = mistake.kind,
-          .cause = fmt::format("{} did nothing and returned an error: {}.", call, mistake.reason),
-          .remedy = std::move(mistake.remedy),
+          .cause = fmt::format("{} did nothing and returned an error: {}.", call_name(call),
+                               mistake.reason),
+          .remedy = in_callers_words(std::move(mistake.remedy)),
           .location = call_site()});
   throw Refusal{status, mistake.kind != DiagnosticKind::Note};
 }
@@ -83,8 +85,8 @@ void refuse_range(const memory::GlobalMemory& memory, Side side, uint64_t addres
 void report_range(const memory::GlobalMemory& memory, Side side, uint64_t address, uint64_t bytes) {
   const Mistake mistake = wrong_range(memory, side, address, bytes);
   report({.kind = mistake.kind,
-          .cause =
-              fmt::format("{} succeeded, as it does on a GPU, but {}.", side.call, mistake.reason),
+          .cause = fmt::format("{} succeeded, as it does on a GPU, but {}.", call_name(side.call),
+                               mistake.reason),
           .remedy = mistake.remedy,
           .location = call_site()});
 }
@@ -135,6 +137,16 @@ void refuse_allocation(std::string_view call, uint64_t bytes) {
 void refuse_with_note(std::string_view call, std::string_view reason, std::string_view remedy,
                       Status status) {
   refuse(call, {DiagnosticKind::Note, std::string(reason), std::string(remedy)}, status);
+}
+
+void report_argument_bytes(const std::string& kernel, uint64_t given, uint64_t taken) {
+  report({.kind = DiagnosticKind::IllegalLaunch,
+          .cause = fmt::format("The launch gives {} of arguments, but the kernel takes {}.",
+                               counted(given, "byte"), with_separators(taken)),
+          .remedy = "Give each parameter a value of its very type. In PyCUDA, an int takes a "
+                    "numpy.int32 and a float a numpy.float32.",
+          .location = call_site(),
+          .kernel = kernel});
 }
 
 void refuse_symbol() {

@@ -31,6 +31,8 @@ void report_range(const memory::GlobalMemory& memory, Side side, uint64_t addres
                               bool is_being_freed = false);
 [[noreturn]] void refuse_free_host(const memory::GlobalMemory& memory, uint64_t address);
 [[noreturn]] void refuse_allocation(std::string_view call, uint64_t bytes);
+/// For arguments that come in one buffer, of another size than the kernel's parameters.
+void report_argument_bytes(const std::string& kernel, uint64_t given, uint64_t taken);
 [[noreturn]] void refuse_symbol();
 /// For a call or a feature that is not built.
 [[noreturn]] void refuse_unsupported(std::string_view what);

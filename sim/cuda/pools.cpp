@@ -141,8 +141,8 @@ void Pools::set_access(PoolHandle handle, Location location, unsigned flags) {
 
 uint64_t Pools::allocate(uint64_t bytes, std::optional<PoolHandle> handle, StreamHandle stream) {
   const device::StreamPtr queue = streams_.at(stream)->queue;
-  const PoolPtr pool =
-      pools_.at(handle ? *handle : current_of(queue->device()), Status::InvalidValue);
+  const PoolHandle chosen = handle ? *handle : current_of(queue->device());
+  const PoolPtr pool = pools_.at(chosen, Status::InvalidValue);
   if (bytes == 0) {
     return 0;
   }
@@ -167,11 +167,16 @@ uint64_t Pools::allocate(uint64_t bytes, std::optional<PoolHandle> handle, Strea
     usage[MostUsedBytes] = std::max(usage[MostUsedBytes], usage[UsedBytes] += bytes);
     usage.reserve_at_most(usage[ReservedBytes]);
   });
-  allocations_.put(address, {pool, bytes});
+  allocations_.put(address, {pool, bytes, chosen});
   if (settings().checks) {
     streams_.submit(*streams_.at(stream), device::Lifetime{address, false, call_site()});
   }
   return address;
+}
+
+PoolHandle Pools::pool_of(uint64_t address) const {
+  const std::optional<PoolAllocation> allocation = allocations_.find(address);
+  return allocation ? allocation->handle : PoolHandle::None;
 }
 
 void Pools::give_back(uint64_t address) {

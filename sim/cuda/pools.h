@@ -54,6 +54,8 @@ class Pools {
   /// Without a pool, from the current one of the stream's device.
   uint64_t allocate(uint64_t bytes, std::optional<PoolHandle> handle, StreamHandle stream);
   void free(uint64_t address, StreamHandle stream);
+  /// None for an allocation that is from no pool.
+  PoolHandle pool_of(uint64_t address) const;
   /// Counts the allocation as free, if it is from a pool.
   void give_back(uint64_t address);
 
@@ -79,6 +81,7 @@ class Pools {
   struct PoolAllocation {
     PoolPtr pool;
     uint64_t bytes;
+    PoolHandle handle;
   };
 
   struct Choice {

@@ -16,9 +16,9 @@
 #include "shared/support/host_threads.h"
 #include "shared/support/process.h"
 #include "shared/support/text.h"
-#include "sim/cuda/context.h"
 #include "sim/cuda/device_side.h"
 #include "sim/cuda/host_access.h"
+#include "sim/cuda/state.h"
 #include "sim/cuda/unseen_errors.h"
 #include "sim/jit/machine_code.h"
 
@@ -26,7 +26,7 @@ namespace warpsim::cuda {
 namespace {
 
 std::mutex starting;
-std::atomic<Context*> started = nullptr;
+std::atomic<State*> started = nullptr;
 std::atomic<bool> forked = false;
 std::atomic<bool> failed = false;
 
@@ -37,7 +37,7 @@ Recorder& recorder() {
     try {
       return new Recorder(settings());
     } catch (const Error&) {
-      // Starting the context fails for the same reason, and then standard error is told why.
+      // Starting the state fails for the same reason, and then standard error is told why.
       return new Recorder({});
     }
   }();
@@ -55,13 +55,13 @@ void print(std::string_view output, std::string_view error_output) {
 }
 
 void finish() {
-  Context* context = started;
-  if (context == nullptr || forked) {
+  State* state = started;
+  if (state == nullptr || forked) {
     return;
   }
   if (!in_host_function) {
-    for (int device = 0; device < context->devices.count(); ++device) {
-      context->devices.at(device).finish();
+    for (int device = 0; device < state->devices.count(); ++device) {
+      state->devices.at(device).finish();
     }
   }
   recorder().flush();
@@ -76,17 +76,17 @@ void finish_with(int status, void* /*nothing*/) {
 /// Runs after the program's last static destructor.
 __attribute__((destructor)) void finish_for_good() {
   finish();
-  Context* context = started;
-  if (context != nullptr && !forked) {
+  State* state = started;
+  if (state != nullptr && !forked) {
     jit::finish_overdue_compilations();
   }
-  if (context == nullptr || forked || !settings().checks) {
+  if (state == nullptr || forked || !settings().checks) {
     return;
   }
   for (const Diagnostic& finding : failed ? std::vector<Diagnostic>() : unseen_errors()) {
     report(finding);
   }
-  for (const auto& [leak, call] : context->devices.heap().leaks()) {
+  for (const auto& [leak, call] : state->devices.heap().leaks()) {
     if (settings().lists_leaks) {
       report(
           {.kind = DiagnosticKind::Leak,
@@ -114,7 +114,7 @@ void refuse_in_forked_child() {
   throw Refusal{Status::NotInitialized};
 }
 
-/// Never destroyed, as the context is not.
+/// Never destroyed, as the state is not.
 const gpu::Gpu& gpu_of(const RunSettings& settings) {
   if (settings.gpu_description.empty()) {
     return gpu::preset_named(settings.gpu);
@@ -137,7 +137,7 @@ jit::Options compiling_for(const RunSettings& settings) {
           settings.cache_folder, note_failure};
 }
 
-Context* start() {
+State* start() {
   if (environment_variable("WARPSIM_NO_AVX512") == "1") {
     exec::avoid_avx512();
   }
@@ -151,7 +151,7 @@ Context* start() {
                           .compiling = compiling_for(settings())});
   explain_host_accesses(system->memory());
   on_exit(finish_with, nullptr);
-  return new Context(*system);
+  return new State(*system);
 }
 
 }  // namespace
@@ -161,7 +161,7 @@ const RunSettings& settings() {
   return *loaded;
 }
 
-Context& context() {
+State& state() {
   if (forked) {
     refuse_in_forked_child();
   }
@@ -183,6 +183,8 @@ device::HostCall host_call(std::function<void(device::StickyError)> function) {
     in_host_function = false;
   }};
 }
+
+bool has_started() { return started != nullptr; }
 
 bool is_forked() { return forked; }
 

@@ -9,13 +9,14 @@
 
 namespace warpsim::cuda {
 
-struct Context;
+struct State;
 
 const RunSettings& settings();
 
 /// The first call makes it, and it is never destroyed, so that calls from static destructors still
 /// find it. Refuses in a child that was forked after that.
-Context& context();
+State& state();
+bool has_started();
 /// Whether this process was forked from one that had started CUDA.
 bool is_forked();
 
@@ -23,7 +24,7 @@ bool is_forked();
 device::HostCall host_call(std::function<void(device::StickyError)> function);
 void refuse_in_host_function();
 
-/// Records a diagnostic, with or without a context.
+/// Records a diagnostic, with or without a state.
 void report(const Diagnostic& diagnostic);
 /// For a program that cannot go on. Keeps its output so far, and runs none of its code.
 [[noreturn]] void end_process(int status);

@@ -5,6 +5,7 @@
 #include <new>
 #include <string>
 
+#include "sim/cuda/caller.h"
 #include "sim/cuda/process.h"
 #include "sim/cuda/unseen_errors.h"
 
@@ -66,7 +67,8 @@ Status status_of_exception(const char* function) noexcept {
   try {
     throw;
   } catch (const Refusal& refusal) {
-    if (!refusal.explained) {
+    // The driver has no last error that could mislead a later call, and no sign of a look at one.
+    if (!refusal.explained && !is_driver_call()) {
       note_returned(refusal.status, function);
     }
     return refusal.status;
@@ -77,7 +79,7 @@ Status status_of_exception(const char* function) noexcept {
     return Status::OutOfMemory;
   } catch (const std::exception& error) {
     report({.kind = DiagnosticKind::System,
-            .cause = std::string("A call of the CUDA runtime failed: ") + error.what() + "."});
+            .cause = std::string("A call of CUDA failed: ") + error.what() + "."});
     return Status::Unknown;
   }
 }

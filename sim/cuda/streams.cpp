@@ -24,8 +24,8 @@ Streams::Streams(Devices& devices, Captures& captures) : devices_(devices), capt
 StreamHandle Streams::create(unsigned flags, int priority) {
   require_flags(flags, kNonBlocking);
   const auto kind = flags == 0 ? device::StreamKind::Blocking : device::StreamKind::NonBlocking;
-  const StreamPtr stream(
-      new Stream{devices_.scheduler().create_stream(kind, devices_.current().number())});
+  const StreamPtr stream(new Stream{
+      devices_.scheduler().create_stream(kind, devices_.current().number()), current_context()});
   stream->attributes.with([&](Attributes& attributes) {
     attributes.set(Attributes::Owner::Stream, static_cast<int>(Attribute::Priority),
                    AttributeValue::of(priority), devices_.gpu());
@@ -38,18 +38,23 @@ void Streams::destroy(StreamHandle handle) {
   streams_.remove(handle);
 }
 
-void Streams::forget(uint32_t device) {
-  streams_.remove_if([&](const StreamPtr& stream) { return stream->queue->device() == device; });
-  legacy_[device]->attributes.set({});
+void Streams::forget(const Ownership& ending) {
+  streams_.remove_if([&](const StreamPtr& stream) {
+    const bool goes = ending.covers(stream->queue->device(), stream->context);
+    if (goes) {
+      captures_.abandon(*stream->queue);
+    }
+    return goes;
+  });
+  legacy_[ending.device]->attributes.set({});
 }
 
 StreamPtr Streams::at(StreamHandle handle) {
-  const uint32_t device = devices_.current().number();
   if (handle == StreamHandle::Legacy) {
-    return legacy_[device];
+    return legacy_[devices_.current().number()];
   }
   if (handle == StreamHandle::PerThread) {
-    StreamHandle& own = per_thread_streams[device];
+    StreamHandle& own = per_thread_streams[devices_.current().number()];
     handle = own = streams_.find(own) ? own : create(0, kLeastPriority);
   }
   return streams_.at(handle);

@@ -14,6 +14,8 @@ namespace warpsim::cuda {
 
 struct Stream {
   const device::StreamPtr queue;
+  /// Null for a GPU's default stream.
+  const Context* const context = nullptr;
   Guarded<Attributes> attributes;
 };
 using StreamPtr = std::shared_ptr<Stream>;
@@ -26,7 +28,7 @@ class Streams {
 
   StreamHandle create(unsigned flags, int priority);
   void destroy(StreamHandle handle);
-  void forget(uint32_t device);
+  void forget(const Ownership& ending);
 
   /// The default streams are those of the calling thread's device. Refuses a stale handle.
   StreamPtr at(StreamHandle handle);

@@ -1,9 +1,12 @@
 // Texture and surface objects.
 #pragma once
 
+#include <algorithm>
 #include <any>
+#include <bit>
 
 #include "sim/cuda/arrays.h"
+#include "sim/cuda/mistakes.h"
 
 namespace warpsim::cuda {
 
@@ -14,7 +17,31 @@ struct TextureSource {
   memory::Image image;
   ArraySize size;
   bool is_seamless = false;
+
+  static TextureSource in_array(ArrayHandle array) {
+    require(array != ArrayHandle::None, Status::InvalidHandle);
+    return {array};
+  }
+  static TextureSource in_buffer(uint64_t address, memory::TexelFormat format, uint64_t bytes) {
+    return {.image = {.address = address, .format = format, .row_pitch = bytes, .is_buffer = true},
+            .size = {bytes / format.bytes()}};
+  }
+  static TextureSource in_rows(uint64_t address, memory::TexelFormat format, ArraySize size,
+                               uint64_t pitch) {
+    return {.image = {.address = address, .format = format, .row_pitch = pitch}, .size = size};
+  }
 };
+
+/// With what both APIs describe alike.
+template <class Mode>
+memory::Sampler sampler_of(int filter, const Mode (&modes)[3], const float (&border)[4]) {
+  memory::Sampler sampler{.interpolates = checked(filter, 1) == 1};
+  std::ranges::transform(modes, sampler.modes.begin(),
+                         [](int mode) { return checked(mode, memory::AddressMode::Border); });
+  std::ranges::transform(border, sampler.border.begin(),
+                         [](float value) { return std::bit_cast<uint32_t>(value); });
+  return sampler;
+}
 
 class Textures {
  public:
@@ -25,8 +52,13 @@ class Textures {
   uint64_t create(const TextureSource& source, std::optional<memory::Sampler> sampler,
                   std::any description);
   void destroy(uint64_t handle);
-  std::any description_of(uint64_t handle) const {
-    return descriptions_.at(handle, Status::InvalidValue);
+  template <class Description>
+  Description description_of(uint64_t handle) const {
+    const std::any kept = descriptions_.at(handle, Status::InvalidValue);
+    if (kept.type() != typeid(Description)) {
+      refuse_unsupported("reading a texture's description through the API that did not make it");
+    }
+    return std::any_cast<Description>(kept);
   }
 
  private:

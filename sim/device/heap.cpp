@@ -64,12 +64,13 @@ bool Heap::begin_free(uint64_t address) {
   return found != blocks_.end() && !std::exchange(found->second.is_being_freed, true);
 }
 
-void Heap::clear(uint32_t device) {
+void Heap::clear(uint32_t device, const void* owner) {
   std::vector<uint64_t> addresses;
   {
     const std::lock_guard lock(mutex_);
     for (const auto& [address, block] : blocks_) {
-      if (block.device == device && !block.outlives_reset) {
+      if (block.device == device && !block.outlives_reset &&
+          (owner == nullptr || block.owner == owner)) {
         addresses.push_back(address);
       }
     }
@@ -91,10 +92,10 @@ std::vector<Heap::Leak> Heap::leaks() const {
   return all;
 }
 
-uint32_t Heap::flags_of(const memory::Allocation& allocation) const {
+Heap::Request Heap::request_of(const memory::Allocation& allocation) const {
   const std::lock_guard lock(mutex_);
   const auto found = blocks_.find(allocation.address);
-  return found == blocks_.end() ? 0 : found->second.flags;
+  return found == blocks_.end() ? Request{} : Request(found->second);
 }
 
 void Heap::advise(uint64_t address, uint64_t bytes, const std::function<void(Advice&)>& change) {

@@ -28,6 +28,8 @@ class Heap {
     bool outlives_reset = false;
     /// The host's call, where the run is checked.
     SourceLocation call;
+    /// The context that it ends with.
+    const void* owner = nullptr;
   };
 
   struct Leak {
@@ -48,12 +50,13 @@ class Heap {
   bool free(uint64_t address);
   /// Notes that a stream is going to free it. False if one is already.
   bool begin_free(uint64_t address);
-  /// Frees what was made on one GPU.
-  void clear(uint32_t device);
+  /// Frees what was made on one GPU, by any owner unless one is given.
+  void clear(uint32_t device, const void* owner = nullptr);
 
   /// Those that the program has to free.
   std::vector<Leak> leaks() const;
-  uint32_t flags_of(const memory::Allocation& allocation) const;
+  /// Empty for a module's variable.
+  Request request_of(const memory::Allocation& allocation) const;
 
   void advise(uint64_t address, uint64_t bytes, const std::function<void(Advice&)>& change);
   /// What all pages of the range agree on.

@@ -3,81 +3,52 @@
 #include <algorithm>
 #include <vector>
 
+#include "shared/binary/image.h"
 #include "shared/gpu/stand_in.h"
 #include "shared/support/text.h"
-#include "sim/device/toolkit.h"
+#include "sim/device/grid_sync.h"
 #include "sim/lower/lower.h"
 #include "sim/ptx/link.h"
 
 namespace warpsim::device {
 namespace {
 
-/// The GPU's own architecture, unless the toolkit cannot compile for that.
-uint32_t compiled_architecture(const Module::Host& host) {
-  return gpu::stand_in_for(host.gpu.architecture.number(), host.settings.toolkit_architectures);
-}
+std::string architecture_flag(const Target& target) { return "-arch=" + target.name_for(""); }
 
-std::string architecture_flag(const Module::Host& host) {
-  return "-arch=sm_" + std::to_string(compiled_architecture(host));
-}
-
-const binary::Entry* best_entry(const Module::Host& host, const binary::Container& container,
-                                binary::EntryKind kind) {
-  const binary::Entry* own = container.best_for(kind, host.gpu.architecture.number());
-  return own != nullptr ? own : container.best_for(kind, compiled_architecture(host));
-}
-
-void note_stand_in(const Module::Host& host) {
-  if (const auto note = gpu::stand_in_note(host.gpu, compiled_architecture(host))) {
+void note_stand_in(const Module::Host& host, const Target& target) {
+  if (const auto note = gpu::stand_in_note(host.gpu, target.number())) {
     host.recorder.add(*note);
   }
 }
 
-binary::Entry best_ptx(const Module::Host& host, const binary::Container& container,
-                       const std::string& name) {
-  if (const auto* best = best_entry(host, container, binary::EntryKind::Ptx)) {
-    return *best;
-  }
+[[noreturn]] void refuse_without_ptx(const gpu::Gpu& gpu, const Target& target,
+                                     const binary::Container& container, const std::string& name) {
   std::vector<std::string> targets;
   targets.reserve(container.entries.size());
   for (const binary::Entry& entry : container.entries) {
     targets.push_back(entry.target_name());
   }
   throw Error(DiagnosticKind::NoPtx,
-              name + " has no PTX for the " + host.gpu.label + ", and PTX is what warpsim runs." +
+              name + " has no PTX for the " + gpu.label + ", and PTX is what warpsim runs." +
                   (targets.empty() ? "" : " It only has code for " + listed(targets, "and") + "."),
-              "Compile it with " + architecture_flag(host) + ", which embeds PTX as well.");
+              "Compile it with " + architecture_flag(target) +
+                  ", which embeds PTX as well. A cubin gets its PTX where it is made under "
+                  "`warpsim run`, so clear a cache that holds it from before.");
 }
 
-/// NVIDIA's device runtime is linked into every program with -rdc. Its calls are answered by ours.
-/// A user's file has a call for only one kind of default stream, and the library has both.
-bool is_device_runtime(const std::string& ptx) {
-  return ptx.find("__cudaCDP2Memset3DAsync(") != std::string::npos &&
-         ptx.find("__cudaCDP2Memset3DAsync_ptsz(") != std::string::npos;
-}
-
-std::vector<binary::Entry> all_ptx(const Module::Host& host, const binary::FatBinary& binary,
-                                   const std::string& name) {
-  if (binary.unlinked.empty()) {
-    return {best_ptx(host, binary.main, name)};
+ptx::Module read_ptx(const gpu::Gpu& gpu, const Target& target, const binary::FatBinary& binary,
+                     const std::string& name) {
+  std::vector<std::string> texts = target.ptx_in(binary);
+  if (texts.empty()) {
+    refuse_without_ptx(gpu, target, binary.files().front(), name);
   }
-  std::vector<binary::Entry> entries;
-  for (const binary::Container& container : binary.unlinked) {
-    if (const auto* best = best_entry(host, container, binary::EntryKind::Ptx)) {
-      entries.push_back(*best);
-    }
+  if (std::ranges::any_of(texts, [](const std::string& text) {
+        return text.find(kGridSyncFunction) != std::string::npos;
+      })) {
+    texts.emplace_back(kGridSyncPtx);
   }
-  return entries.empty() ? std::vector{best_ptx(host, binary.unlinked.front(), name)} : entries;
-}
-
-ptx::Module read_ptx(const std::vector<binary::Entry>& entries, const std::string& name) {
-  std::vector<std::string> texts;
-  for (const binary::Entry& entry : entries) {
-    if (std::string text = entry.unpack(); texts.empty() || !is_device_runtime(text)) {
-      texts.push_back(std::move(text));
-    }
-  }
-  return {name, texts.size() == 1 ? std::move(texts.front()) : ptx::link(name, texts)};
+  const std::string label = name + " (PTX)";
+  return {label, texts.size() == 1 ? std::move(texts.front()) : ptx::link(label, texts)};
 }
 
 bool needs_memory(const ptx::Variable& variable) {
@@ -115,14 +86,14 @@ Module::Module(Host host, const binary::FatBinary& binary, const std::string& na
                std::shared_ptr<const Module> twin)
     : host_(host),
       twin_(std::move(twin)),
-      ptx_entries_(all_ptx(host, binary, name)),
-      ptx_(read_ptx(ptx_entries_, name + " (PTX)")),
+      target_(host.gpu, host.settings),
+      ptx_(read_ptx(host.gpu, target_, binary, name)),
       variables_{host.memory},
       machine_code_(host.settings, host.recorder, ptx_.text(), !binary.unlinked.empty()) {
-  if (const auto* cubin = best_entry(host, binary.main, binary::EntryKind::Cubin)) {
+  if (const auto* cubin = target_.best_in(binary.main, binary::EntryKind::Cubin)) {
     machine_code_.set_cubin(cubin->unpack());
     if (cubin->architecture != host.gpu.architecture.number()) {
-      note_stand_in(host);
+      note_stand_in(host, target_);
     }
   }
   allocate_variables();
@@ -176,13 +147,10 @@ void Module::assemble_once() {
   if (machine_code_.has_cubin() || has_tried_assembling_) {
     return;
   }
-  const bool specific =
-      ptx_entries_.front().portability == binary::Portability::ArchitectureSpecific;
-  const std::string target =
-      "sm_" + std::to_string(compiled_architecture(host_)) + (specific ? "a" : "");
+  const std::string target = target_.name_for(ptx_.text());
   try {
     machine_code_.set_cubin(assemble(host_.settings, ptx_.text(), "-arch=" + target));
-    note_stand_in(host_);
+    note_stand_in(host_, target_);
   } catch (const Error& error) {
     if (error.diagnostic().kind == DiagnosticKind::BadInput) {
       throw;
@@ -191,7 +159,7 @@ void Module::assemble_once() {
         .kind = DiagnosticKind::Note,
         .cause = "Register counts and occupancy are missing, as the program has no code for " +
                  target + " and none could be made. " + error.diagnostic().cause,
-        .remedy = "Compile it with " + architecture_flag(host_) + "."});
+        .remedy = "Compile it with " + architecture_flag(target_) + "."});
   }
   has_tried_assembling_ = true;
 }
@@ -217,7 +185,7 @@ std::unique_ptr<Kernel> Module::make_kernel(const std::string& mangled_name) {
   assemble_once();
   return std::make_unique<Kernel>(
       *this, host_.gpu.architecture, *ptx_.find_kernel(mangled_name),
-      ptx_entries_.front().architecture, std::move(program),
+      binary::entry_of_ptx(ptx_.text()).architecture, std::move(program),
       machine_code_.resources_of(mangled_name),
       host_.settings.counts_machine_code() ? std::move(read_listing()) : KernelListing{});
 }

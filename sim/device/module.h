@@ -15,6 +15,7 @@
 #include "shared/records/settings.h"
 #include "sim/device/kernel.h"
 #include "sim/device/machine_code.h"
+#include "sim/device/toolkit.h"
 #include "sim/memory/global_memory.h"
 #include "sim/ptx/module.h"
 
@@ -44,6 +45,7 @@ class Module : public std::enable_shared_from_this<Module> {
   std::shared_ptr<Kernel> kernel_at(uint64_t address);
   std::optional<memory::Allocation> variable(const std::string& mangled_name) const;
 
+  const ptx::Module& ptx() const { return ptx_; }
   uint32_t device() const { return host_.device; }
 
   /// Gives variables their first values again.
@@ -67,8 +69,7 @@ class Module : public std::enable_shared_from_this<Module> {
 
   Host host_;
   const std::shared_ptr<const Module> twin_;
-  /// One, but for a program that was compiled file by file.
-  const std::vector<binary::Entry> ptx_entries_;
+  const Target target_;
   const ptx::Module ptx_;
   Variables variables_;
 

@@ -1,5 +1,6 @@
 #include "sim/memory/global_memory.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -12,7 +13,6 @@
 #include <vector>
 
 #include "shared/support/bits.h"
-#include "sim/memory/arena.h"
 #include "sim/memory/device_heap.h"
 
 namespace warpsim::memory {
@@ -140,6 +140,8 @@ struct GlobalMemory::State {
   /// The live and the quarantined ones, by address.
   std::map<uint64_t, Allocation> allocations;
   std::deque<uint64_t> quarantined;
+  /// With their gaps, by the address that the program got.
+  std::map<uint64_t, Slot> reservations;
 };
 
 GlobalMemory::GlobalMemory(uint64_t device_bytes, uint32_t devices)
@@ -212,6 +214,69 @@ bool GlobalMemory::free(uint64_t address) {
     state_->end_longest_rest();
   }
   return true;
+}
+
+std::optional<uint64_t> GlobalMemory::reserve(uint64_t bytes, uint64_t alignment) {
+  const std::unique_lock lock(state_->mutex);
+  Arena& arena = state_->device_arena;
+  const std::optional<Slot> slot =
+      std::max(bytes, alignment) > arena.bytes()
+          ? std::nullopt
+          : state_->take_slot(arena,
+                              round_up(bytes + alignment, kGranuleBytes) + 2 * gap_for(bytes));
+  if (!slot) {
+    return std::nullopt;
+  }
+  const uint64_t address = round_up(slot->address + gap_for(bytes), alignment);
+  state_->reservations.emplace(address, *slot);
+  return address;
+}
+
+void GlobalMemory::unreserve(uint64_t address) {
+  const std::unique_lock lock(state_->mutex);
+  state_->device_arena.give_back(state_->reservations.extract(address).mapped());
+}
+
+std::shared_ptr<PhysicalMemory> GlobalMemory::create_physical(uint64_t bytes, uint32_t device) {
+  const std::unique_lock lock(state_->mutex);
+  void* const host = bytes > state_->free_device_bytes[device]
+                         ? MAP_FAILED
+                         : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (host == MAP_FAILED) {
+    return nullptr;
+  }
+  state_->free_device_bytes[device] -= bytes;
+  return {new PhysicalMemory{static_cast<std::byte*>(host), bytes, device},
+          [this](const PhysicalMemory* physical) {
+            const std::unique_lock held(state_->mutex);
+            state_->free_device_bytes[physical->device] += physical->bytes;
+            munmap(physical->host, physical->bytes);
+            delete physical;
+          }};
+}
+
+// From no bytes of a shared mapping, mremap makes a second one of the same pages.
+bool GlobalMemory::map(uint64_t address, const PhysicalMemory& physical) {
+  return mremap(physical.host, 0, physical.bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
+                state_->device_arena.host_of(address)) != MAP_FAILED;
+}
+
+void GlobalMemory::unmap(Slot range) {
+  mmap(state_->device_arena.host_of(range.address), range.bytes, PROT_READ | PROT_WRITE,
+       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
+void GlobalMemory::set_accessible(Slot reserved, std::vector<Allocation> parts) {
+  const std::unique_lock lock(state_->mutex);
+  auto& allocations = state_->allocations;
+  allocations.erase(allocations.lower_bound(reserved.address),
+                    allocations.lower_bound(reserved.address + reserved.bytes));
+  for (Allocation& part : parts) {
+    part.host = state_->device_arena.host_of(part.address);
+    part.serial = ++state_->last_serial;
+    allocations.emplace(part.address, std::move(part));
+  }
 }
 
 std::optional<uint64_t> GlobalMemory::allocate_in_heap(uint32_t device, uint64_t bytes,

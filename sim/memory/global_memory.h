@@ -6,7 +6,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "sim/memory/arena.h"
 #include "sim/memory/texture.h"
 
 namespace warpsim::memory {
@@ -46,6 +48,13 @@ struct Allocation {
   }
 };
 
+/// Device memory without an address of its own, which can be mapped at several.
+struct PhysicalMemory {
+  std::byte* host = nullptr;
+  uint64_t bytes = 0;
+  uint32_t device = 0;
+};
+
 /// Allocations are aligned to 512 bytes and have gaps between them, memory is committed when it is
 /// touched, and freed addresses are quarantined before their reuse. Safe from many threads.
 class GlobalMemory {
@@ -61,6 +70,17 @@ class GlobalMemory {
   bool register_host(std::byte* host, uint64_t bytes, std::string label, uint32_t device = 0);
   /// False unless a live allocation starts at `address`.
   bool free(uint64_t address);
+
+  /// Device addresses with nothing behind them, or nothing if there is no room.
+  std::optional<uint64_t> reserve(uint64_t bytes, uint64_t alignment);
+  void unreserve(uint64_t address);
+  /// Null if there is no room. It goes with the last pointer to it, which this has to outlive.
+  std::shared_ptr<PhysicalMemory> create_physical(uint64_t bytes, uint32_t device);
+  /// Puts it behind reserved addresses. False if the host has no room for that.
+  bool map(uint64_t address, const PhysicalMemory& physical);
+  void unmap(Slot range);
+  /// Makes `parts` the only allocations in a reserved range. They need no host and no serial.
+  void set_accessible(Slot reserved, std::vector<Allocation> parts);
 
   /// A kernel's malloc and free. The first malloc fixes the size of the device's heap.
   std::optional<uint64_t> allocate_in_heap(uint32_t device, uint64_t bytes, uint64_t heap_bytes);

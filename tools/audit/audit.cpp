@@ -1,8 +1,11 @@
 // An auditor for the dynamic loader (see rtld-audit(7)) that answers every request for NVIDIA's
-// runtime with the simulator's. Unlike LD_LIBRARY_PATH it wins against an RPATH, and unlike
-// LD_PRELOAD it leaves AddressSanitizer first in line. What would bypass the simulator is refused
-// and noted in the run's folder, so that a run goes the same way with a GPU and without.
+// runtime or driver with the simulator's library, which is both. Unlike LD_LIBRARY_PATH it wins
+// against an RPATH, and unlike LD_PRELOAD it leaves AddressSanitizer first in line. What would
+// bypass the simulator is refused and noted in the run's folder, so that a run goes the same way
+// with a GPU and without.
+#include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <climits>
@@ -32,8 +35,7 @@ bool is_closed(const char* library) {
   return found;
 }
 
-/// Whether the file was linked with the library. CUDA's static runtime and its closed libraries
-/// open the driver by themselves instead, and need far more of it than the simulator has.
+/// Whether the file was linked with the library, and does not open it by itself.
 bool is_linked_with(const link_map& file, const char* library) {
   const char* names = nullptr;
   for (const Elf64_Dyn* entry = file.l_ld; entry->d_tag != DT_NULL; ++entry) {
@@ -45,6 +47,35 @@ bool is_linked_with(const link_map& file, const char* library) {
     }
   }
   return false;
+}
+
+bool has_static_runtime(const link_map& file) {
+  const int descriptor =
+      open(file.l_name[0] == '\0' ? program_path() : file.l_name, O_RDONLY | O_CLOEXEC);
+  const off_t size = lseek(descriptor, 0, SEEK_END);
+  void* const bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  close(descriptor);
+  if (bytes == MAP_FAILED) {
+    return false;
+  }
+  const char* const mark = run_folder::kStaticRuntimeSignature;
+  const bool found = memmem(bytes, size, mark, strlen(mark)) != nullptr;
+  munmap(bytes, size);
+  return found;
+}
+
+/// CUDA's static runtime and its closed libraries open the driver by themselves, and need its
+/// private interfaces.
+bool may_have_driver(const link_map& file, const char* library) {
+  return is_linked_with(file, library) ||
+         !(is_closed(file_name(file.l_name)) || has_static_runtime(file));
+}
+
+/// What was linked with another version's runtime would pass structures of that version. A script
+/// that opens one takes the functions that it finds.
+bool may_have_runtime(const link_map& file, const char* library) {
+  return is_version_of(library, file_name(runtime_path())) ||
+         strcmp(library, "libcudart.so") == 0 || !is_linked_with(file, library);
 }
 
 /// Turns this process, if it is a build's nvcc, into the program that adapts its flags. That way
@@ -96,9 +127,7 @@ extern "C" {
   if (flag != LA_SER_ORIG || !(is_driver || is_version_of(library, "libcudart.so"))) {
     return const_cast<char*>(name);
   }
-  if (is_driver ? is_linked_with(*asker, library)
-                : strcmp(library, "libcudart.so") == 0 ||
-                      is_version_of(library, file_name(runtime_path()))) {
+  if (is_driver ? may_have_driver(*asker, library) : may_have_runtime(*asker, library)) {
     return runtime_path();
   }
   const bool only_looks =

@@ -17,8 +17,6 @@
 namespace warpsim::run {
 namespace {
 
-/// The runtime's table of error names has this, and what merely calls the runtime does not.
-constexpr const char* kStaticRuntimeSignature = "cudaErrorCallRequiresNewerDriver";
 /// These only ask whether there is a GPU, and cope when there is none.
 constexpr std::array kProbes = {"__nvcc_device_query", "nvidia-smi", "CMakeDetermineCompilerABI"};
 /// Every program with device code calls this.
@@ -71,6 +69,16 @@ Diagnostic explain_static_runtime(std::vector<std::string> files) {
               ".cu files."};
 }
 
+Diagnostic explain_cupy() {
+  return {.kind = DiagnosticKind::StaticRuntime,
+          .cause =
+              "CuPy has CUDA's static runtime, which talks only to NVIDIA's driver, so nothing of "
+              "it was simulated.",
+          .remedy =
+              "Launch the kernels with Numba or PyCUDA. The source of a RawKernel also runs in "
+              "PyCUDA's SourceModule."};
+}
+
 Diagnostic explain_closed(const Refusal& refusal, const std::string& library) {
   return {.kind = DiagnosticKind::Unsupported,
           .cause = fmt::format("{} uses {}, which serves only a real GPU.",
@@ -106,17 +114,7 @@ Diagnostic explain(const Refusal& refusal, const std::string& runtime) {
                                  refusal.library, runtime),
             .remedy = "Build the program and warpsim with the same major version of CUDA."};
   }
-  if (is_one_of(asker, run_folder::kClosedLibraries)) {
-    return explain_closed(refusal, asker);
-  }
-  // A library such as MPI looks for a driver just in case.
-  return {
-      .kind = refusal.asker == refusal.program ? DiagnosticKind::Unsupported : DiagnosticKind::Note,
-      .cause = fmt::format("{} tried to open NVIDIA's driver ({}), which is not simulated.", asker,
-                           refusal.library),
-      .remedy =
-          "Use the runtime API, and link with -cudart shared. For cuInit and the device queries, "
-          "link with -lcuda."};
+  return explain_closed(refusal, asker);
 }
 
 /// cuBLAS brings cuBLASLt with it, which its user may never have heard of.
@@ -136,9 +134,7 @@ bool calls_closed_library(const std::set<Refusal>& all) {
 
 bool is_for_static_runtime(const Refusal& refusal) {
   return !refusal.library.starts_with("libcudart") &&
-         !is_one_of(refusal.asker, run_folder::kClosedLibraries) &&
-         try_read_file(refusal.asker).value_or("").find(kStaticRuntimeSignature) !=
-             std::string::npos;
+         !is_one_of(refusal.asker, run_folder::kClosedLibraries);
 }
 
 }  // namespace
@@ -165,6 +161,8 @@ std::vector<Diagnostic> explain_audit_log(const std::string& folder, const std::
           !refusals.contains({run_folder::kLoaded, refusal.library, refusal.program})) {
         diagnostics.push_back(explain_closed(refusal, refusal.library));
       }
+    } else if (is_for_static_runtime(refusal) && refusal.asker.find("/cupy") != std::string::npos) {
+      diagnostics.push_back(explain_cupy());
     } else if (is_for_static_runtime(refusal)) {
       with_static_runtime.insert(file_name(refusal.asker));
     } else if (!only_repeats(refusal, refusals)) {

@@ -11,10 +11,10 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format,
                               cudaExtent extent, unsigned flags) {
-  return create(array, [&](Context& context) {
+  return create(array, [&](State& state) {
     require(extent.width > 0);
-    return context.arrays.create(own(out(format)), {extent.width, extent.height, extent.depth},
-                                 flags);
+    return state.arrays.create(own(out(format)), {extent.width, extent.height, extent.depth},
+                               flags);
   });
 }
 
@@ -24,17 +24,17 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* for
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     if (array != nullptr) {
-      context.arrays.destroy(own(array));
+      state.arrays.destroy(own(array));
     }
   });
 }
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
                              cudaArray_t array) {
-  return call_device([&](Context& context) {
-    const cuda::Array found = context.arrays.at(own(array));
+  return call_device([&](State& state) {
+    const cuda::Array found = state.arrays.at(own(array));
     give(format, theirs(found.image.format));
     give(extent, cudaExtent{found.size.width, found.size.height, found.size.depth});
     give(flags, found.flags);
@@ -43,5 +43,5 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, 
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
   return call_device(
-      [&](Context& context) { out(format) = theirs(context.arrays.at(own(array)).image.format); });
+      [&](State& state) { out(format) = theirs(state.arrays.at(own(array)).image.format); });
 }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
-#include "sim/api/runtime/registry.h"
 #include "sim/cuda/mistakes.h"
 
 namespace warpsim::api {
@@ -29,9 +27,9 @@ cudaMemcpyKind kind_of(const cuda::CopyParams& copy) {
 
 /// With an array on either side, a 3D copy's width counts its texels. So does x, on an array's
 /// side.
-uint64_t texel_bytes(Context& context, ArrayHandle to, ArrayHandle from) {
+uint64_t texel_bytes(State& state, ArrayHandle to, ArrayHandle from) {
   const auto bytes_of = [&](ArrayHandle array) {
-    return array == ArrayHandle::None ? 0 : context.arrays.at(array).image.format.bytes();
+    return array == ArrayHandle::None ? 0 : state.arrays.at(array).image.format.bytes();
   };
   require(bytes_of(to) == 0 || bytes_of(from) == 0 || bytes_of(to) == bytes_of(from));
   return std::max({bytes_of(to), bytes_of(from), 1U});
@@ -51,10 +49,9 @@ CopyEnd end_of(cudaArray_t array, const cudaPitchedPtr& box, cudaPos at, cudaExt
           at.z};
 }
 
-CopyEnd in_symbol(Context& context, cuda::Side side, const SymbolCopy& copy,
-                  cudaMemcpyKind wrong_way) {
+CopyEnd in_symbol(State& state, cuda::Side side, const SymbolCopy& copy, cudaMemcpyKind wrong_way) {
   const memory::Allocation variable =
-      Registry::instance().variable(context.devices.current(), copy.symbol);
+      state.libraries.variable(state.devices.current(), copy.symbol);
   if (!variable.holds(variable.address + copy.offset, copy.bytes)) {
     cuda::refuse_overrun(side, variable, copy.offset, copy.bytes);
   }
@@ -105,26 +102,16 @@ cudaChannelFormatDesc theirs(memory::TexelFormat format) {
   return {bits(0), bits(1), bits(2), bits(3), static_cast<cudaChannelFormatKind>(format.kind)};
 }
 
-cuda::KernelPtr kernel_of(Context& context, const void* stub) {
-  return Registry::instance().kernel(context.devices.current(), stub);
-}
-
 // The runtime hands the driver only 32 bits of the size.
-cuda::LaunchParams launch_of(Context& context, const void* stub, dim3 grid, dim3 block,
+cuda::LaunchParams launch_of(State& state, const void* stub, dim3 grid, dim3 block,
                              size_t shared_bytes) {
-  return {
-      kernel_of(context, stub), stub, {own(grid), own(block), static_cast<uint32_t>(shared_bytes)}};
+  return launch_of(state, stub, {own(grid), own(block), static_cast<uint32_t>(shared_bytes)});
 }
 
-cuda::LaunchParams launch_of(Context& context, const void* stub, const cudaLaunchConfig_t& config) {
-  require(config.attrs != nullptr || config.numAttrs == 0);
-  cuda::LaunchParams launch =
-      launch_of(context, stub, config.gridDim, config.blockDim, config.dynamicSmemBytes);
-  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
-    launch.attributes.set(cuda::Attributes::Owner::Launch, attribute.id,
-                          cuda::AttributeValue::of(attribute.val), context.devices.gpu());
-  }
-  return launch;
+cuda::LaunchParams launch_of(State& state, const void* stub, const cudaLaunchConfig_t& config) {
+  return with_attributes(
+      state, launch_of(state, stub, config.gridDim, config.blockDim, config.dynamicSmemBytes),
+      config.attrs, config.numAttrs);
 }
 
 cuda::CopyParams copy_of(CopyEnd to, CopyEnd from, device::Extent extent, cudaMemcpyKind kind) {
@@ -138,45 +125,45 @@ cuda::CopyParams copy_of(CopyEnd to, CopyEnd from, device::Extent extent, cudaMe
   return {to, from, extent};
 }
 
-cuda::CopyParams copy_of(Context& context, const cudaMemcpy3DParms& parameters) {
+cuda::CopyParams copy_of(State& state, const cudaMemcpy3DParms& parameters) {
   const cudaMemcpy3DParms& p = parameters;
   require((p.srcArray == nullptr || p.kind != cudaMemcpyHostToDevice) &&
           (p.dstArray == nullptr || p.kind != cudaMemcpyDeviceToHost));
-  const uint64_t unit = texel_bytes(context, own(p.dstArray), own(p.srcArray));
+  const uint64_t unit = texel_bytes(state, own(p.dstArray), own(p.srcArray));
   return copy_of(end_of(p.dstArray, p.dstPtr, p.dstPos, p.extent, unit),
                  end_of(p.srcArray, p.srcPtr, p.srcPos, p.extent, unit),
                  {p.extent.width * unit, p.extent.height, p.extent.depth}, p.kind);
 }
 
-cudaMemcpy3DParms theirs(Context& context, const cuda::CopyParams& copy) {
-  const uint64_t unit = texel_bytes(context, copy.to.array, copy.from.array);
+cudaMemcpy3DParms theirs(State& state, const cuda::CopyParams& copy) {
+  const uint64_t unit = texel_bytes(state, copy.to.array, copy.from.array);
   const auto position = [&](const CopyEnd& end) {
     return cudaPos{end.x_bytes / (end.array == ArrayHandle::None ? 1 : unit), end.y, end.z};
   };
   const auto box = [](const CopyEnd& end) {
     return cudaPitchedPtr{pointer_to(end.address), end.pitch, end.pitch, end.rows};
   };
-  return {RuntimeHandle(copy.from.array),
+  return {ApiHandle(copy.from.array),
           position(copy.from),
           box(copy.from),
-          RuntimeHandle(copy.to.array),
+          ApiHandle(copy.to.array),
           position(copy.to),
           box(copy.to),
           {copy.extent.row_bytes / unit, copy.extent.rows, copy.extent.slices},
           kind_of(copy)};
 }
 
-cuda::CopyParams SymbolCopy::from(Context& context, const void* source) const {
+cuda::CopyParams SymbolCopy::from(State& state, const void* source) const {
   return copy_of(
-      in_symbol(context, {"cudaMemcpyToSymbol", "destination"}, *this, cudaMemcpyDeviceToHost),
+      in_symbol(state, {"cudaMemcpyToSymbol", "destination"}, *this, cudaMemcpyDeviceToHost),
       at(source), {bytes}, kind);
 }
 
-cuda::CopyParams SymbolCopy::to(Context& context, void* destination) const {
+cuda::CopyParams SymbolCopy::to(State& state, void* destination) const {
   return copy_of(
       at(destination),
-      in_symbol(context, {"cudaMemcpyFromSymbol", "source"}, *this, cudaMemcpyHostToDevice),
-      {bytes}, kind);
+      in_symbol(state, {"cudaMemcpyFromSymbol", "source"}, *this, cudaMemcpyHostToDevice), {bytes},
+      kind);
 }
 
 cuda::FillParams own(const cudaMemsetParams& fill) {

@@ -1,7 +1,7 @@
 // From the runtime's structures to those of sim/cuda, with the checks that only the runtime makes.
 #pragma once
 
-#include "sim/api/runtime/call.h"
+#include "sim/api/launching.h"
 
 namespace warpsim::api {
 
@@ -12,17 +12,15 @@ cuda::PoolParams own(const cudaMemPoolProps& properties);
 memory::TexelFormat own(const cudaChannelFormatDesc& format);
 cudaChannelFormatDesc theirs(memory::TexelFormat format);
 
-/// Of the calling thread's device. The kernel's handle is the address of its stub.
-cuda::KernelPtr kernel_of(Context& context, const void* stub);
-cuda::LaunchParams launch_of(Context& context, const void* stub, dim3 grid, dim3 block,
+cuda::LaunchParams launch_of(State& state, const void* stub, dim3 grid, dim3 block,
                              size_t shared_bytes);
-cuda::LaunchParams launch_of(Context& context, const void* stub, const cudaLaunchConfig_t& config);
+cuda::LaunchParams launch_of(State& state, const void* stub, const cudaLaunchConfig_t& config);
 
 /// Sets the sides of the two ends.
 cuda::CopyParams copy_of(cuda::CopyEnd to, cuda::CopyEnd from, device::Extent extent,
                          cudaMemcpyKind kind);
-cuda::CopyParams copy_of(Context& context, const cudaMemcpy3DParms& parameters);
-cudaMemcpy3DParms theirs(Context& context, const cuda::CopyParams& copy);
+cuda::CopyParams copy_of(State& state, const cudaMemcpy3DParms& parameters);
+cudaMemcpy3DParms theirs(State& state, const cuda::CopyParams& copy);
 inline cuda::CopyEnd at(const void* pointer, uint64_t pitch = 0) {
   return {.address = address_of(pointer), .pitch = pitch};
 }
@@ -35,8 +33,8 @@ struct SymbolCopy {
   size_t offset;
   cudaMemcpyKind kind;
 
-  cuda::CopyParams from(Context& context, const void* source) const;
-  cuda::CopyParams to(Context& context, void* destination) const;
+  cuda::CopyParams from(State& state, const void* source) const;
+  cuda::CopyParams to(State& state, void* destination) const;
 };
 
 cuda::FillParams own(const cudaMemsetParams& fill);

@@ -1,7 +1,7 @@
 // The last error, and the texts of all.
 #include <utility>
 
-#include "sim/api/runtime/call.h"
+#include "sim/api/call.h"
 #include "sim/cuda/unseen_errors.h"
 
 using namespace warpsim;

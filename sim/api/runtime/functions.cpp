@@ -1,15 +1,14 @@
 // A kernel's attributes, and the occupancy calls.
 #include "sim/api/runtime/conversions.h"
-#include "sim/api/runtime/registry.h"
 
 using namespace warpsim;
 using namespace warpsim::api;
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* stub) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     using enum cuda::KernelAttribute;
     cudaFuncAttributes& result = out(attributes);
-    const cuda::KernelPtr kernel = kernel_of(context, stub);
+    const cuda::KernelPtr kernel = kernel_of(state, stub);
     const auto get = [&](cuda::KernelAttribute attribute) {
       return cuda::attribute_of(*kernel, attribute);
     };
@@ -34,28 +33,28 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
 
 cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, int value) {
   return call_device(
-      [&](Context& context) { cuda::set_attribute(*kernel_of(context, stub), attribute, value); });
+      [&](State& state) { cuda::set_attribute(*kernel_of(state, stub), attribute, value); });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache config) {
-  return call_device([&](Context& context) {
-    cuda::set_cache_config(*kernel_of(context, stub),
+  return call_device([&](State& state) {
+    cuda::set_cache_config(*kernel_of(state, stub),
                            cuda::checked(config, cuda::CacheConfig::PreferEqual));
   });
 }
 
 // Banks have been four bytes wide since Maxwell, whatever a program asks for.
 cudaError_t cudaFuncSetSharedMemConfig(const void* stub, cudaSharedMemConfig config) {
-  return call_device([&](Context& context) {
-    kernel_of(context, stub);
+  return call_device([&](State& state) {
+    kernel_of(state, stub);
     require(config <= cudaSharedMemBankSizeEightByte);
   });
 }
 
 #if CUDART_VERSION >= 12010
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* stub) {
-  return call([&](Context&) {
-    require(Registry::instance().has_kernel(stub), cudaErrorInvalidDeviceFunction);
+  return call([&](State&) {
+    require(cuda::Libraries::instance().has_kernel(stub), cudaErrorInvalidDeviceFunction);
     out(handle) = static_cast<cudaKernel_t>(const_cast<void*>(stub));
   });
 }
@@ -64,14 +63,14 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* stub) {
 #if CUDART_VERSION >= 12030
 cudaError_t cudaFuncGetName(const char** name, const void* stub) {
   return call_device(
-      [&](Context& context) { out(name) = kernel_of(context, stub)->mangled_name().c_str(); });
+      [&](State& state) { out(name) = kernel_of(state, stub)->mangled_name().c_str(); });
 }
 #endif
 
 #if CUDART_VERSION >= 12040
 cudaError_t cudaFuncGetParamInfo(const void* stub, size_t index, size_t* offset, size_t* bytes) {
-  return call_device([&](Context& context) {
-    const auto kernel = kernel_of(context, stub);
+  return call_device([&](State& state) {
+    const auto kernel = kernel_of(state, stub);
     const std::vector<ptx::Variable>& parameters = kernel->declaration().parameters;
     require(index < parameters.size());
     out(offset) = parameters[index].offset;
@@ -85,10 +84,9 @@ cudaError_t cudaFuncGetParamInfo(const void* stub, size_t index, size_t* offset,
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub,
                                                                    int threads, size_t shared_bytes,
                                                                    unsigned flags) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     require_flags(flags, cudaOccupancyDisableCachingOverride);
-    out(blocks) =
-        cuda::blocks_per_sm(context.devices, kernel_of(context, stub), threads, shared_bytes);
+    out(blocks) = cuda::blocks_per_sm(state.devices, kernel_of(state, stub), threads, shared_bytes);
   });
 }
 
@@ -100,22 +98,22 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* stub,
                                                       int blocks, int threads) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     out(shared_bytes) =
-        cuda::shared_bytes_for(context.devices, kernel_of(context, stub), blocks, threads);
+        cuda::shared_bytes_for(state.devices, kernel_of(state, stub), blocks, threads);
   });
 }
 
 cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* stub,
                                            const cudaLaunchConfig_t* config) {
-  return call_device([&](Context& context) {
-    out(clusters) = cuda::resident_clusters(context.devices, launch_of(context, stub, out(config)));
+  return call_device([&](State& state) {
+    out(clusters) = cuda::resident_clusters(state.devices, launch_of(state, stub, out(config)));
   });
 }
 
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* stub,
                                                  const cudaLaunchConfig_t* config) {
-  return call_device([&](Context& context) {
-    out(size) = cuda::largest_cluster(context.devices, launch_of(context, stub, out(config)));
+  return call_device([&](State& state) {
+    out(size) = cuda::largest_cluster(state.devices, launch_of(state, stub, out(config)));
   });
 }

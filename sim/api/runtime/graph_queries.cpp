@@ -1,4 +1,5 @@
 // Reading the nodes of graphs back, and the attributes of kernel nodes.
+#include "sim/api/graphs.h"
 #include "sim/api/runtime/conversions.h"
 
 using namespace warpsim;
@@ -9,28 +10,15 @@ using cuda::NodeType;
 
 namespace {
 
-/// Calls `read` with the node, which has to be of that type.
-template <class Read>
-cudaError_t read_back(cudaGraphNode_t handle, NodeType type, Read read,
-                      const char* function = __builtin_FUNCTION()) {
-  return call(
-      [&](Context& context) {
-        Node& node = context.graphs.node(own(handle));
-        require(node.type == type);
-        read(node);
-      },
-      function);
-}
-
-Attributes attributes_of(Context& context, cudaGraphNode_t node) {
-  return context.graphs.node(own(node)).get<cuda::LaunchParams>().attributes;
+Attributes attributes_of(State& state, cudaGraphNode_t node) {
+  return state.graphs.node(own(node)).get<cuda::LaunchParams>().attributes;
 }
 
 }  // namespace
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t handle, cudaGraphNodeType* type) {
-  return call([&](Context& context) {
-    out(type) = static_cast<cudaGraphNodeType>(context.graphs.node(own(handle)).type);
+  return call([&](State& state) {
+    out(type) = static_cast<cudaGraphNodeType>(state.graphs.node(own(handle)).type);
   });
 }
 
@@ -48,7 +36,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeP
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, cudaMemcpy3DParms* parameters) {
   return read_back(handle, NodeType::Copy, [&](const Node& node) {
-    out(parameters) = theirs(cuda::context(), node.get<cuda::CopyParams>());
+    out(parameters) = theirs(cuda::state(), node.get<cuda::CopyParams>());
   });
 }
 
@@ -66,13 +54,13 @@ cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t handle, cudaHostNodeParam
 
 cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t handle, cudaEvent_t* event) {
   return read_back(handle, NodeType::RecordEvent, [&](const Node& node) {
-    out(event) = RuntimeHandle(node.get<cuda::EventHandle>());
+    out(event) = ApiHandle(node.get<cuda::EventHandle>());
   });
 }
 
 cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t handle, cudaEvent_t* event) {
   return read_back(handle, NodeType::WaitEvent, [&](const Node& node) {
-    out(event) = RuntimeHandle(node.get<cuda::EventHandle>());
+    out(event) = ApiHandle(node.get<cuda::EventHandle>());
   });
 }
 
@@ -93,15 +81,14 @@ cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t handle, void* pointer)
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t handle, cudaGraph_t* graph) {
-  return read_back(handle, NodeType::Child, [&](const Node& node) {
-    out(graph) = RuntimeHandle(node.bodies.front()->handle);
-  });
+  return read_back(handle, NodeType::Child,
+                   [&](const Node& node) { out(graph) = ApiHandle(node.bodies.front()->handle); });
 }
 
 cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute,
                                             cudaKernelNodeAttrValue* value) {
-  return call([&](Context& context) {
-    out(value) = attributes_of(context, node)
+  return call([&](State& state) {
+    out(value) = attributes_of(state, node)
                      .get(Attributes::Owner::Node, attribute)
                      .as<cudaKernelNodeAttrValue>();
   });
@@ -109,16 +96,16 @@ cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNode
 
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute,
                                             const cudaKernelNodeAttrValue* value) {
-  return call([&](Context& context) {
-    Attributes attributes = attributes_of(context, node);
+  return call([&](State& state) {
+    Attributes attributes = attributes_of(state, node);
     attributes.set(Attributes::Owner::Node, attribute, cuda::AttributeValue::of(out(value)),
-                   context.devices.gpu());
-    context.graphs.set_attributes(context.devices, own(node), std::move(attributes));
+                   state.devices.gpu());
+    state.graphs.set_attributes(state.devices, own(node), std::move(attributes));
   });
 }
 
 cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
-  return call([&](Context& context) {
-    context.graphs.set_attributes(context.devices, own(to), attributes_of(context, from));
+  return call([&](State& state) {
+    state.graphs.set_attributes(state.devices, own(to), attributes_of(state, from));
   });
 }

@@ -1,7 +1,8 @@
 // Capturing a stream into a graph, and instantiating, updating and launching one.
 #include <utility>
 
-#include "sim/api/runtime/graph_edges.h"
+#include "sim/api/graphs.h"
+#include "sim/api/runtime/edge_data.h"
 #include "sim/cuda/mistakes.h"
 
 using namespace warpsim;
@@ -13,31 +14,14 @@ cuda::CaptureMode mode_of(cudaStreamCaptureMode mode) {
   return cuda::checked(mode, cuda::CaptureMode::Relaxed);
 }
 
-device::StreamPtr queue_of(Context& context, cudaStream_t stream) {
-  return context.streams.at(own(stream))->queue;
-}
-
-cudaError_t capture_info(cudaStream_t stream, cudaStreamCaptureStatus* status,
-                         unsigned long long* id, cudaGraph_t* graph, const cudaGraphNode_t** nodes,
-                         size_t* count) {
-  return call_device([&](Context& context) {
-    out(status) = cudaStreamCaptureStatusNone;
-    if (const auto info = context.captures.info_of(*queue_of(context, stream))) {
-      *status =
-          info->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
-      give(id, info->id);
-      give(graph, RuntimeHandle(info->graph));
-      give(nodes, reinterpret_cast<const cudaGraphNode_t*>(info->nodes.data()));
-      give(count, info->nodes.size());
-    }
-  });
+device::StreamPtr queue_of(State& state, cudaStream_t stream) {
+  return state.streams.at(own(stream))->queue;
 }
 
 cudaError_t instantiate(cudaGraphExec_t* instance, cudaGraph_t graph, uint64_t flags,
                         cuda::InstantiationFault& fault) {
   return create(
-      instance,
-      [&](Context& context) { return context.instances.create(own(graph), flags, fault); },
+      instance, [&](State& state) { return state.instances.create(own(graph), flags, fault); },
       "cudaGraphInstantiate");
 }
 
@@ -45,11 +29,11 @@ cudaError_t instantiate(cudaGraphExec_t* instance, cudaGraph_t graph, uint64_t f
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return call_device(
-      [&](Context& context) { context.captures.begin(*queue_of(context, stream), mode_of(mode)); });
+      [&](State& state) { state.captures.begin(*queue_of(state, stream), mode_of(mode)); });
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  return call([&](Context&) {
+  return call([&](State&) {
     const auto wanted = static_cast<cuda::CaptureMode>(out(mode));
     *mode =
         static_cast<cudaStreamCaptureMode>(std::exchange(cuda::Captures::mode_of_thread(), wanted));
@@ -61,17 +45,16 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph
                                           const cudaGraphNode_t* after,
                                           const cudaGraphEdgeData* /*data*/, size_t count,
                                           cudaStreamCaptureMode mode) {
-  return call_device([&](Context& context) {
-    context.captures.begin(*queue_of(context, stream), mode_of(mode), own(graph),
-                           own(after, count));
+  return call_device([&](State& state) {
+    state.captures.begin(*queue_of(state, stream), mode_of(mode), own(graph), own(after, count));
   });
 }
 #endif
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     give(graph, nullptr);
-    give(graph, RuntimeHandle(context.captures.end(*queue_of(context, stream))));
+    give(graph, ApiHandle(state.captures.end(*queue_of(state, stream))));
   });
 }
 
@@ -98,10 +81,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes,
                                                 GIVEN_EDGE_DATA size_t count, unsigned flags) {
   static_cast<void>(EDGE_DATA);
-  return call_device([&](Context& context) {
-    require_flags(flags, cudaStreamSetCaptureDependencies);
-    context.captures.set_dependencies(*queue_of(context, stream), own(nodes, count), flags != 0);
-  });
+  return update_capture(stream, nodes, count, flags);
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* instance, cudaGraph_t graph,
@@ -117,70 +97,66 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* instance, cudaGraph_t
 
 cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* instance, cudaGraph_t graph,
                                            cudaGraphInstantiateParams* parameters) {
-  return call([&](Context&) {
+  return call([&](State&) {
     cuda::InstantiationFault fault;
     const uint64_t flags = out(parameters).flags & ~uint64_t{cudaGraphInstantiateFlagUpload};
     const cudaError_t status = instantiate(instance, graph, flags, fault);
-    parameters->errNode_out = RuntimeHandle(fault.node);
+    parameters->errNode_out = ApiHandle(fault.node);
     parameters->result_out = static_cast<cudaGraphInstantiateResult>(fault.kind);
     return status;
   });
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t instance, unsigned long long* flags) {
-  return call_device(
-      [&](Context& context) { out(flags) = context.instances.flags_of(own(instance)); });
+  return call_device([&](State& state) { out(flags) = state.instances.flags_of(own(instance)); });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
-  return call_device([&](Context& context) { context.instances.destroy(own(instance)); });
+  return call_device([&](State& state) { state.instances.destroy(own(instance)); });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* info) {
   cuda::UpdateResult result;
-  const cudaError_t status = call_device(
-      [&](Context& context) { context.instances.update(own(instance), own(graph), result); });
+  const cudaError_t status =
+      call_device([&](State& state) { state.instances.update(own(instance), own(graph), result); });
   give(info, cudaGraphExecUpdateResultInfo{static_cast<cudaGraphExecUpdateResult>(result.kind),
-                                           RuntimeHandle(result.node), RuntimeHandle(result.from)});
+                                           ApiHandle(result.node), ApiHandle(result.from)});
   return status;
 }
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t instance, cudaGraphNode_t node,
                                     unsigned enabled) {
-  return call_device([&](Context& context) {
-    context.instances.enabled(own(instance), own(node)) = enabled != 0;
-  });
+  return call_device(
+      [&](State& state) { state.instances.enabled(own(instance), own(node)) = enabled != 0; });
 }
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t instance, cudaGraphNode_t node,
                                     unsigned* enabled) {
-  return call_device([&](Context& context) {
-    out(enabled) = context.instances.enabled(own(instance), own(node)) ? 1 : 0;
+  return call_device([&](State& state) {
+    out(enabled) = state.instances.enabled(own(instance), own(node)) ? 1 : 0;
   });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t instance, cudaStream_t stream) {
-  return call_device(
-      [&](Context& context) { context.instances.upload(own(instance), own(stream)); });
+  return call_device([&](State& state) { state.instances.upload(own(instance), own(stream)); });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
-  return call_device(
-      [&](Context& context) { context.instances.launch(own(instance), own(stream)); });
+  return call_device([&](State& state) { state.instances.launch(own(instance), own(stream)); });
 }
 
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
                                            void* value) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     if (attribute != cudaGraphMemAttrUsedMemCurrent &&
         attribute != cudaGraphMemAttrReservedMemCurrent) {
       cuda::refuse_unsupported("the high-water marks of graphs' memory");
     }
-    out(static_cast<uint64_t*>(value)) = context.graph_memory.reserved_bytes(device);
+    out(static_cast<uint64_t*>(value)) = state.graph_memory.reserved_bytes(device);
   });
 }
 
 cudaError_t cudaDeviceGraphMemTrim(int device) {
-  return call_device([&](Context& context) { context.devices.at(device); });
+  return call_device([&](State& state) { state.devices.at(device); });
 }

@@ -30,9 +30,8 @@ thread_local const void* launching_from = nullptr;
 cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
   const cuda::CallSiteHint hint(std::exchange(launching_from, nullptr));
-  return call_device([&](Context& context) {
-    context.streams.launch(own(stream), launch_of(context, stub, grid, block, shared_bytes),
-                           arguments);
+  return call_device([&](State& state) {
+    state.streams.launch(own(stream), launch_of(state, stub, grid, block, shared_bytes), arguments);
   });
 }
 
@@ -46,9 +45,9 @@ cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block,
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub,
                                 void** arguments) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     const cudaLaunchConfig_t& given = out(config);
-    context.streams.launch(own(given.stream), launch_of(context, stub, given), arguments);
+    state.streams.launch(own(given.stream), launch_of(state, stub, given), arguments);
   });
 }
 

@@ -10,25 +10,18 @@ namespace {
 
 cudaError_t advise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                    cuda::Location location) {
-  return call_device([&](Context& context) {
-    cuda::advise(context.devices, context.captures, address_of(pointer), bytes, advice, location);
+  return call_device([&](State& state) {
+    cuda::advise(state.devices, state.captures, address_of(pointer), bytes, advice, location);
   });
 }
 
 cudaError_t prefetch(const void* pointer, size_t bytes, cuda::Location location, unsigned flags,
                      cudaStream_t stream) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     require(flags == 0);
-    cuda::prefetch(context.devices, context.streams, address_of(pointer), bytes, location,
-                   own(stream));
+    cuda::prefetch(state.devices, state.streams, address_of(pointer), bytes, location, own(stream));
   });
 }
-
-#if CUDART_VERSION < 13000
-cuda::Location location_of(int device) {
-  return {device == cudaCpuDeviceId ? cuda::Location::kHost : cuda::Location::kDevice, device};
-}
-#endif
 
 }  // namespace
 
@@ -44,12 +37,12 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
 }
 #else
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
-  return advise(pointer, bytes, advice, location_of(device));
+  return advise(pointer, bytes, advice, cuda::Location::of_device(device));
 }
 
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
                                  cudaStream_t stream) {
-  return prefetch(pointer, bytes, location_of(device), 0, stream);
+  return prefetch(pointer, bytes, cuda::Location::of_device(device), 0, stream);
 }
 #endif
 
@@ -67,11 +60,11 @@ cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t bytes, cudaMemLo
 
 cudaError_t cudaMemRangeGetAttributes(void** data, size_t* sizes, cudaMemRangeAttribute* attributes,
                                       size_t count, const void* pointer, size_t bytes) {
-  return call_device([&](Context& context) {
+  return call_device([&](State& state) {
     require(data != nullptr && sizes != nullptr && attributes != nullptr);
     for (size_t i = 0; i < count; ++i) {
       require(data[i] != nullptr && sizes[i] > 0 && sizes[i] % sizeof(int) == 0);
-      cuda::read_advice(context.devices, address_of(pointer), bytes, attributes[i],
+      cuda::read_advice(state.devices, address_of(pointer), bytes, attributes[i],
                         {static_cast<int*>(data[i]), sizes[i] / sizeof(int)});
     }
   });
@@ -84,7 +77,7 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t size, cudaMemRangeAttrib
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
                                      unsigned flags) {
-  return call_device([&](Context& context) {
-    cuda::attach(context.devices, context.streams, address_of(pointer), bytes, flags, own(stream));
+  return call_device([&](State& state) {
+    cuda::attach(state.devices, state.streams, address_of(pointer), bytes, flags, own(stream));
   });
 }

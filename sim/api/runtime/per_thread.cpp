@@ -1,30 +1,6 @@
 // The names that a program calls when it is built with --default-stream per-thread. Each is the
 // function without the suffix, with another meaning of the null stream.
-#include "sim/api/runtime/call.h"
-
-// Old programs call what CUDA has since deprecated.
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
-namespace {
-
-template <auto Plain, class... Arguments>
-cudaError_t with_per_thread_default(Arguments... arguments) {
-  warpsim::api::null_stream_is_per_thread() = true;
-  const cudaError_t status = Plain(arguments...);
-  warpsim::api::null_stream_is_per_thread() = false;
-  return status;
-}
-
-}  // namespace
-
-// An indirect function gives the template's instance a C name, without repeating its parameters.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define PER_THREAD(name, suffix)                                                \
-  extern "C" __attribute__((used)) decltype(&(name)) warpsim_resolve_##name() { \
-    return with_per_thread_default<name>;                                       \
-  }                                                                             \
-  WARPSIM_EXPORT decltype(name) name##suffix __attribute__((ifunc("warpsim_resolve_" #name)))
-// NOLINTEND(bugprone-macro-parentheses)
+#include "sim/api/call.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 PER_THREAD(cudaMemcpy, _ptds);
@@ -83,6 +59,7 @@ PER_THREAD(cudaMemcpyArrayToArray, _ptds);
 PER_THREAD(cudaMemcpyToArrayAsync, _ptsz);
 PER_THREAD(cudaMemcpyFromArrayAsync, _ptsz);
 PER_THREAD(cudaGraphInstantiateWithParams, _ptsz);
+PER_THREAD(cudaGetDriverEntryPoint, _ptsz);
 PER_THREAD(__cudaLaunchKernel, _ptsz);
 #if CUDART_VERSION >= 13000
 PER_THREAD(cudaStreamGetCaptureInfo, _ptsz);
@@ -93,6 +70,7 @@ PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz);
 PER_THREAD(cudaStreamBeginCaptureToGraph, _ptsz);
 #endif
 #if CUDART_VERSION >= 12080
+PER_THREAD(cudaGetDriverEntryPointByVersion, _ptsz);
 PER_THREAD(cudaStreamGetDevice, _ptsz);
 #endif
 #if CUDART_VERSION >= 12020 && CUDART_VERSION < 13000

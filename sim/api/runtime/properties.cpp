@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/api/runtime/call.h"
+#include "sim/api/call.h"
 
 using namespace warpsim;
 using namespace warpsim::api;
@@ -153,20 +153,18 @@ void describe_for_cuda_12(cudaDeviceProp& p, const Attributes& get) {
 }  // namespace
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return call([&](Context& context) {
-    out(value) = Attributes{context.devices, device}(attribute);
-  });
+  return call([&](State& state) { out(value) = Attributes{state.devices, device}(attribute); });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return call([&](Context& context) {
+  return call([&](State& state) {
     cudaDeviceProp& p = out(properties);
-    const gpu::Gpu& gpu = context.devices.at(device).gpu();
+    const gpu::Gpu& gpu = state.devices.at(device).gpu();
     p = {};
     gpu.name.copy(p.name, sizeof p.name - 1);
-    std::ranges::copy(context.devices.uuid(device), p.uuid.bytes);
+    std::ranges::copy(state.devices.uuid(device), p.uuid.bytes);
     p.totalGlobalMem = gpu.memory_bytes;
-    const Attributes get{context.devices, device};
+    const Attributes get{state.devices, device};
     describe_limits(p, get);
     describe_textures(p, get);
     describe_surfaces(p, get);
@@ -178,13 +176,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
-  return call([&](Context& context) {
-    const std::string id = context.devices.pci_bus_id(device);
+  return call([&](State& state) {
+    const std::string id = state.devices.pci_bus_id(device);
     require(text != nullptr && length > 0 &&
             std::snprintf(text, length, "%s", id.c_str()) < length);
   });
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
-  return call([&](Context& context) { out(device) = context.devices.with_pci_bus_id(text); });
+  return call([&](State& state) { out(device) = state.devices.with_pci_bus_id(text); });
 }

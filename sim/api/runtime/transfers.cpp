@@ -1,44 +1,18 @@
 // Every form of cudaMemcpy and cudaMemset.
-#include "sim/cuda/transfers.h"
-
+#include "sim/api/queueing.h"
 #include "sim/api/runtime/conversions.h"
 
 using namespace warpsim;
 using namespace warpsim::api;
 using cuda::CopyEnd;
-using device::Blocking;
 using device::Extent;
 
 namespace {
 
-/// Where a transfer is queued, and whether the program means to wait for it.
-struct Queue {
-  cudaStream_t stream;
-  Blocking blocking;
-};
-
-constexpr Queue kAtOnce{nullptr, Blocking::Yes};
-constexpr Queue in(cudaStream_t stream) { return {stream, Blocking::No}; }
-
 Extent extent_of(cudaExtent size) { return {size.width, size.height, size.depth}; }
 
-/// A GPU's runtime looks no further at a copy of nothing. `describe` gives the CopyParams.
-template <class Describe>
-cudaError_t copy(Extent extent, Queue queue, const Describe& describe) {
-  if (extent.empty()) {
-    return cudaSuccess;
-  }
-  return call_device(
-      [&](Context& context) {
-        context.streams.enqueue(own(queue.stream),
-                                cuda::copy_node(context.devices, context.arrays, describe(context)),
-                                queue.blocking);
-      },
-      "cudaMemcpy");
-}
-
 cudaError_t copy_rows(CopyEnd to, CopyEnd from, Extent extent, cudaMemcpyKind kind, Queue queue) {
-  return copy(extent, queue, [&](Context&) {
+  return copy(extent, queue, [&](State&) {
     for (const CopyEnd& end : {to, from}) {
       require(extent.rows == 1 || extent.row_bytes <= end.pitch, cudaErrorInvalidPitchValue);
     }
@@ -59,7 +33,7 @@ End in_array(cudaArray_const_t array, size_t x_bytes, size_t y) {
 /// Where it `wraps`, its one run of bytes goes on from row to row.
 cudaError_t copy_array(End to, End from, Extent extent, cudaMemcpyKind kind, Queue queue,
                        bool wraps = false) {
-  return copy(extent, queue, [&](Context&) {
+  return copy(extent, queue, [&](State&) {
     cuda::CopyParams params = copy_of(to.place, from.place, extent, kind);
     for (const auto& [end, is_array] :
          {std::pair(params.to, to.is_array), std::pair(params.from, from.is_array)}) {
@@ -75,54 +49,44 @@ cudaError_t copy_array(End to, End from, Extent extent, cudaMemcpyKind kind, Que
 
 cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, Queue queue) {
   return copy(parameters != nullptr ? extent_of(parameters->extent) : Extent{1}, queue,
-              [&](Context& context) { return copy_of(context, out(parameters)); });
+              [&](State& state) { return copy_of(state, out(parameters)); });
 }
 
-void check_peers(Context& context, int to, int from, Queue queue) {
-  context.devices.at(to);
-  context.devices.at(from);
-  context.streams.uncaptured(own(queue.stream), "cudaMemcpyPeerAsync");
+void check_peers(State& state, int to, int from, Queue queue) {
+  state.devices.at(to);
+  state.devices.at(from);
+  state.streams.uncaptured(own(queue.stream), "cudaMemcpyPeerAsync");
 }
 
 cudaError_t copy_3d(const cudaMemcpy3DPeerParms* parameters, Queue queue) {
   return copy(parameters != nullptr ? extent_of(parameters->extent) : Extent{1}, queue,
-              [&](Context& context) {
+              [&](State& state) {
                 const cudaMemcpy3DPeerParms& p = out(parameters);
-                check_peers(context, p.dstDevice, p.srcDevice, queue);
-                return copy_of(context, {p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos,
-                                         p.dstPtr, p.extent, cudaMemcpyDeviceToDevice});
+                check_peers(state, p.dstDevice, p.srcDevice, queue);
+                return copy_of(state, {p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos,
+                                       p.dstPtr, p.extent, cudaMemcpyDeviceToDevice});
               });
 }
 
 cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t bytes,
                       Queue queue) {
-  return copy({bytes}, queue, [&](Context& context) {
-    check_peers(context, to_device, from_device, queue);
+  return copy({bytes}, queue, [&](State& state) {
+    check_peers(state, to_device, from_device, queue);
     return copy_of(at(to), at(from), {bytes}, cudaMemcpyDeviceToDevice);
   });
 }
 
 cudaError_t copy_to_symbol(SymbolCopy symbol, const void* from, Queue queue) {
-  return copy({symbol.bytes}, queue, [&](Context& context) { return symbol.from(context, from); });
+  return copy({symbol.bytes}, queue, [&](State& state) { return symbol.from(state, from); });
 }
 
 cudaError_t copy_from_symbol(void* to, SymbolCopy symbol, Queue queue) {
-  return copy({symbol.bytes}, queue, [&](Context& context) { return symbol.to(context, to); });
+  return copy({symbol.bytes}, queue, [&](State& state) { return symbol.to(state, to); });
 }
 
 cudaError_t fill(cudaPitchedPtr box, int value, cudaExtent size, Queue queue) {
-  if (extent_of(size).empty()) {
-    return cudaSuccess;
-  }
-  return call_device(
-      [&](Context& context) {
-        const CopyEnd to{.address = address_of(box.ptr), .pitch = box.pitch, .rows = box.ysize};
-        context.streams.enqueue(
-            own(queue.stream),
-            cuda::fill_node(context.devices, {to, extent_of(size), static_cast<uint8_t>(value)}),
-            queue.blocking);
-      },
-      "cudaMemset");
+  const CopyEnd to{.address = address_of(box.ptr), .pitch = box.pitch, .rows = box.ysize};
+  return api::fill({to, extent_of(size), static_cast<uint8_t>(value)}, queue);
 }
 
 }  // namespace

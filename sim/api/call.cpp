@@ -1,4 +1,4 @@
-#include "sim/api/runtime/call.h"
+#include "sim/api/call.h"
 
 namespace warpsim::api {
 

@@ -1,17 +1,19 @@
-// What every call of the runtime has in common: no exception leaves it, an error becomes the
-// calling thread's last one, and its handles are those of sim/cuda under other types.
+// What every call has in common: no exception leaves it, and its handles are those of sim/cuda
+// under other types, which are the same in both APIs. An error of the runtime's becomes the calling
+// thread's last one.
 #pragma once
 
 #include <type_traits>
 
 #include "sim/api/arguments.h"
-#include "sim/api/runtime/declarations.h"
-#include "sim/cuda/context.h"
+#include "sim/api/declarations.h"
+#include "sim/cuda/caller.h"
 #include "sim/cuda/process.h"
+#include "sim/cuda/state.h"
 
 namespace warpsim::api {
 
-using cuda::Context;
+using cuda::State;
 
 cudaError_t& last_error();
 /// Set during the calls of a program that was built with --default-stream per-thread.
@@ -32,17 +34,18 @@ cudaError_t attempt(const Body& body, const char* function = __builtin_FUNCTION(
       return body();
     }
   } catch (...) {
-    return last_error() = static_cast<cudaError_t>(cuda::status_of_exception(function));
+    const auto error = static_cast<cudaError_t>(cuda::status_of_exception(function));
+    return cuda::is_driver_call() ? error : last_error() = error;
   }
 }
 
-/// The same with the context.
+/// The same with the state.
 template <class Body>
 cudaError_t call(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
   return attempt(
       [&] {
         cuda::refuse_in_host_function();
-        return body(cuda::context());
+        return body(cuda::state());
       },
       function);
 }
@@ -51,13 +54,25 @@ cudaError_t call(const Body& body, const char* function = __builtin_FUNCTION()) 
 template <class Body>
 cudaError_t call_device(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
   return call(
-      [&](Context& context) {
-        context.devices.require_no_fault();
-        const cudaError_t status = attempt([&] { return body(context); }, function);
-        context.devices.require_no_fault();
+      [&](State& state) {
+        if (!cuda::is_driver_call()) {
+          state.contexts.bind_for_runtime();
+        }
+        state.devices.require_no_fault();
+        const cudaError_t status = attempt([&] { return body(state); }, function);
+        state.devices.require_no_fault();
         return status;
       },
       function);
+}
+
+/// A function without its suffix, with another meaning of the null stream.
+template <auto Plain, class... Arguments>
+auto with_per_thread_default(Arguments... arguments) -> decltype(Plain(arguments...)) {
+  null_stream_is_per_thread() = true;
+  const auto status = Plain(arguments...);
+  null_stream_is_per_thread() = false;
+  return status;
 }
 
 inline cuda::StreamHandle own(cudaStream_t stream) {
@@ -76,11 +91,13 @@ inline auto own(cudaGraphNode_t node)     { return static_cast<cuda::NodeHandle>
 inline auto own(cudaGraphExec_t instance) { return static_cast<cuda::InstanceHandle>(address_of(instance)); }
 // clang-format on
 
-/// Becomes whichever of the runtime's handles it is assigned to.
-class RuntimeHandle {
+/// Becomes whichever of an API's handles it is assigned to.
+class ApiHandle {
  public:
   template <class Handle>
-  explicit RuntimeHandle(Handle handle) : value_(static_cast<uintptr_t>(handle)) {}
+  explicit ApiHandle(Handle handle) : value_(static_cast<uintptr_t>(handle)) {}
+
+  explicit ApiHandle(const void* kernel) : value_(address_of(kernel)) {}
 
   template <class Opaque>
   operator Opaque*() const {  // NOLINT(google-explicit-constructor)
@@ -96,9 +113,9 @@ template <class Opaque, class Make>
 cudaError_t create(Opaque** handle, const Make& make,
                    const char* function = __builtin_FUNCTION()) noexcept {
   return call_device(
-      [&](Context& context) {
+      [&](State& state) {
         require(handle != nullptr);
-        *handle = RuntimeHandle(make(context));
+        *handle = ApiHandle(make(state));
       },
       function);
 }
