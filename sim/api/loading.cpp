@@ -78,7 +78,7 @@ void JitOptions::logging(const std::function<void()>& work) const {
     work();
   } catch (const cuda::CodeRefusal& refusal) {
     write_log(Name::ErrorLog, Name::ErrorLogBytes, refusal.reason);
-    cuda::refuse_with_note("Loading device code", "the code cannot run", refusal.reason,
+    cuda::refuse_with_note("Loading device code", "a GPU would refuse it too", refusal.reason,
                            refusal.status);
   }
 }

@@ -4,8 +4,8 @@
 
 #include "shared/support/text.h"
 #include "sim/cuda/process.h"
+#include "sim/device/module.h"
 #include "sim/device/toolkit.h"
-#include "sim/ptx/module.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -57,12 +57,9 @@ void Linker::add(const binary::Image& image) {
   }
   inputs_.push_back(std::move(input));
   for (const std::string& text : inputs_.back().texts) {
-    const ptx::Module module("A part of the link", text);
-    for (const ptx::Function& function : module.functions()) {
-      if (function.body && function.linkage == ptx::Linkage::Visible &&
-          !defined_.emplace(function.name).second) {
-        throw CodeRefusal{Status::InvalidSource,
-                          fmt::format("Two parts of the link define {}.", function.name)};
+    for (const std::string& name : device::functions_defined_by(text)) {
+      if (!defined_.insert(name).second) {
+        throw CodeRefusal{Status::InvalidSource, "Two parts of the link define " + name + "."};
       }
     }
   }

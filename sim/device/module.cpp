@@ -76,6 +76,17 @@ void zero(const memory::Allocation& allocation) {
 
 }  // namespace
 
+std::vector<std::string> functions_defined_by(const std::string& ptx) {
+  const ptx::Module module("A part of the link", ptx);
+  std::vector<std::string> names;
+  for (const ptx::Function& function : module.functions()) {
+    if (function.body && function.linkage == ptx::Linkage::Visible) {
+      names.emplace_back(function.name);
+    }
+  }
+  return names;
+}
+
 Module::Variables::~Variables() {
   for (const auto& variable : own) {
     memory.free(variable.second.address);

@@ -21,6 +21,9 @@
 
 namespace warpsim::device {
 
+/// Those that no other file of a link may define too.
+std::vector<std::string> functions_defined_by(const std::string& ptx);
+
 class Module : public std::enable_shared_from_this<Module> {
  public:
   /// What a module needs of its device, which outlives it.

@@ -24,8 +24,21 @@ void for_each_name(const Module& module, Visit visit) {
   }
 }
 
+/// The name of the function whose declaration follows `.func`, and any results.
+std::string_view function_name_at(Lexer lexer) {
+  if (lexer.at("(")) {
+    while (!lexer.at(Token::Kind::End) && lexer.take().text != ")") {
+    }
+  }
+  return lexer.peek().text;
+}
+
 class TextLinker {
  public:
+  /// `definitions` has the linkage of each function that one of the files defines for all.
+  explicit TextLinker(std::map<std::string_view, Linkage> definitions)
+      : definitions_(std::move(definitions)) {}
+
   void append(const Module& module, const Names& renamed, const std::string& suffix) {
     text_ = module.text();
     copied_ = 0;
@@ -44,11 +57,18 @@ class TextLinker {
         const uint32_t file = first_file + read_number<uint32_t>(number.text).value_or(0);
         files_ = std::max(files_, file + 1);
         replace(number, std::to_string(file));
+      } else if ((token.text == ".extern" || token.text == ".weak") && lexer.accept(".func")) {
+        declare_once(lexer, token);
       } else if (renamed.contains(token.text)) {
         replace(token, std::string(token.text) + suffix);
       }
     }
     joined_.append(text_.substr(copied_)).append("\n");
+    for (const Function& function : module.functions()) {
+      if (function.body && function.linkage != Linkage::Private) {
+        defined_.insert(function.name);
+      }
+    }
   }
 
   std::string take() { return std::move(joined_); }
@@ -63,11 +83,30 @@ class TextLinker {
     }
   }
 
+  /// In one file, ptxas lets nothing follow a function's definition, and no `.extern` precede it.
+  void declare_once(Lexer& lexer, const Token& linkage) {
+    const std::string_view name = function_name_at(lexer);
+    if (defined_.contains(name)) {
+      while (!lexer.at(Token::Kind::End) && !lexer.at("{") && !lexer.at(";")) {
+        lexer.take();
+      }
+      if (!lexer.accept(";")) {
+        lexer.skip_braces();
+      }
+      replace(linkage, "");
+      copied_ = lexer.peek().position.offset;
+    } else if (const auto later = definitions_.find(name); later != definitions_.end()) {
+      replace(linkage, later->second == Linkage::Weak ? ".weak" : ".visible");
+    }
+  }
+
   void replace(const Token& token, const std::string& replacement) {
     joined_.append(text_.substr(copied_, token.position.offset - copied_)).append(replacement);
     copied_ = token.position.offset + token.text.size();
   }
 
+  const std::map<std::string_view, Linkage> definitions_;
+  Names defined_;
   std::string joined_;
   uint32_t files_ = 0;
   std::string_view text_;
@@ -87,7 +126,15 @@ std::string link(const std::string& name, const std::vector<std::string>& texts)
     for_each_name(modules.emplace_back(name, text),
                   [&](std::string_view symbol, bool) { ++uses[symbol]; });
   }
-  TextLinker linker;
+  std::map<std::string_view, Linkage> definitions;
+  for (const Module& module : modules) {
+    for (const Function& function : module.functions()) {
+      if (function.body && function.linkage != Linkage::Private) {
+        definitions.emplace(function.name, function.linkage);
+      }
+    }
+  }
+  TextLinker linker(std::move(definitions));
   for (size_t index = 0; index < modules.size(); ++index) {
     Names renamed;
     for_each_name(modules[index], [&](std::string_view symbol, bool is_private) {

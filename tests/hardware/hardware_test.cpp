@@ -89,7 +89,8 @@ const test::Result& simulated(const Recording& recording, const test::Words& fla
   }
   constexpr std::string_view kFlags = "// flags: ";
   if (const std::string source = read_file(recording.source()); source.starts_with(kFlags)) {
-    words.push_back(source.substr(kFlags.size(), source.find('\n') - kFlags.size()));
+    std::istringstream given(source.substr(kFlags.size(), source.find('\n') - kFlags.size()));
+    words.insert(words.end(), std::istream_iterator<std::string>(given), {});
   }
   words.insert(words.end(), flags.begin(), flags.end());
   if (!results.contains(words)) {

@@ -15,7 +15,7 @@ trap 'rm -r "$scratch"' EXIT
 record() {
   echo "$2" >&2
   local flags
-  mapfile -t flags < <(sed -n '1s|^// flags: ||p' "$1")
+  read -ra flags <<<"$(sed -n '1s|^// flags: ||p' "$1")"
   if ! "$warpsim" measure --caches cold --json "$scratch/$2.json" "$1" "${flags[@]}" \
     >/dev/null 2>"$scratch/log"; then
     cat "$scratch/log" >&2
