@@ -156,6 +156,12 @@ std::string with_ptx(std::string_view cubin, const std::vector<std::string>& tex
 
   std::string file(cubin);
   Elf64_Shdr& names = sections[header.e_shstrndx];
+  // A linker passes on those of its inputs.
+  for (Elf64_Shdr& section : sections) {
+    if (elf.content(names).string_at(section.sh_name) == kPtxSection) {
+      section = {};
+    }
+  }
   const Elf64_Shdr added{.sh_name = static_cast<Elf64_Word>(names.sh_size),
                          .sh_type = SHT_PROGBITS,
                          .sh_offset = append(file, joined),

@@ -9,6 +9,8 @@ inline constexpr const char* kFolderVariable = "WARPSIM_RUN";
 inline constexpr const char* kRuntimeVariable = "WARPSIM_RUNTIME";
 /// Set below the program that adapts nvcc's flags, which lies beside that library.
 inline constexpr const char* kAdaptedVariable = "WARPSIM_NVCC_ADAPTED";
+/// Its value below `nvcc -cubin`.
+inline constexpr const char* kAdaptedForCubin = "cubin";
 inline constexpr const char* kAdapterProgram = "warpsim-nvcc";
 
 inline constexpr const char* kSettingsFile = "settings.json";

@@ -48,14 +48,16 @@ void VirtualMemory::unreserve(uint64_t address, uint64_t bytes) {
   devices_.memory().unreserve(address);
 }
 
-PhysicalHandle VirtualMemory::create(uint64_t bytes, uint32_t device) {
+PhysicalHandle VirtualMemory::create(uint64_t bytes, uint32_t device, std::any description) {
   require_whole_granules(bytes);
   auto memory = devices_.memory().create_physical(bytes, device);
   if (!memory) {
     refuse_allocation("cuMemCreate", bytes);
   }
   const std::lock_guard lock(mutex_);
-  return physicals_.emplace(PhysicalHandle{++handles_given_}, Physical{std::move(memory)})
+  return physicals_
+      .emplace(PhysicalHandle{++handles_given_},
+               Physical{std::move(memory), std::move(description)})
       .first->first;
 }
 
@@ -72,9 +74,9 @@ void VirtualMemory::release(PhysicalHandle handle) {
   }
 }
 
-uint32_t VirtualMemory::device_of(PhysicalHandle handle) {
+std::any VirtualMemory::description_of(PhysicalHandle handle) {
   const std::lock_guard lock(mutex_);
-  return physical(handle).memory->device;
+  return physical(handle).description;
 }
 
 VirtualMemory::Mapping& VirtualMemory::mapping_at(uint64_t address) {
@@ -86,7 +88,7 @@ VirtualMemory::Mapping& VirtualMemory::mapping_at(uint64_t address) {
 PhysicalHandle VirtualMemory::retain(uint64_t address) {
   const std::lock_guard lock(mutex_);
   const Mapping& mapping = mapping_at(address);
-  ++physicals_.try_emplace(mapping.handle, Physical{mapping.memory, 0}).first->second.references;
+  ++physicals_.try_emplace(mapping.handle, mapping.physical).first->second.references;
   return mapping.handle;
 }
 
@@ -118,7 +120,7 @@ void VirtualMemory::map(uint64_t address, uint64_t bytes, PhysicalHandle handle)
   require(next == mappings_.begin() ||
           std::prev(next)->first + std::prev(next)->second.bytes <= address);
   require(devices_.memory().map(address, *memory), Status::OutOfMemory);
-  mappings_.emplace(address, Mapping{bytes, handle, memory});
+  mappings_.emplace(address, Mapping{bytes, handle, {memory, physical(handle).description, 0}});
 }
 
 // Queued work may still use the memory.
@@ -143,8 +145,8 @@ void VirtualMemory::set_access(uint64_t address, uint64_t bytes, Location locati
   for (const uint64_t start : mappings_of(address, bytes)) {
     Mapping& mapping = mappings_.at(start);
     mapping.access[guest.number()] = flags;
-    if (flags != 0 && mapping.memory->device != guest.number()) {
-      guest.set_peer(mapping.memory->device, true);
+    if (flags != 0 && mapping.physical.memory->device != guest.number()) {
+      guest.set_peer(mapping.physical.memory->device, true);
     }
   }
   publish(reservation_of(address, bytes));
@@ -168,7 +170,7 @@ void VirtualMemory::publish(memory::Slot reservation) {
     if (runs.empty() || runs.back().address + runs.back().bytes != start) {
       runs.push_back({.address = start,
                       .label = "the memory that cuMemMap mapped",
-                      .device = mapping.memory->device});
+                      .device = mapping.physical.memory->device});
     }
     runs.back().bytes += mapping.bytes;
   }

@@ -2,6 +2,7 @@
 // Mappings that touch and may be accessed are one allocation to kernels and copies.
 #pragma once
 
+#include <any>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -21,10 +22,11 @@ class VirtualMemory {
   uint64_t reserve(uint64_t bytes, uint64_t alignment);
   void unreserve(uint64_t address, uint64_t bytes);
 
-  PhysicalHandle create(uint64_t bytes, uint32_t device);
+  /// `description` is only kept, to be read back. So compression changes no estimate.
+  PhysicalHandle create(uint64_t bytes, uint32_t device, std::any description);
   /// The memory stays for as long as it is mapped.
   void release(PhysicalHandle handle);
-  uint32_t device_of(PhysicalHandle handle);
+  std::any description_of(PhysicalHandle handle);
   /// Takes another reference to what is mapped there.
   PhysicalHandle retain(uint64_t address);
 
@@ -37,13 +39,14 @@ class VirtualMemory {
  private:
   struct Physical {
     std::shared_ptr<memory::PhysicalMemory> memory;
+    std::any description;
     uint64_t references = 1;
   };
 
   struct Mapping {
     uint64_t bytes;
     PhysicalHandle handle;
-    std::shared_ptr<memory::PhysicalMemory> memory;
+    Physical physical;
     /// By the device's number.
     std::array<uint8_t, RunSettings::kMostGpus> access{};
   };

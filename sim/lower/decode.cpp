@@ -223,6 +223,19 @@ std::optional<Decoded> look_up(std::string_view mnemonic) {
   return std::nullopt;
 }
 
+/// For sm_1x, single precision flushes subnormal numbers, and mad rounds, without a word of either.
+std::optional<Decoded> look_up_for_first_generation(std::string_view mnemonic) {
+  std::string spelled = compact_mnemonic(mnemonic);
+  if (spelled.starts_with("mad.f32") || spelled.starts_with("mad.sat.f32")) {
+    spelled.insert(spelled.find('.'), ".rn");
+  }
+  std::optional<Decoded> flushing;
+  if (const size_t type = spelled.find(".f32"); type != std::string::npos) {
+    flushing = look_up(std::string(spelled).insert(type, ".ftz"));
+  }
+  return flushing ? flushing : look_up(spelled);
+}
+
 }  // namespace
 
 std::string compact_mnemonic(std::string_view mnemonic) {
@@ -240,7 +253,8 @@ bool writes_read_only_space(const isa::Instruction& instruction) {
 const std::optional<Decoded>& Decoder::decode(std::string_view mnemonic) {
   const auto [entry, is_new] = known_.try_emplace(mnemonic);
   if (is_new) {
-    entry->second = look_up(mnemonic);
+    entry->second =
+        is_first_generation_ ? look_up_for_first_generation(mnemonic) : look_up(mnemonic);
   }
   return entry->second;
 }

@@ -29,10 +29,15 @@ bool writes_read_only_space(const isa::Instruction& instruction);
 /// Remembers its answers, so each mnemonic must outlive it.
 class Decoder {
  public:
+  /// `target` is the module's, as in "sm_90".
+  explicit Decoder(std::string_view target = {})
+      : is_first_generation_(target.size() == 5 && target.starts_with("sm_1")) {}
+
   /// There is no answer for what the table does not allow.
   const std::optional<Decoded>& decode(std::string_view mnemonic);
 
  private:
+  bool is_first_generation_;
   std::unordered_map<std::string_view, std::optional<Decoded>> known_;
 };
 

@@ -29,7 +29,7 @@ isa::Program lower_kernel(const ptx::Module& module, std::string_view kernel,
   SharedArrays shared = place_shared_arrays(module, reach.shared_variables);
   Literals literals;
   const ModuleScope scope{module, addresses, shared, literals};
-  Decoder decoder;
+  Decoder decoder(scope.module.target());
   OriginFinder origins(module, library_folders);
 
   isa::Program program;

@@ -131,6 +131,10 @@ struct Module::State {
     lexer.expect(".target");
     target = lexer.expect(Token::Kind::Word, "a target such as sm_90").text;
     while (lexer.accept(",")) {
+      // The oldest targets had no doubles, and their compilers said so whether or not any are used.
+      if (text.find(".f64") == std::string::npos && lexer.accept("map_f64_to_f32")) {
+        continue;
+      }
       // The modes differ only for textures with a sampler of their own, which are not built.
       if (!lexer.accept("debug") && !lexer.accept("texmode_unified") &&
           !lexer.accept("texmode_independent")) {

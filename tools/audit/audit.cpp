@@ -15,6 +15,8 @@
 #include <cstring>
 
 #include "shared/records/folder.h"
+#include "tools/audit/capture.h"
+#include "tools/audit/dynamic.h"
 #include "tools/audit/initializers.h"
 #include "tools/audit/notes.h"
 
@@ -37,16 +39,7 @@ bool is_closed(const char* library) {
 
 /// Whether the file was linked with the library, and does not open it by itself.
 bool is_linked_with(const link_map& file, const char* library) {
-  const char* names = nullptr;
-  for (const Elf64_Dyn* entry = file.l_ld; entry->d_tag != DT_NULL; ++entry) {
-    names = entry->d_tag == DT_STRTAB ? reinterpret_cast<const char*>(entry->d_un.d_ptr) : names;
-  }
-  for (const Elf64_Dyn* entry = file.l_ld; names != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_NEEDED && strcmp(names + entry->d_un.d_val, library) == 0) {
-      return true;
-    }
-  }
-  return false;
+  return needs_library(file, [&](const char* name) { return strcmp(name, library) == 0; });
 }
 
 bool has_static_runtime(const link_map& file) {
@@ -78,17 +71,23 @@ bool may_have_runtime(const link_map& file, const char* library) {
          strcmp(library, "libcudart.so") == 0 || !is_linked_with(file, library);
 }
 
-/// Turns this process, if it is a build's nvcc, into the program that adapts its flags. That way
-/// it does not matter by which path the build calls it.
+/// A ptxas below nvcc is left alone, unless its cubin is all that nvcc is to make.
+bool needs_adapting(const char* program) {
+  const char* const adapted = getenv(run_folder::kAdaptedVariable);
+  if (strcmp(program, "ptxas") == 0) {
+    return adapted == nullptr || strcmp(adapted, run_folder::kAdaptedForCubin) == 0;
+  }
+  return strcmp(program, "nvcc") == 0 && adapted == nullptr;
+}
+
+/// Turns this process, if it is a build's nvcc or ptxas, into the program that adapts that. This
+/// way it does not matter by which path the build calls it.
 [[gnu::constructor]] void adapt_nvcc(int count, char** words) {
-  if (count < 1 || !join_run() || strcmp(file_name(program_path()), "nvcc") != 0 ||
-      getenv(run_folder::kAdaptedVariable) != nullptr) {
+  if (count < 1 || !join_run() || !needs_adapting(file_name(program_path()))) {
     return;
   }
   char adapter[PATH_MAX];
-  snprintf(adapter, sizeof adapter, "%.*s%s",
-           static_cast<int>(file_name(runtime_path()) - runtime_path()), runtime_path(),
-           run_folder::kAdapterProgram);
+  beside_runtime(run_folder::kAdapterProgram, adapter);
   if (auto** longer = static_cast<char**>(calloc(count + 2, sizeof(char*)))) {
     // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): it copies an array of them.
     memcpy(longer + 1, words, count * sizeof(char*));
@@ -136,7 +135,7 @@ extern "C" {
   return nullptr;
 }
 
-/// Asks for a callback at every binding to the C library.
+/// Asks for a callback at every binding to the C library, and to the compilers.
 [[gnu::visibility("default")]] unsigned la_objopen(link_map* file, Lmid_t /*space*/,
                                                    uintptr_t* /*cookie*/) {
   using namespace warpsim::audit;
@@ -144,7 +143,14 @@ extern "C" {
   if (is_closed(library)) {
     note(warpsim::run_folder::kLoaded, library);
   }
-  return LA_FLG_BINDFROM | (is_version_of(library, "libc.so") ? LA_FLG_BINDTO : 0);
+  watch_for_compilers(*file);
+  return LA_FLG_BINDFROM |
+         (is_version_of(library, "libc.so") || is_compiler(library) ? LA_FLG_BINDTO : 0);
+}
+
+[[gnu::visibility("default")]] unsigned la_objclose(uintptr_t* cookie) {
+  warpsim::audit::stop_watching(*reinterpret_cast<const link_map*>(*cookie));
+  return 0;
 }
 
 }  // extern "C"

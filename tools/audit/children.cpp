@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include "shared/records/folder.h"
+#include "tools/audit/capture.h"
 #include "tools/audit/notes.h"
 
 namespace warpsim::audit {
@@ -149,13 +150,18 @@ extern "C" {
   find_in(program, "environ", environment);
   find_in(program, "execve", start_at_path);
   find_in(program, "execvpe", start_on_path);
+  bind_pointers_to_compilers();
 }
 
 /// Returns the address that calls of `name` are to go to.
 [[gnu::visibility("default")]] uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/,
-                                                      uintptr_t* /*caller*/, uintptr_t* /*owner*/,
-                                                      unsigned* /*flags*/, const char* name) {
+                                                      uintptr_t* /*caller*/, uintptr_t* owner,
+                                                      unsigned* flags, const char* name) {
   using namespace warpsim::audit;
+  // A program uses what it has opened by looking a symbol up.
+  if ((*flags & LA_SYMB_DLSYM) != 0) {
+    bind_pointers_to_compilers();
+  }
   const uintptr_t address = symbol->st_value;
   const auto is = [&](const char* function) { return strcmp(name, function) == 0; };
   // clang-format off
@@ -172,7 +178,7 @@ extern "C" {
   if (is("execlp")) { return reinterpret_cast<uintptr_t>(start_with_list<true, false>); }
   if (is("execle")) { return reinterpret_cast<uintptr_t>(start_with_list<false, true>); }
   // clang-format on
-  return address;
+  return bind_compiler(name, address, reinterpret_cast<link_map*>(*owner)->l_name);
 }
 
 }  // extern "C"

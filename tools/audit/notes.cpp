@@ -43,6 +43,10 @@ const char* file_name(const char* path) {
   return slash == nullptr ? path : slash + 1;
 }
 
+void beside_runtime(const char* name, char* path) {
+  snprintf(path, PATH_MAX, "%.*s%s", static_cast<int>(file_name(runtime) - runtime), runtime, name);
+}
+
 const char* program_path() { return program; }
 
 void note(const char* what, const char* subject, const link_map* asker) {

@@ -8,6 +8,8 @@ namespace warpsim::audit {
 /// Reads the environment, which a program may overwrite later. False outside a run.
 bool join_run();
 char* runtime_path();
+/// Writes the path of one of warpsim's files, of up to PATH_MAX bytes.
+void beside_runtime(const char* name, char* path);
 
 const char* file_name(const char* path);
 /// The running program's path.

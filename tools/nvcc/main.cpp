@@ -1,11 +1,13 @@
 // warpsim-nvcc NVCC WORDS...: where a Makefile or a CMake project calls nvcc during a run, the
-// auditor starts this instead. It calls that nvcc with the flags that a simulation needs.
+// auditor starts this instead. It calls that nvcc with the flags that a simulation needs. It
+// stands in for a ptxas likewise.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 
 #include "shared/records/folder.h"
 #include "shared/records/recorder.h"
@@ -15,6 +17,7 @@
 #include "tools/compile/architectures.h"
 #include "tools/compile/build.h"
 #include "tools/compile/old_code.h"
+#include "tools/nvcc/assembler.h"
 
 namespace warpsim::compile {
 namespace {
@@ -31,6 +34,9 @@ int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) 
 
   std::vector<std::string> command = words_of(adaptation.flags);
   command.insert(command.begin(), nvcc);
+  if (std::ranges::count(words, "-cubin") + std::ranges::count(words, "--cubin") != 0) {
+    setenv(run_folder::kAdaptedVariable, run_folder::kAdaptedForCubin, 1);
+  }
   const NvccRun result = run_nvcc(
       {.words = command, .environment = {{kAppendedFlagsVariable, settings.appended_nvcc_flags}}});
   std::fwrite(result.output.data(), 1, result.output.size(), stdout);
@@ -56,8 +62,13 @@ int main(int argc, char** argv) {
   std::signal(SIGCHLD, SIG_DFL);
   try {
     setenv(warpsim::run_folder::kAdaptedVariable, "1", 1);
-    return argc < 2 ? warpsim::kStatusFailure
-                    : warpsim::compile::run_adapted(argv[1], {argv + 2, argv + argc});
+    if (argc < 2) {
+      return warpsim::kStatusFailure;
+    }
+    const std::vector<std::string> words(argv + 2, argv + argc);
+    return std::filesystem::path(argv[1]).filename() == "ptxas"
+               ? warpsim::compile::run_assembler(argv[1], words)
+               : warpsim::compile::run_adapted(argv[1], words);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "warpsim: %s\n", error.what());
     return warpsim::kStatusFailure;

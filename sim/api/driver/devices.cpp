@@ -11,8 +11,11 @@ namespace {
 
 /// Those that only the driver has tell of its own features, of which warpsim has these.
 int attribute_of(const cuda::Devices& devices, CUdevice_attribute attribute, CUdevice device) {
+  constexpr uint32_t kAmpere = 80;
   require(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX);
   const bool is_built = attribute == CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER ||
+                        (attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED &&
+                         devices.gpu().architecture.number() >= kAmpere) ||
                         attribute == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED;
   const int described = devices.attribute(attribute, device).value_or(0);
   return is_built ? 1 : described;

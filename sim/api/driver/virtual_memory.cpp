@@ -10,7 +10,6 @@ using cuda::PhysicalHandle;
 
 namespace {
 
-/// Compression is a wish, which the properties read back tell to be denied.
 uint32_t device_of(State& state, const CUmemAllocationProp* properties) {
   const CUmemAllocationProp& p = out(properties);
   require(p.type == CU_MEM_ALLOCATION_TYPE_PINNED && own(p.location).is_valid());
@@ -47,8 +46,8 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes,
                      const CUmemAllocationProp* properties, unsigned long long flags) {
   return driver_call([&](State& state) {
     require(handle != nullptr && flags == 0);
-    *handle =
-        static_cast<uint64_t>(state.virtual_memory.create(bytes, device_of(state, properties)));
+    const uint32_t device = device_of(state, properties);
+    *handle = static_cast<uint64_t>(state.virtual_memory.create(bytes, device, *properties));
   });
 }
 
@@ -66,9 +65,8 @@ CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle, void*
 CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
                                                 CUmemGenericAllocationHandle handle) {
   return driver_call([&](State& state) {
-    const auto device = static_cast<int>(state.virtual_memory.device_of(PhysicalHandle{handle}));
-    out(properties) = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                       .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+    out(properties) = std::any_cast<CUmemAllocationProp>(
+        state.virtual_memory.description_of(PhysicalHandle{handle}));
   });
 }
 
