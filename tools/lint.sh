@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck, ESLint, tsc and clang-tidy, installing those that are missing.
+# Runs clang-format, shellcheck, ESLint, tsc, ruff, mypy and clang-tidy, installing what is missing.
 #
 #   tools/lint.sh [FILE...]
 #
@@ -37,6 +37,13 @@ check_javascript() {
 # One file's types depend on the others', so this checks all that tsconfig.json names.
 check_types() { "$PAGE_DIR/node_modules/.bin/tsc" --project "$PAGE_DIR"; }
 
+check_python() {
+  local ruff=$PYTHON_DIR/linters/bin/ruff
+  "$ruff" check --no-cache --quiet "$@" && "$ruff" format --no-cache --quiet --diff "$@"
+}
+
+check_python_types() { "$PYTHON_DIR/linters/bin/mypy" --strict --cache-dir /dev/null "$@"; }
+
 tidy_one() {
   # The compile commands may be GCC's, and its std::stable_sort calls a deprecated function.
   # Output is held back so that parallel runs do not mix.
@@ -73,7 +80,7 @@ install_packages "${missing[@]}"
 files=$(chosen_files "$@")
 cd "$ROOT"
 
-code=() sources=() scripts=() javascript=() page=() failed=()
+code=() sources=() scripts=() javascript=() page=() python=() typed_python=() failed=()
 while IFS= read -r file; do
   [[ -f $file ]] || continue
   case $file in
@@ -82,14 +89,19 @@ while IFS= read -r file; do
     *.sh | *.bash | .ci/run) scripts+=("$file") ;;
     tools/page/web/*.js) javascript+=("$file") page+=("$file") ;;
     *.js) javascript+=("$file") ;;
+    tools/*.py) python+=("$file") typed_python+=("$file") ;;
+    *.py) python+=("$file") ;;
   esac
 done <<<"$files"
 ((${#javascript[@]} == 0)) || set_up_node
+((${#python[@]} == 0)) || set_up_python linters ruff=0.16 mypy=2.3
 
 lint clang-format check_format "${code[@]}"
 lint shellcheck check_scripts "${scripts[@]}"
 lint ESLint check_javascript "${javascript[@]}"
 lint tsc check_types "${page[@]}"
+lint ruff check_python "${python[@]}"
+lint mypy check_python_types "${typed_python[@]}"
 lint clang-tidy check_tidy "${sources[@]}"
 ((${#failed[@]} == 0)) || fail "These found problems: ${failed[*]}" \
   "See above. $CLANG_FORMAT -i FILE fixes the layout."

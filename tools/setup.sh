@@ -10,6 +10,7 @@ TOOLKIT_DIR=$ROOT/.toolkit
 OLDEST_CUDA=12
 OLDEST_NODE=18
 PAGE_DIR=$ROOT/tools/page
+PYTHON_DIR=$ROOT/.python
 
 # Debian 12 and Ubuntu 24.04 have the same names for all of these.
 TOOLS=(g++:g++ make:make cmake:cmake pkg-config:pkgconf dot:graphviz) # COMMAND:PACKAGE
@@ -190,6 +191,17 @@ set_up_node() {
   say "Installing the packages of package.json into $PAGE_DIR/node_modules."
   (cd "$PAGE_DIR" && npm ci --include=dev --ignore-scripts --no-audit --no-fund) ||
     fail "npm could not install them." "See its message above, then run this again."
+}
+
+# set_up_python NAME PACKAGE...: an environment in $PYTHON_DIR/NAME. Users need none of them.
+set_up_python() {
+  local folder=$PYTHON_DIR/$1
+  [[ -f $folder/packages && $(<"$folder/packages") == "${*:2}" ]] && return
+  rm -rf "$folder"
+  # Without the variable, packages that ask for a driver are refused on a machine that has none.
+  CONDA_OVERRIDE_CUDA=$CONDA_CUDA conda_forge create "$folder" "${@:2}" ||
+    fail "These come from conda-forge: ${*:2}." "Install micromamba, mamba or conda."
+  printf '%s\n' "${*:2}" >"$folder/packages"
 }
 
 # WARPSIM_CHROMIUM names a browser that is not `chromium` on PATH.

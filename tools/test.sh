@@ -13,7 +13,10 @@ mapfile -t missing < <(missing_tools clang++:clang)
 install_packages "${missing[@]}"
 set_up_node
 set_up_browser
-configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON "$@"
+# conda-forge builds PyCUDA for one version of CUDA, so the environment has its own compiler.
+set_up_python tests python=3.11 numba-cuda pycuda pytest cuda-nvcc-impl cuda-nvrtc
+configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON \
+  "-DWARPSIM_TEST_PYTHON=$PYTHON_DIR/tests/bin/python" "$@"
 build all
 # shellcheck disable=SC2119 # All of them.
 run_tests

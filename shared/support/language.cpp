@@ -24,7 +24,8 @@ Language language_of(std::string_view file, std::string_view symbol) {
   if (std::ranges::any_of(kCudaEndings, ends)) {
     return Language::CudaCpp;
   }
-  if (ends(".py") || read_numba_name(symbol)) {
+  // A script can also hold CUDA C++, in a string for PyCUDA.
+  if (symbol.empty() ? ends(".py") : read_numba_name(symbol).has_value()) {
     return Language::Python;
   }
   if (std::ranges::any_of(kFortranEndings, ends)) {

@@ -1,6 +1,7 @@
 // Holds warpsim against what real GPUs printed and counted. A program joins in by having a
-// recording: programs/X.cu with X.txt or X.json in a card's folder. record.sh makes the profiles.
-// Those are of CUDA 13.0. What a GPU printed differently under CUDA 12.9 is in the folder cuda-12.
+// recording: programs/X.cu or X.py with X.txt or X.json in a card's folder. record.sh makes the
+// profiles. Those are of CUDA 13.0. What a GPU printed differently under CUDA 12.9 is in the folder
+// cuda-12.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -42,6 +43,8 @@ struct Recording {
 
   std::string label() const { return program + " on " + gpu; }
   std::string source() const { return kRoot + folder + "/" + program + ".cu"; }
+  std::string script() const { return kRoot + folder + "/" + program + ".py"; }
+  bool is_script() const { return std::filesystem::exists(script()); }
 };
 
 /// These programs print the answers of one version of the runtime, and their kernels matter little.
@@ -60,6 +63,9 @@ std::vector<Recording> recordings(const std::string& ending) {
     for (const std::string& path : files_in(kRoot + gpu, ending)) {
       const std::filesystem::path file = path;
       const std::string own = file.parent_path() / "cuda-" CUDA_MAJOR / file.filename();
+      if (Recording{gpu, file.stem()}.is_script() && test::python().empty()) {
+        continue;
+      }
       if (kIsRecordedToolkit || !(file.filename() == "libraries.json" ||
                                   follows_ptxas(file.stem()) || asks_the_runtime(file.stem()))) {
         found.push_back({gpu, file.stem(), std::filesystem::exists(own) ? own : path});
@@ -80,10 +86,11 @@ std::vector<Recording> recordings_in(const std::string& folder, const std::strin
   return found;
 }
 
-/// One run serves all tests.
-const test::Result& simulated(const Recording& recording, const test::Words& flags = {}) {
-  static std::map<test::Words, test::Result> results;
-  test::Words words = {"--gpu", recording.gpu, recording.source()};
+test::Words target_of(const Recording& recording) {
+  if (recording.is_script()) {
+    return {test::python(), recording.script()};
+  }
+  test::Words words = {recording.source()};
   if (recording.program == "nested") {
     words.emplace_back("-rdc=true");
   }
@@ -92,6 +99,14 @@ const test::Result& simulated(const Recording& recording, const test::Words& fla
     std::istringstream given(source.substr(kFlags.size(), source.find('\n') - kFlags.size()));
     words.insert(words.end(), std::istream_iterator<std::string>(given), {});
   }
+  return words;
+}
+
+/// One run serves all tests.
+const test::Result& simulated(const Recording& recording, const test::Words& flags = {}) {
+  static std::map<test::Words, test::Result> results;
+  test::Words words = target_of(recording);
+  words.insert(words.begin(), {"--gpu", recording.gpu});
   words.insert(words.end(), flags.begin(), flags.end());
   if (!results.contains(words)) {
     results.emplace(words, test::run(words));
@@ -127,8 +142,8 @@ void check_line(const std::string& recorded, const std::string& printed) {
 
 void check_outputs(const std::vector<Recording>& recordings, const test::Words& flags = {}) {
   for (const Recording& recording : recordings) {
-    if (!flags.empty() &&
-        (asks_the_runtime(recording.program) || follows_ptxas(recording.program))) {
+    if (!flags.empty() && (recording.is_script() || asks_the_runtime(recording.program) ||
+                           follows_ptxas(recording.program))) {
       continue;
     }
     DYNAMIC_SECTION(recording.label()) {

@@ -33,6 +33,9 @@ if [[ $only != kernels ]]; then
     # Of those that ask the runtime, only the output is held.
     [[ $source == */calls_* || $source == */edges.cu ]] || record "$source" "$(basename "$source" .cu)"
   done
+  for script in "$here"/programs/*.py; do
+    record "$script" "$(basename "$script" .py)"
+  done
   for source in "$here"/{further,untuned}/*.cu; do
     set=$(basename "$(dirname "$source")")
     mkdir -p "$scratch/$set"

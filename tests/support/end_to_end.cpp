@@ -94,6 +94,8 @@ Result run(const Words& words, const Environment& environment, const std::string
   return result;
 }
 
+std::string python() { return WARPSIM_PYTHON; }
+
 std::string source_file(const std::string& name, std::string_view text) {
   std::string path = folder_named("sources/" + digest(text)) / name;
   if (!fs::exists(path)) {

@@ -42,6 +42,9 @@ Result run(const Words& words, const Environment& environment = {}, const std::s
 /// The command behind `invoke`, for tests that start it themselves.
 Command warpsim_command(const Words& words, const Environment& environment = {});
 
+/// The Python that has Numba, PyCUDA and pytest. Empty if the build was given none.
+std::string python();
+
 /// Saves a source under a path that depends only on `name` and `text`, and returns the path.
 std::string source_file(const std::string& name, std::string_view text);
 

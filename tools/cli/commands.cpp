@@ -9,8 +9,8 @@
 
 #include "shared/support/exit_status.h"
 #include "shared/support/text.h"
+#include "tools/cli/target_options.h"
 #include "tools/compile/toolkit.h"
-#include "tools/launch/launch_file.h"
 #include "tools/terminal/terminal.h"
 
 namespace warpsim::cli {
@@ -65,7 +65,7 @@ std::string overview() {
   }
   std::string remedy = did_you_mean(
       word, word.starts_with('-') ? std::vector<std::string>{"--help", "--version"} : names);
-  if (launch::is_input_file(word) || word.find('/') != std::string::npos) {
+  if (is_target_file(word) || word.find('/') != std::string::npos) {
     remedy = fmt::format("To simulate it, use `warpsim run {}`.", word);
   } else if (remedy.empty()) {
     remedy = fmt::format("The first word must be {}.", listed(names, "or"));

@@ -14,7 +14,6 @@
 #include "tools/cli/option_groups.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/target_options.h"
-#include "tools/launch/launch_file.h"
 
 namespace warpsim::cli {
 namespace {
@@ -46,7 +45,7 @@ constexpr const char* kForms =
 /// Whether the word names something to read rather than to run.
 bool is_data_file(const std::string& word) {
   constexpr std::array kEndings = {".json", ".csv", ".txt", ".ncu-rep"};
-  if (word.starts_with('-') || launch::is_input_file(word) || compile::is_linker_input(word)) {
+  if (word.starts_with('-') || is_target_file(word)) {
     return false;
   }
   const std::string name = lower_case(word);
@@ -149,7 +148,7 @@ std::optional<CompareOptions> read_compare_options(Words words) {
   operands.take = [&, take_target = operands.take](Words& rest) {
     const std::string& word = rest.front();
     const bool follows_file =
-        !options.files.empty() && !word.starts_with('-') && !launch::is_input_file(word);
+        !options.files.empty() && !word.starts_with('-') && !is_target_file(word);
     if (!is_data_file(word) && !follows_file) {
       take_target(rest);
     } else if (options.target.given()) {

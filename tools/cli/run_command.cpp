@@ -25,10 +25,12 @@ constexpr const char* kIntroduction =
     R"(Simulates a CUDA program, and explains what its warps did.
 
 Usage: warpsim run [OPTIONS] SOURCE... [NVCC FLAGS] [-- ARGUMENTS]
+       warpsim run [OPTIONS] SCRIPT.py [-- ARGUMENTS]
        warpsim run [OPTIONS] COMMAND [ARGUMENTS]
        warpsim run [OPTIONS] FILE.launch
 
   warpsim run saxpy.cu util.cpp -DN=4096 -- 1000    compiles and runs
+  warpsim run saxpy.py -- 1000                      a script with Numba or PyCUDA
   warpsim run ./app 1000                            a program linked with -cudart shared
   warpsim run ctest                                 any command; all its processes count
   warpsim run saxpy.launch --arg n=4096             one kernel, with no host code

@@ -152,7 +152,7 @@ std::vector<std::string> files_of(const Target& target, Words words) {
     return target.inputs.empty() ? std::vector{target.words.front()} : target.inputs;
   }
   std::vector<std::string> files = {target.launch->source.text};
-  std::ranges::copy_if(words, std::back_inserter(files), launch::is_input_file);
+  std::ranges::copy_if(words, std::back_inserter(files), is_target_file);
   return files;
 }
 

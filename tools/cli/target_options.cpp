@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "shared/support/diagnostic.h"
+#include "shared/support/files.h"
 #include "tools/launch/launch_file.h"
 #include "tools/launch/syntax.h"
 #include "tools/launch/words.h"
+#include "tools/python/installation.h"
 
 namespace warpsim::cli {
 namespace {
@@ -25,7 +27,7 @@ void take_target_words(Words& words, Target& target) {
     if (const std::optional<compile::NvccFlag> flag = compile::take_nvcc_flag(words)) {
       target.nvcc_flags.push_back(*flag);
     }
-  } else if (launch::is_input_file(word) || compile::is_linker_input(word)) {
+  } else if (is_target_file(word)) {
     target.inputs.push_back(word);
     words = words.subspan(1);
   } else if (target.inputs.empty()) {
@@ -110,6 +112,13 @@ void resolve_target(Target& target, const LaunchFlags& flags) {
 }
 
 }  // namespace
+
+bool is_target_file(const std::string& word) {
+  // ./tool.py names its own interpreter, and is a command like any other.
+  const bool is_command = word.find('/') != std::string::npos && is_executable_file(word);
+  return launch::is_input_file(word) || compile::is_linker_input(word) ||
+         (python::is_script(word) && !is_command);
+}
 
 void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags) {
   set.add(

@@ -7,6 +7,9 @@
 
 namespace warpsim::cli {
 
+/// Whether the word names a file of a target, and not a command.
+bool is_target_file(const std::string& word);
+
 /// --nvcc-flags, which appends to `flags`.
 void add_nvcc_flags_option(OptionSet& set, compile::NvccFlags& flags);
 

@@ -12,6 +12,7 @@
 #include "shared/support/process.h"
 #include "shared/support/text.h"
 #include "tools/compile/toolkit.h"
+#include "tools/python/installation.h"
 #include "tools/run/measure.h"
 
 namespace warpsim::doctor {
@@ -110,6 +111,10 @@ std::string check_graphviz() {
   return *dot;
 }
 
+std::string check_numba() { return python::require_package(python::kNumba); }
+
+std::string check_pycuda() { return python::require_package(python::kPyCuda); }
+
 std::string check_vectors() {
 #ifdef __x86_64__
   if (!__builtin_cpu_supports("avx2")) {
@@ -144,6 +149,8 @@ constexpr std::array kChecks = {
     Check{"cache", check_cache},
     Check{"vector unit", check_vectors},
     Check{"Graphviz", check_graphviz},
+    Check{"Numba", check_numba},
+    Check{"PyCUDA", check_pycuda},
     Check{"GPU", check_gpu},
     Check{"counters", check_counters},
 };

@@ -14,7 +14,7 @@ warpsim_part(run
     target.cpp
     trace_check.cpp
   PUBLIC warpsim::budget warpsim::card warpsim::compile warpsim::gpu warpsim::launch
-    warpsim::records
+    warpsim::python warpsim::records
   PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")

@@ -14,6 +14,7 @@
 #include "shared/support/files.h"
 #include "shared/support/text.h"
 #include "tools/budget/budget.h"
+#include "tools/python/hooks.h"
 #include "tools/run/progress_line.h"
 
 namespace warpsim::run {
@@ -29,6 +30,7 @@ Command command_for(const ReadyTarget& target, const std::string& folder) {
   command.environment[run_folder::kFolderVariable] = folder;
   command.environment[compile::kAppendedFlagsVariable] =
       flags.empty() ? kNvccFlags : flags + " " + kNvccFlags;
+  python::attach_hooks(command, folder);
   return command;
 }
 
@@ -98,6 +100,16 @@ Diagnostic explain_no_launch(const LaunchSelection& selection,
           .remedy = remedy};
 }
 
+void add_missing_packages(Profile& profile, const std::string& folder, const Ending& ending) {
+  for (Diagnostic missing : python::missing_packages(folder)) {
+    // A script may do without the package, as a test does that skips itself.
+    if (ending.exit.succeeded()) {
+      missing.kind = DiagnosticKind::Note;
+    }
+    profile.add(missing);
+  }
+}
+
 Ending run_with_progress(const Command& command, const RunOptions& options,
                          const std::string& folder) {
   const RunSettings& settings = options.settings;
@@ -129,6 +141,9 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
   Profile& profile = run.profile;
   profile.caches = options.settings.caches;
   backend.complete(profile, folder.path());
+  if (profile.launches.empty() && run.unchosen_kernels.empty()) {
+    add_missing_packages(profile, folder.path(), ending);
+  }
   if (const auto note = explain_ending(ending, options, launches_in_progress(folder.path()))) {
     profile.add(*note);
     profile.load_sources();

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -13,6 +15,7 @@
 #include "shared/support/text.h"
 #include "tools/launch/resolve.h"
 #include "tools/plan/plan.h"
+#include "tools/python/installation.h"
 #include "tools/run/own_library.h"
 
 namespace warpsim::run {
@@ -27,11 +30,12 @@ void require_program(const std::string& name) {
     throw Error(DiagnosticKind::Usage, fmt::format("There is no command {} on PATH.", name),
                 fmt::format("For the program in this folder, write ./{}.", name));
   }
-  throw Error(DiagnosticKind::Usage,
-              access(name.c_str(), F_OK) == 0
-                  ? fmt::format("{} is neither a source file nor a program that may be run.", name)
-                  : fmt::format("There is no file or command {}.", name),
-              "Name source files (.cu, with any .cpp and .c), a .launch file, or a built program.");
+  throw Error(
+      DiagnosticKind::Usage,
+      access(name.c_str(), F_OK) == 0
+          ? fmt::format("{} is neither a source file nor a program that may be run.", name)
+          : fmt::format("There is no file or command {}.", name),
+      "Name source files (.cu, with any .cpp and .c), a .py or .launch file, or a built program.");
 }
 
 ReadyTarget prepare_command(const Target& target) {
@@ -54,6 +58,31 @@ ReadyTarget prepare_command(const Target& target) {
         "Name its source files, or build it with nvcc -G, which has the same effect.");
   }
   return {target.words};
+}
+
+ReadyTarget prepare_script(const Target& target) {
+  const std::string& script = target.inputs.front();
+  if (target.inputs.size() > 1) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("A Python script runs by itself, but there are {}.",
+                            listed(target.inputs, "and")),
+                "Name one script. Its own arguments follow --.");
+  }
+  if (!target.nvcc_flags.empty() || target.as_written) {
+    throw Error(
+        DiagnosticKind::Usage,
+        fmt::format("{} is for nvcc, but {} compiles its own kernels.",
+                    target.as_written ? "--as-written" : target.nvcc_flags.front().name, script),
+        target.as_written ? "To keep a Numba kernel's branches, give it cuda.jit(opt=False)."
+                          : "The script's own arguments follow --.");
+  }
+  if (access(script.c_str(), R_OK) != 0) {
+    throw Error(DiagnosticKind::Usage,
+                fmt::format("{} cannot be read: {}.", script, std::strerror(errno)));
+  }
+  std::vector<std::string> words = {python::require_interpreter(), script};
+  words.insert(words.end(), target.words.begin(), target.words.end());
+  return {std::move(words)};
 }
 
 void announce_compiling(const std::string& what) {
@@ -93,6 +122,9 @@ ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
 ReadyTarget prepare_quietly(const Target& target, uint32_t architecture) {
   if (target.launch) {
     return prepare_launch(*target.launch, architecture);
+  }
+  if (std::ranges::any_of(target.inputs, python::is_script)) {
+    return prepare_script(target);
   }
   return target.inputs.empty() ? prepare_command(target) : prepare_sources(target, architecture);
 }

@@ -14,7 +14,7 @@
 namespace warpsim::run {
 
 struct Target {
-  /// Sources and what is linked with them. Empty for a command.
+  /// Sources and what is linked with them, or a Python script. Empty for a command.
   std::vector<std::string> inputs;
   compile::NvccFlags nvcc_flags;
   /// Whether the sources are to be compiled so that their branches stay.

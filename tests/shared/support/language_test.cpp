@@ -20,6 +20,7 @@ TEST_CASE("a line's language follows from its file, and else from its kernel") {
   CHECK(language_of("a.cu") == Language::CudaCpp);
   CHECK(language_of("a.h", "_Z3addPf") == Language::CudaCpp);
   CHECK(language_of("a.py") == Language::Python);
+  CHECK(language_of("a.py", "in_a_string") == Language::CudaCpp);
   CHECK(language_of("<stdin>", python) == Language::Python);
   CHECK(language_of("linked.cu", python) == Language::CudaCpp);
   CHECK(language_of("a.c") == Language::CDirectives);

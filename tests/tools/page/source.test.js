@@ -78,3 +78,12 @@ pageTest('a kernel written in PTX shows its instructions', async (open) => {
   const page = await open(file, { hash });
   assert.match(await page.locator('main').innerText(), /st\.global/);
 });
+
+pageTest('in Python, # starts a comment, and // does not', async (open) => {
+  const { json } = reportOf('spread');
+  const [path] = Object.keys(json.sources);
+  const renamed = JSON.parse(JSON.stringify(json).replaceAll(path, '/script.py'));
+  const text = 'half = n // 2\nname = "#1"  # Why.\n#pragma unroll\n';
+  const page = await open(pageOf('python', { ...renamed, sources: { '/script.py': text } }), { hash });
+  assert.deepEqual(await page.locator('.line code .muted').allTextContents(), ['# Why.']);
+});

@@ -27,27 +27,39 @@ const SPILLS = "register spills";
 const HOW_TO_OPEN = "Open a line for its counters and its instructions.";
 const HOW_TO_GET_LINES = "A CUDA program has its lines if it is built with -lineinfo.";
 
-/** @param {string} text */
-function codeOf(text) {
-  const [, code, comment] = /^([^"]*?)(\/\/.*)$/.exec(text) ?? ["", text, ""];
+/** Code, and then a comment. In Python, // divides, and a string may hold CUDA's directives. */
+const C_COMMENT = /^([^"]*?)(\/\/.*)$/;
+const PYTHON_COMMENT = /^((?:[^"'#]|"[^"]*"|'[^']*')*)(#(?!pragma|include|define|if|else|endif).*)$/;
+
+/**
+ * A file's lines, and what a comment looks like in them.
+ * @typedef {{lines: string[], comment: RegExp}} Text
+ */
+
+/**
+ * @param {string} line
+ * @param {RegExp} pattern
+ */
+function codeOf(line, pattern) {
+  const [, code, comment] = pattern.exec(line) ?? ["", line, ""];
   return el("code", {}, code, comment && el("span", { class: "muted" }, comment));
 }
 
 /**
- * @param {string[]} text
+ * @param {Text} text
  * @param {number} first
  * @param {number} end
  */
 function plainRows(text, first, end) {
-  return text
+  return text.lines
     .slice(first - 1, end - 1)
     .map((code, index) =>
-      el("div", { class: "line" }, el("span", { class: "lineno" }, first + index), codeOf(code)),
+      el("div", { class: "line" }, el("span", { class: "lineno" }, first + index), codeOf(code, text.comment)),
     );
 }
 
 /**
- * @param {string[]} text
+ * @param {Text} text
  * @param {number} first
  * @param {number} end
  * @returns {HTMLElement}
@@ -66,13 +78,13 @@ function fold(text, first, end) {
 
 /**
  * The lines from `first` up to `end`, none of which ran.
- * @param {string[]} text
+ * @param {Text} text
  * @param {number} first
  * @param {number} end
  */
 function idleRows(text, first, end) {
   const from = first === 1 ? first : first + CONTEXT_LINES;
-  const to = end > text.length ? end : end - CONTEXT_LINES;
+  const to = end > text.lines.length ? end : end - CONTEXT_LINES;
   return to - from < FEWEST_FOLDED
     ? plainRows(text, first, end)
     : [...plainRows(text, first, from), fold(text, from, to), ...plainRows(text, to, end)];
@@ -97,9 +109,9 @@ function costBar({ share, wasted }, largest) {
 /**
  * @param {Listing} listing
  * @param {LineCost} cost
- * @param {string} text
+ * @param {HTMLElement} code
  */
-function costRow({ context, detail, largest, chosen }, cost, text) {
+function costRow({ context, detail, largest, chosen }, cost, code) {
   const where = { file: cost.file, line: cost.line };
   const problems = (context.kernel?.advice ?? []).filter((one) => one.line && samePlace(one, cost));
   const summary = el(
@@ -109,7 +121,7 @@ function costRow({ context, detail, largest, chosen }, cost, text) {
     el(
       "span",
       { class: "line-text" },
-      codeOf(text),
+      code,
       problems.map(({ name }) => el("span", { class: "flag waste" }, name)),
       cost.select && el("span", { class: "flag" }, "the select cost nothing"),
       cost.predicate && el("span", { class: "flag" }, "predicated"),
@@ -137,22 +149,23 @@ function costRow({ context, detail, largest, chosen }, cost, text) {
  * @param {LineCost[]} costs Those of the file, by line.
  */
 function fileCard(listing, file, costs) {
-  const text = file === undefined ? undefined : linesOf(listing.context, file);
+  const lines = file === undefined ? undefined : linesOf(listing.context, file);
+  const text = { lines: lines ?? [], comment: file?.endsWith(".py") ? PYTHON_COMMENT : C_COMMENT };
   const rows = [];
   let next = 1;
   for (const cost of costs) {
     const line = cost.line ?? 1;
     const missing = file === undefined ? "PTX" : "";
     rows.push(
-      ...idleRows(text ?? [], next, text ? Math.min(line, text.length + 1) : next),
-      costRow(listing, cost, text?.[line - 1] ?? missing),
+      ...idleRows(text, next, lines ? Math.min(line, lines.length + 1) : next),
+      costRow(listing, cost, codeOf(lines?.[line - 1] ?? missing, text.comment)),
     );
     next = line + 1;
   }
-  rows.push(...idleRows(text ?? [], next, (text?.length ?? 0) + 1));
+  rows.push(...idleRows(text, next, text.lines.length + 1));
   const section = card(
     file === undefined ? "Without a source line" : el("span", { title: file }, fileName(file)),
-    file !== undefined && !text && note("This page does not have the text of this file."),
+    file !== undefined && !lines && note("This page does not have the text of this file."),
     el("div", { class: "listing" }, rows),
   );
   section.classList.add("source-file");

@@ -1,0 +1,88 @@
+"""Runs at the start of every Python process under warpsim, from a folder first on PYTHONPATH.
+
+It only watches for Numba and PyCUDA, so that their kernels get source lines, and then runs the
+sitecustomize that it hides. It imports nothing that Python has not loaded already.
+"""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+_FOLDER = os.path.dirname(__file__)
+# tools/python/hooks.cpp reads the file that says that one of these was not found.
+_PACKAGES = ("numba", "pycuda")
+# The file that adapts each module, once that has been imported.
+_ADAPTERS = {"numba.cuda.dispatcher": "adapt_numba.py", "pycuda.compiler": "adapt_pycuda.py"}
+
+
+def _adapt(module: "ModuleType") -> None:
+    import runpy
+
+    backend = "simulated" if "WARPSIM_RUNTIME" in os.environ else "measured"
+    try:
+        runpy.run_path(os.path.join(_FOLDER, _ADAPTERS[module.__name__]))["adapt"](module, backend)
+    except (AttributeError, OSError) as error:
+        sys.stderr.write(
+            "warpsim: " + module.__name__ + " will give no source lines: " + str(error) + "\n"
+        )
+
+
+def _note_missing(package: str) -> None:
+    try:
+        with open(os.path.join(_FOLDER, package + ".missing"), "w") as note:
+            note.write(sys.executable)
+    except OSError:
+        pass  # The run has ended, and this process outlives it.
+
+
+class _Watcher:
+    """An import finder that leaves the finding to the others."""
+
+    def __init__(self) -> None:
+        # numba-cuda's own finder asks all finders again.
+        self._being_found = set()  # type: set[str]
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
+        if (name not in _ADAPTERS and name not in _PACKAGES) or name in self._being_found:
+            return None
+        self._being_found.add(name)
+        try:
+            finders = (finder for finder in sys.meta_path if hasattr(finder, "find_spec"))
+            spec = next(filter(None, (one.find_spec(name, path, target) for one in finders)), None)
+        finally:
+            self._being_found.discard(name)
+        if spec is None and name in _PACKAGES:
+            _note_missing(name)
+        if spec is not None and spec.loader is not None and name in _ADAPTERS:
+            execute = spec.loader.exec_module
+
+            def execute_and_adapt(module: "ModuleType") -> None:
+                execute(module)
+                if module.__name__ == name:
+                    _adapt(module)
+
+            spec.loader.exec_module = execute_and_adapt  # type: ignore[method-assign]
+        return spec
+
+
+def _run_hidden_sitecustomize() -> None:
+    sys.path[:] = [folder for folder in sys.path if folder != _FOLDER]
+    own = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, own)
+
+
+sys.meta_path.insert(0, _Watcher())
+_run_hidden_sitecustomize()
