@@ -43,6 +43,7 @@ warpsim_part(cuda
     mistakes.cpp
     pools.cpp
     process.cpp
+    script_line.cpp
     state.cpp
     status.cpp
     streams.cpp

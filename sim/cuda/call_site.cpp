@@ -14,6 +14,7 @@
 
 #include "shared/support/library_paths.h"
 #include "sim/cuda/process.h"
+#include "sim/cuda/script_line.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -142,6 +143,12 @@ SourceLocation call_site() {
   }
   if (!site.known()) {
     _Unwind_Backtrace(look_at_frame, &site);
+  }
+  // Below a script, any other line is that of Python itself or of a package's extension.
+  if (!site.file.ends_with(".cu") && !site.file.ends_with(".cuh")) {
+    if (SourceLocation line = script_line(); line.known()) {
+      return line;
+    }
   }
   return site;
 }

@@ -1,5 +1,5 @@
 // The line of the user's source that made the call which is running, from the stack and the
-// program's debug information.
+// program's debug information, or from the Python script that it runs.
 #pragma once
 
 #include "shared/support/diagnostic.h"

@@ -1,0 +1,8 @@
+warpsim_tests(python_start SOURCES start_test.cpp LINK warpsim::end_to_end)
+if(WARPSIM_TEST_PYTHON)
+  warpsim_tests(python_kernels SOURCES kernels_test.cpp LINK warpsim::end_to_end)
+else()
+  set(lack "The tests of Numba and PyCUDA need WARPSIM_TEST_PYTHON; tools/test.sh sets it.")
+  add_test(NAME python_kernels COMMAND "${CMAKE_COMMAND}" -E echo "Skipped. ${lack}")
+  set_tests_properties(python_kernels PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+endif()

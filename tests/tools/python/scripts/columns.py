@@ -1,0 +1,18 @@
+"""One kernel that walks down columns, for each dtype that is named."""
+
+import sys
+
+import numpy as np
+from numba import cuda
+
+
+@cuda.jit(cache=True)
+def clear(a):
+    x, y = cuda.grid(2)
+    a[x, y] = 0  # down a column
+
+
+for dtype in sys.argv[1:]:
+    clear[(2, 8), (32, 8)](cuda.device_array((64, 64), dtype))
+cuda.synchronize()
+print("from the cache:", sum(clear.stats.cache_hits.values()))
