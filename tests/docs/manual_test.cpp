@@ -41,6 +41,8 @@ std::vector<std::string> commands_in(const std::string& page) {
   return commands;
 }
 
+bool needs_numba(const std::string& command) { return command.find(".py") != std::string::npos; }
+
 /// A folder with the files that the manual's commands name.
 class ReaderFolder {
  public:
@@ -81,6 +83,11 @@ class ReaderFolder {
                                                  {"SLURM_ARRAY_TASK_MAX", "0"},
                                                  {"SLURM_ARRAY_TASK_COUNT", "1"},
                                                  {"CUDA_VISIBLE_DEVICES", ""}});
+    if (needs_numba(line)) {
+      command.environment["PATH"] =
+          fs::path(test::python()).parent_path().string() + ":" +
+          command.environment["PATH"].value_or(environment_variable("PATH"));
+    }
     command.words = {"bash", "-c", R"(warpsim() { "$0" "$@"; }; )" + line, command.words[0]};
     command.folder = folder_.path();
     return run_captured(command);
@@ -109,6 +116,9 @@ TEST_CASE("the manual's commands work") {
   size_t tried = 0;
   for (const std::string& page : pages()) {
     for (const std::string& command : commands_in(read_file(page))) {
+      if (needs_numba(command) && test::python().empty()) {
+        continue;
+      }
       const Captured result = folder.type(command);
       INFO(file_name(page) << ": " << command << '\n' << result.errors);
       CHECK(result.exit.code == status_expected_of(command));
