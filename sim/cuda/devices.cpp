@@ -6,6 +6,8 @@
 #include <cstdio>
 
 #include "shared/support/bits.h"
+#include "shared/support/files.h"
+#include "shared/support/language.h"
 #include "shared/support/text.h"
 #include "sim/cuda/call_site.h"
 #include "sim/cuda/caller.h"
@@ -108,7 +110,12 @@ uint64_t Devices::allocate(device::Heap::Request request, std::string_view origi
   request.call = call_site_if_checked();
   request.owner = current_context();
   origin = call_name(origin);
-  const std::optional<uint64_t> address = heap().allocate(request, origin);
+  // A script's author has never seen the call that a package makes.
+  const std::string place =
+      language_of(request.call.file) == Language::Python
+          ? file_name(request.call.file) + ":" + std::to_string(request.call.line)
+          : "";
+  const std::optional<uint64_t> address = heap().allocate(request, place.empty() ? origin : place);
   if (!address) {
     refuse_allocation(origin, request.bytes);
   }
