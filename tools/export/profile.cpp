@@ -85,7 +85,7 @@ Json advice_json(const Profile& profile) {
   for (const advice::CopyAdvice& advice : copies.advice) {
     list.push_back({{"problem", kCopyProblems[static_cast<size_t>(advice.problem)]},
                     {"saving_ns", advice.saving_ns},
-                    {"remedy", words::remedy_of(advice)},
+                    {"remedy", words::remedy_of(advice, profile)},
                     {"lesson", "transfers"}});
   }
   return list;

@@ -256,6 +256,16 @@ void add_caches(Facts& facts, const KernelSummary& summary) {
   }
 }
 
+/// Whether a Numba kernel computes in float64 although none of its arrays has that type.
+bool widens_floats(const KernelSummary& summary) {
+  if (summary.language() != Language::Python || count_of(summary, Metric::FlopsFp64) == 0) {
+    return false;
+  }
+  const std::string parameters = kernel_parameters(summary.mangled_name);
+  const auto takes = [&](const char* array) { return parameters.find(array) != std::string::npos; };
+  return takes("float32[") && !takes("float64[") && !takes("complex128[");
+}
+
 void add_flops(Facts& facts, const KernelSummary& summary) {
   std::string text;
   for (const auto& [metric, name] :
@@ -266,6 +276,11 @@ void add_flops(Facts& facts, const KernelSummary& summary) {
                           counted(flops, fmt::format("{} operation", name)),
                           mark_of(facts, summary, metric));
     }
+  }
+  if (widens_floats(summary)) {
+    text +=
+        ". The arrays' dtype is float32, but Numba computes in float64 where that meets a literal, "
+        "an integer or a Python float: write float32(0.5)";
   }
   if (!text.empty()) {
     facts.add("arithmetic", Metric::FlopsFp32, text);

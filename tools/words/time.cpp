@@ -130,17 +130,23 @@ std::string scaled_rates_text(const Profile& profile) {
          "rougher. `warpsim calibrate` measures them on such a card.";
 }
 
-std::string remedy_of(const advice::CopyAdvice& advice) {
+std::string remedy_of(const advice::CopyAdvice& advice, const Profile& profile) {
+  const Language language = profile.launches.empty()
+                                ? Language::CudaCpp
+                                : language_of({}, profile.launches.front().mangled_name);
   if (advice.problem == advice::CopyProblem::PageableMemory) {
+    const Wording pinning{.cuda = "cudaMallocHost", .python = "cuda.pinned_array"};
     return fmt::format(
-        "Pinned host memory (cudaMallocHost) is copied faster, and would save {}. Pinning takes "
+        "Pinned host memory ({}) is copied faster, and would save {}. Pinning takes "
         "time too, so it pays for buffers that are used again.",
-        about(advice.saving_ns));
+        pinning.in(language), about(advice.saving_ns));
   }
+  const Wording moving{.cuda = "cudaMemPrefetchAsync",
+                       .python = "cuda.to_device() of a NumPy array"};
   return fmt::format(
-      "Managed memory moves page by page when a kernel first touches it. cudaMemPrefetchAsync "
-      "before the launch would save {}.",
-      about(advice.saving_ns));
+      "Managed memory moves page by page when a kernel first touches it. {} before the launch "
+      "would save {}.",
+      moving.in(language), about(advice.saving_ns));
 }
 
 CopyTimeText copy_time_text(const Profile& profile, bool launches_left_out) {
@@ -151,7 +157,7 @@ CopyTimeText copy_time_text(const Profile& profile, bool launches_left_out) {
   CopyTimeText text{
       share_text(*time, profile.source == ProfileSource::Measured, launches_left_out)};
   for (const advice::CopyAdvice& advice : time->advice) {
-    text.advice.push_back(remedy_of(advice));
+    text.advice.push_back(remedy_of(advice, profile));
   }
   if (std::ranges::count(profile.copies, CopyCause::FirstTouch, &CopyRecord::cause) != 0) {
     text.share +=

@@ -30,7 +30,7 @@ std::string saving_text(const advice::Advice& advice, const summary::KernelSumma
 std::string scaled_rates_text(const Profile& profile);
 
 /// What would make the copies faster, and by how much.
-std::string remedy_of(const advice::CopyAdvice& advice);
+std::string remedy_of(const advice::CopyAdvice& advice, const Profile& profile);
 
 struct CopyTimeText {
   /// How long the copies take, and their share. Empty where they have no time.

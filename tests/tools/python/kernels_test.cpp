@@ -41,13 +41,17 @@ TEST_CASE("advice names the Python line, and speaks of NumPy's arrays") {
     INFO(result.errors);
     CHECK(result.output == "from the cache: " + hits + "\n");
     REQUIRE(result.profile.launches.size() == 2);
-    CHECK(result.profile.launches[0].kernel == "clear");
+    CHECK(result.profile.launches[0].kernel == "scale");
     CHECK(result.profile.launches[0].variant == "float32[:, ::1]");
     CHECK(result.profile.launches[1].variant == "float64[:, ::1]");
     CHECK(result.profile.launches[0].metrics.get(Metric::GlobalStoreSectors) == 64 * 64);
     CHECK_THAT(result.prose(), has_text("[(2, 8), (32, 8)]"));
     CHECK_THAT(result.prose(), has_text(place_of("columns.py", "# down a column")));
     CHECK_THAT(result.prose(), has_text("a[y, x], not a[x, y]"));
+    // Only the first specialization turns its floats into doubles.
+    const std::string prose = result.prose();
+    CHECK(prose.find("write float32(0.5)") < prose.rfind("scale (float64"));
+    CHECK(prose.find("write float32(0.5)") == prose.rfind("write float32(0.5)"));
   }
 }
 
@@ -83,6 +87,7 @@ TEST_CASE("check finds a Numba kernel's bugs on their Python lines") {
   const auto [first, second] = std::minmax(race.location.line, race.related.at(0).location.line);
   CHECK(first == line_of("bugs.py", "# the write"));
   CHECK(second == line_of("bugs.py", "# the read"));
+  CHECK_THAT(race.cause, has_text("the shared array tile,"));
   CHECK_THAT(race.remedy, has_text("cuda.syncthreads()"));
 
   const Diagnostic unset = finding(DiagnosticKind::UnsetRead, "accumulate");
@@ -98,12 +103,13 @@ TEST_CASE("correct Numba kernels give right answers and no finding") {
   const Profile profile = read_profile(result.output, "the output");
   CHECK(profile.launches.size() >= 5);
   CHECK(profile.findings.empty());
+  CHECK_THAT(result.errors, !has_text("DebugInfoWarning"));
 }
 
 TEST_CASE("a warp of a Numba kernel is traced through its Python lines") {
   const TemporaryFolder cache;
   const Result result = invoke({"trace", script("columns.py"), "--", "int32"}, activated(cache));
-  CHECK_THAT(result.output + result.errors, has_text("a[x, y] = 0"));
+  CHECK_THAT(result.output + result.errors, has_text("a[x, y] *= 0.1"));
 }
 
 TEST_CASE("a pytest suite is held to a budget") {

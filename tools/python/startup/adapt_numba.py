@@ -3,19 +3,40 @@
 Numba has no environment variable for that. Its NUMBA_CUDA_DEBUGINFO also changes the code.
 """
 
+import traceback
+import warnings
 from typing import Any
 
 
-def adapt(dispatcher: Any, backend: str) -> None:
+def name_shared_arrays(lowering: Any, _backend: str) -> None:
+    """Names the memory of `tile = cuda.shared.array(...)` after the variable, for findings."""
+    unique_symbol = lowering._get_unique_smem_id
+
+    def named_symbol(prefix: str) -> Any:
+        frames = (frame for frame, _ in traceback.walk_stack(None))
+        caller = next((frame for frame in frames if frame.f_code.co_name == "lower_inst"), None)
+        target = getattr(caller and caller.f_locals.get("inst"), "target", None)
+        name = getattr(target, "unversioned_name", "")
+        # The rest of a symbol, from "_$_" on, is not shown.
+        return unique_symbol(name + "_$" if name.isascii() and name.isidentifier() else prefix)
+
+    lowering._get_unique_smem_id = named_symbol
+
+
+def give_lines(dispatcher: Any, backend: str) -> None:
     """`dispatcher` is the module numba.cuda.dispatcher."""
     compile_cuda = dispatcher.compile_cuda
     index_key = dispatcher.CUDACache._index_key
 
     def compile_with_lines(*arguments: Any, **options: Any) -> Any:
         # Debug information has the lines, and excludes this option.
-        if not options.get("debug"):
-            options["lineinfo"] = True
-        return compile_cuda(*arguments, **options)
+        if options.get("debug") or options.get("lineinfo"):
+            return compile_cuda(*arguments, **options)
+        with warnings.catch_warnings():
+            # It is about functions such as those that vectorize generates, and the user has not
+            # asked for their lines.
+            warnings.filterwarnings("ignore", ".*Could not find source for function")
+            return compile_cuda(*arguments, **{**options, "lineinfo": True})
 
     def own_index_key(*arguments: Any, **options: Any) -> Any:
         # What cache=True saved without warpsim has no lines, and no PTX. What it saves under

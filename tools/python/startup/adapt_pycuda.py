@@ -55,7 +55,7 @@ def _placed(source: str, package: str) -> str:
     return "\n".join(lines)
 
 
-def adapt(compiler: Any, backend: str) -> None:
+def give_lines(compiler: Any, backend: str) -> None:
     """`compiler` is the module pycuda.compiler."""
     compile_plain = compiler.compile_plain
     package = os.path.dirname(compiler.__file__)

@@ -16,20 +16,24 @@ if TYPE_CHECKING:
 _FOLDER = os.path.dirname(__file__)
 # tools/python/hooks.cpp reads the file that says that one of these was not found.
 _PACKAGES = ("numba", "pycuda")
-# The file that adapts each module, once that has been imported.
-_ADAPTERS = {"numba.cuda.dispatcher": "adapt_numba.py", "pycuda.compiler": "adapt_pycuda.py"}
+# The file and the function that adapt each module, once that has been imported.
+_ADAPTERS = {
+    "numba.cuda.cudaimpl": ("adapt_numba.py", "name_shared_arrays"),
+    "numba.cuda.dispatcher": ("adapt_numba.py", "give_lines"),
+    "pycuda.compiler": ("adapt_pycuda.py", "give_lines"),
+}
 
 
 def _adapt(module: "ModuleType") -> None:
     import runpy
 
     backend = "simulated" if "WARPSIM_RUNTIME" in os.environ else "measured"
+    file, function = _ADAPTERS[module.__name__]
     try:
-        runpy.run_path(os.path.join(_FOLDER, _ADAPTERS[module.__name__]))["adapt"](module, backend)
+        runpy.run_path(os.path.join(_FOLDER, file))[function](module, backend)
     except (AttributeError, OSError) as error:
-        sys.stderr.write(
-            "warpsim: " + module.__name__ + " will give no source lines: " + str(error) + "\n"
-        )
+        lack = "warpsim: note: The report may lack lines or names from %s: %s\n"
+        sys.stderr.write(lack % (module.__name__, error))
 
 
 def _note_missing(package: str) -> None:

@@ -6,12 +6,12 @@ from numba import cuda
 
 
 @cuda.jit(cache=True)
-def clear(a):
+def scale(a):
     x, y = cuda.grid(2)
-    a[x, y] = 0  # down a column
+    a[x, y] *= 0.1  # down a column
 
 
 for dtype in sys.argv[1:]:
-    clear[(2, 8), (32, 8)](cuda.device_array((64, 64), dtype))
+    scale[(2, 8), (32, 8)](cuda.device_array((64, 64), dtype))
 cuda.synchronize()
-print("from the cache:", sum(clear.stats.cache_hits.values()))
+print("from the cache:", sum(scale.stats.cache_hits.values()))
