@@ -63,12 +63,14 @@ std::optional<std::string> oversize_dimension(const Gpu& gpu, std::string_view w
   return std::nullopt;
 }
 
-Verdict check_block(const Gpu& gpu, Dim3 block) {
-  constexpr const char* kRemedy =
-      "Use smaller blocks and more of them. The order is <<<blocks, threads in a block>>>.";
+Verdict check_block(const Gpu& gpu, Dim3 block, Language language) {
+  const Wording order{.cuda = "<<<blocks, threads in a block>>>",
+                      .python = "kernel[blocks, threads in a block]"};
+  const std::string remedy =
+      fmt::format("Use smaller blocks and more of them. The order is {}.", order.in(language));
   const Architecture& architecture = gpu.architecture;
   if (auto cause = oversize_dimension(gpu, "block", "thread", block, architecture.max_block)) {
-    return illegal(LaunchLimit::BlockDimension, std::move(*cause), kRemedy);
+    return illegal(LaunchLimit::BlockDimension, std::move(*cause), remedy);
   }
   if (block.volume() > architecture.max_threads_per_block) {
     return illegal(
@@ -76,7 +78,7 @@ Verdict check_block(const Gpu& gpu, Dim3 block) {
         fmt::format("A block of {} has {}, {} that the {} allows.", extent_text(block),
                     counted(block.volume(), "thread"),
                     excess(block.volume(), architecture.max_threads_per_block), gpu.label),
-        kRemedy);
+        remedy);
   }
   return std::nullopt;
 }
@@ -108,20 +110,23 @@ Verdict check_launch_bounds(Dim3 block, const KernelDemand& kernel) {
   return std::nullopt;
 }
 
-Verdict check_registers(const Gpu& gpu, Dim3 block, const KernelDemand& kernel) {
+Verdict check_registers(const Gpu& gpu, Dim3 block, const KernelDemand& kernel, Language language) {
   const uint32_t most = max_threads_with_registers(gpu.architecture, kernel.registers_per_thread);
   if (block.volume() <= most) {
     return std::nullopt;
   }
+  const std::string cap = language == Language::Python
+                              ? "cuda.jit(max_registers=...)"
+                              : fmt::format("__launch_bounds__({})", block.volume());
   return illegal(
       LaunchLimit::Registers,
       fmt::format("The block has {}, {} that fit in the {}'s {} when each thread needs {}.",
                   counted(block.volume(), "thread"), excess(block.volume(), most), gpu.label,
                   counted(gpu.architecture.max_registers_per_block, "register"),
                   kernel.registers_per_thread),
-      fmt::format("Use smaller blocks, or declare the kernel with __launch_bounds__({}) so that "
-                  "the compiler uses fewer registers.",
-                  block.volume()));
+      fmt::format("Use smaller blocks, or declare the kernel with {} so that the compiler uses "
+                  "fewer registers.",
+                  cap));
 }
 
 std::string shared_memory_remedy(const Gpu& gpu, uint64_t dynamic_bytes, uint64_t static_bytes) {
@@ -176,12 +181,12 @@ IllegalLaunch illegal(LaunchLimit limit, std::string cause, std::string remedy) 
 }
 
 std::optional<IllegalLaunch> check_launch(const Gpu& gpu, const LaunchShape& shape,
-                                          const KernelDemand& kernel) {
+                                          const KernelDemand& kernel, Language language) {
   const std::array verdicts = {check_not_empty(shape),
-                               check_block(gpu, shape.block),
+                               check_block(gpu, shape.block, language),
                                check_grid(gpu, shape.grid),
                                check_launch_bounds(shape.block, kernel),
-                               check_registers(gpu, shape.block, kernel),
+                               check_registers(gpu, shape.block, kernel, language),
                                check_shared_memory(gpu, shape.dynamic_shared_bytes, kernel)};
   for (const Verdict& verdict : verdicts) {
     if (verdict) {

@@ -8,6 +8,7 @@
 #include "shared/geometry/launch_shape.h"
 #include "shared/gpu/gpu.h"
 #include "shared/support/diagnostic.h"
+#include "shared/support/language.h"
 
 namespace warpsim::gpu {
 
@@ -45,7 +46,8 @@ IllegalLaunch illegal(LaunchLimit limit, std::string cause, std::string remedy);
 
 /// The first limit that the launch exceeds, in the order of LaunchLimit; nothing if it is legal.
 std::optional<IllegalLaunch> check_launch(const Gpu& gpu, const LaunchShape& shape,
-                                          const KernelDemand& kernel);
+                                          const KernelDemand& kernel,
+                                          Language language = Language::CudaCpp);
 
 /// The kernel's maxThreadsPerBlock and maxDynamicSharedSizeBytes, as in cudaFuncAttributes.
 uint32_t max_threads_per_block(const Architecture& architecture, const KernelDemand& kernel);

@@ -276,7 +276,9 @@ device::KernelLaunch plan_launch(Devices& devices, const LaunchParams& launch,
   const gpu::Gpu& gpu = devices.gpu();
   LaunchParams in_blocks = launch;
   const LaunchShape& shape = in_blocks.shape = shape_in_blocks(kernel.declaration(), launch.shape);
-  refuse_if_illegal(gpu::check_launch(gpu, shape, kernel.demand()), kernel);
+  refuse_if_illegal(
+      gpu::check_launch(gpu, shape, kernel.demand(), language_of({}, kernel.mangled_name())),
+      kernel);
   refuse_if_illegal(check_cluster(gpu, launch, shape.grid), kernel);
 
   const gpu::BlockDemand demand = demand_of(devices, in_blocks);

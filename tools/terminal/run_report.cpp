@@ -187,8 +187,10 @@ void put_footnotes(TextWriter& out, const std::vector<advice::AdvisedKernel>& ke
   if (std::ranges::any_of(kernels, has_unlike_launches)) {
     out.paragraph(0, kHowToSeeOneLaunch, TextStyle::Faint);
   }
-  if (std::ranges::any_of(kernels, lacks_lines)) {
-    out.paragraph(0, "Build with -lineinfo to see which source lines are to blame.");
+  if (const auto bare = std::ranges::find_if(kernels, lacks_lines); bare != kernels.end()) {
+    const Wording how{.cuda = "Build with -lineinfo", .python = "Give cuda.jit lineinfo=True"};
+    out.paragraph(0, fmt::format("{} to see which source lines are to blame.",
+                                 how.in(bare->summary.language())));
   }
 }
 

@@ -93,6 +93,10 @@ TEST_CASE("check finds a Numba kernel's bugs on their Python lines") {
   const Diagnostic unset = finding(DiagnosticKind::UnsetRead, "accumulate");
   CHECK(unset.location.line == line_of("bugs.py", "# never set"));
   CHECK_THAT(unset.remedy, has_text("cuda.device_array()"));
+
+  const Diagnostic launch = finding(DiagnosticKind::IllegalLaunch, "reverse");
+  CHECK(launch.location.line == line_of("bugs.py", "# too many threads"));
+  CHECK_THAT(launch.remedy, has_text("kernel[blocks, threads"));
 }
 
 TEST_CASE("correct Numba kernels give right answers and no finding") {

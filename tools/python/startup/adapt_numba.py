@@ -32,11 +32,18 @@ def give_lines(dispatcher: Any, backend: str) -> None:
         # Debug information has the lines, and excludes this option.
         if options.get("debug") or options.get("lineinfo"):
             return compile_cuda(*arguments, **options)
-        with warnings.catch_warnings():
-            # It is about functions such as those that vectorize generates, and the user has not
-            # asked for their lines.
-            warnings.filterwarnings("ignore", ".*Could not find source for function")
-            return compile_cuda(*arguments, **{**options, "lineinfo": True})
+        try:
+            with warnings.catch_warnings():
+                # It is about functions such as those that vectorize generates, and the user has
+                # not asked for their lines.
+                warnings.filterwarnings("ignore", ".*Could not find source for function")
+                return compile_cuda(*arguments, **{**options, "lineinfo": True})
+        except Exception as error:
+            if type(error).__name__ == "TypingError":
+                raise
+        # Numba cannot describe every type, such as a tuple of empty tuples. Any other error comes
+        # again, as it would without warpsim.
+        return compile_cuda(*arguments, **options)
 
     def own_index_key(*arguments: Any, **options: Any) -> Any:
         # What cache=True saved without warpsim has no lines, and no PTX. What it saves under

@@ -32,4 +32,5 @@ unguarded[1, 128](short)
 reverse[1, 64](cuda.to_device(np.ones(64, np.float32)))
 total = cuda.device_array(1, np.int32)
 accumulate[1, 1](total)
-print(total.copy_to_host().size)
+cuda.synchronize()
+reverse[1, 2048](short)  # too many threads

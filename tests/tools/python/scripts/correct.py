@@ -44,6 +44,11 @@ def draw(out, states):
     out[i] = xoroshiro128p_uniform_float32(states, i)
 
 
+@cuda.jit
+def count(out, empty_tuples):
+    out[0] = len(empty_tuples)
+
+
 @vectorize(["float32(float32, float32)"], target="cuda")
 def length(x, y):
     return math.sqrt(x * x + y * y)
@@ -67,3 +72,7 @@ assert 0.4 < numbers.mean() < 0.6
 
 assert (length(np.full(5, 3, np.float32), np.full(5, 4, np.float32)) == 5).all()
 assert cuda.reduce(lambda a, b: a + b)(np.arange(1000)) == 499500
+
+# Numba fails to give this kernel line information.
+count[1, 1](counts, ((), ()))
+assert counts[0] == 2
