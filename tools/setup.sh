@@ -177,6 +177,14 @@ set_up() {
   set_up_nvdisasm
 }
 
+# The tests compile kernels as they run. NVIDIA's own toolkit has these libraries, and one from
+# conda-forge gets them here.
+set_up_run_time_compilers() {
+  [[ $(find_nvcc 2>/dev/null) != "$TOOLKIT_DIR/bin/nvcc" || -e $TOOLKIT_DIR/lib/libnvrtc.so ]] ||
+    conda_forge install "$TOOLKIT_DIR" --no-deps "cuda-nvrtc=$CONDA_CUDA" "cuda-nvrtc-dev=$CONDA_CUDA" \
+      "libnvjitlink=$CONDA_CUDA" "libnvjitlink-dev=$CONDA_CUDA"
+}
+
 # Node and the packages of package.json check and test the report page. Users need neither.
 set_up_node() {
   local missing

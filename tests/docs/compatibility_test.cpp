@@ -59,7 +59,7 @@ TEST_CASE("the manual lists the calls that are built") {
       run_captured({.words = {NM, "--dynamic", "--defined-only", RUNTIME}}).output);
   Names names;
   for (std::string address, kind, name; lines >> address >> kind >> name;) {
-    if (kind == "T" && name.starts_with("cu")) {
+    if ((kind == "T" || kind == "i") && name.starts_with("cu")) {
       names.insert(name.substr(0, name.find_first_of("@_")));
     }
   }

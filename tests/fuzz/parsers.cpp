@@ -5,6 +5,7 @@
 
 #include "shared/binary/cubin.h"
 #include "shared/binary/fat_binary.h"
+#include "shared/binary/image.h"
 #include "shared/gpu/description.h"
 #include "shared/gpu/occupancy.h"
 #include "shared/profile/json.h"
@@ -66,7 +67,10 @@ void read_fat_binary(std::string_view bytes) {
   }
 }
 
-void read_cubin(std::string_view bytes) { binary::read_cubin(bytes); }
+void read_cubin(std::string_view bytes) {
+  binary::read_cubin(bytes);
+  const binary::Image image(binary::with_ptx(bytes, {".target sm_90"}));
+}
 
 void read_launch_file(std::string_view bytes) {
   static const std::vector<launch::Signature> kKernels = launch::signatures_in(

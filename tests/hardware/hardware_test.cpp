@@ -47,9 +47,10 @@ struct Recording {
   bool is_script() const { return std::filesystem::exists(script()); }
 };
 
-/// These programs print the answers of one version of the runtime, and their kernels matter little.
+/// These programs print the answers of one version of CUDA, and their kernels matter little.
 bool asks_the_runtime(const std::string& program) {
-  return program.starts_with("calls_") || program == "edges";
+  return program.starts_with("calls_") || program == "edges" || program == "driver" ||
+         program == "jit";
 }
 
 /// These programs show what one version of ptxas does when it optimizes.

@@ -31,7 +31,7 @@ mkdir "$scratch/kernels"
 if [[ $only != kernels ]]; then
   for source in "$here"/programs/*.cu; do
     # Of those that ask the runtime, only the output is held.
-    [[ $source == */calls_* || $source == */edges.cu ]] || record "$source" "$(basename "$source" .cu)"
+    [[ $source =~ /(calls_.*|edges|jit)\.cu$ ]] || record "$source" "$(basename "$source" .cu)"
   done
   for script in "$here"/programs/*.py; do
     record "$script" "$(basename "$script" .py)"

@@ -23,3 +23,11 @@ target_compile_definitions(test_runtime PRIVATE
   NVIDIA_RUNTIME="${CUDA_cudart_LIBRARY}"
   NM="${CMAKE_NM}"
   PTXAS="${ptxas}")
+
+warpsim_tests(driver SOURCES driver_test.cpp LINK warpsim::end_to_end)
+target_compile_definitions(test_driver PRIVATE
+  NVCC="${CUDAToolkit_NVCC_EXECUTABLE}"
+  RUNTIME="$<TARGET_FILE:warpsim_cudart>"
+  NM="${CMAKE_NM}"
+  PTXAS="${ptxas}"
+  $<$<TARGET_EXISTS:CUDA::nvrtc>:HAS_NVRTC>)

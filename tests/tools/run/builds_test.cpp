@@ -332,13 +332,13 @@ TEST_CASE("what was removed from CUDA gets its remedy") {
       "__shfl_down_sync");
 }
 
-TEST_CASE("the driver answers queries, NVTX does no harm, and the rest is named") {
+TEST_CASE("the driver answers queries, and NVTX does no harm") {
   const std::string source = source_file("driver.cu", R"(
     #include <cuda.h>
     #include <cuda_profiler_api.h>
     #include <nvtx3/nvToolsExt.h>
     #include <cstdio>
-    int main(int argc, char**) {
+    int main() {
       int count = 0, sms = 0;
       char name[64];
       printf("%d ", cuDeviceGetCount(&count));
@@ -350,14 +350,10 @@ TEST_CASE("the driver answers queries, NVTX does no harm, and the rest is named"
       cuDeviceGetAttribute(&sms, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1);
       nvtxRangePop();
       printf("%d %s %d\n", count, name, sms);
-      CUdeviceptr memory;
-      if (argc > 1) cuMemAlloc(&memory, 4);
     })");
   const Result result = run({"--gpu-count", "2", source, "-lcuda"});
   CHECK(result.status == 0);
   CHECK(result.output == "3 2 NVIDIA H100 80GB HBM3 132\n");
-  check_refused(run({"--gpu-count", "2", source, "-lcuda", "--", "more"}),
-                "driver API beyond cuInit and the device queries (cuMemAlloc");
 }
 
 TEST_CASE("a closed library that is not even installed is named") {
