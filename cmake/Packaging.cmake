@@ -5,9 +5,9 @@ include(CMakePackageConfigHelpers)
 set(private_dir lib/warpsim)
 set(bundled_dir "${private_dir}/bundled")
 
-set(private_targets warpsim_audit warpsim_compilers warpsim_cudart warpsim_launcher warpsim_llvm warpsim_nvcc)
+set(private_targets warpsim_audit warpsim_compilers warpsim_cudart warpsim_gcc warpsim_launcher warpsim_llvm warpsim_nvcc)
 set_target_properties(warpsim PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled_dir}")
-set_target_properties(warpsim_compilers warpsim_cudart warpsim_launcher warpsim_llvm warpsim_nvcc
+set_target_properties(warpsim_compilers warpsim_cudart warpsim_gcc warpsim_launcher warpsim_llvm warpsim_nvcc
   PROPERTIES INSTALL_RPATH "$ORIGIN/bundled")
 # An RPATH, unlike a RUNPATH, also serves what a bundled library needs: libdw needs libelf.
 target_link_options(warpsim_cudart PRIVATE "LINKER:--disable-new-dtags")

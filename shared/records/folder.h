@@ -12,6 +12,7 @@ inline constexpr const char* kAdaptedVariable = "WARPSIM_NVCC_ADAPTED";
 /// Its value below `nvcc -cubin`.
 inline constexpr const char* kAdaptedForCubin = "cubin";
 inline constexpr const char* kAdapterProgram = "warpsim-nvcc";
+inline constexpr const char* kGccAdapterProgram = "warpsim-gcc";
 
 inline constexpr const char* kSettingsFile = "settings.json";
 /// Counts the launches of all processes, for --launch-skip and --launch-count.

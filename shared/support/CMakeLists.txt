@@ -3,6 +3,7 @@ warpsim_part(support
     cache.cpp
     compile_mode.cpp
     diagnostic.cpp
+    directive.cpp
     element_type.cpp
     encoding.cpp
     expression.cpp

@@ -24,7 +24,7 @@ target_link_libraries(warpsim PRIVATE warpsim::calibrate warpsim::export warpsim
   warpsim::import warpsim::page warpsim::runners warpsim::terminal Boost::program_options fmt::fmt)
 target_compile_definitions(warpsim PRIVATE WARPSIM_VERSION="${PROJECT_VERSION}")
 set_target_properties(warpsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${WARPSIM_BIN_DIR}")
-add_dependencies(warpsim warpsim_audit warpsim_compilers warpsim_cudart warpsim_launcher warpsim_nvcc)
+add_dependencies(warpsim warpsim_audit warpsim_compilers warpsim_cudart warpsim_gcc warpsim_launcher warpsim_nvcc)
 if(TARGET warpsim_measure)
   add_dependencies(warpsim warpsim_measure)
 endif()

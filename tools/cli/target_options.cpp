@@ -8,6 +8,7 @@
 
 #include "shared/support/diagnostic.h"
 #include "shared/support/files.h"
+#include "tools/compile/gcc_flags.h"
 #include "tools/launch/launch_file.h"
 #include "tools/launch/syntax.h"
 #include "tools/launch/words.h"
@@ -18,13 +19,21 @@ namespace {
 
 using namespace run;
 
+/// Whether the words so far, or those still to come, make the flags gcc's.
+bool has_gcc_flags(Words rest, const Target& target) {
+  return compile::asks_for_gcc(target.inputs) ||
+         compile::asks_for_gcc(compile::words_of(target.nvcc_flags)) ||
+         compile::asks_for_gcc({rest.begin(), std::ranges::find(rest, "--")});
+}
+
 void take_target_words(Words& words, Target& target) {
   const std::string& word = words.front();
   if (word == "--") {
     target.words.assign(words.begin() + 1, words.end());
     words = {};
   } else if (word.starts_with('-')) {
-    if (const std::optional<compile::NvccFlag> flag = compile::take_nvcc_flag(words)) {
+    const auto take = has_gcc_flags(words, target) ? compile::take_gcc_flag : compile::take_nvcc_flag;
+    if (const std::optional<compile::NvccFlag> flag = take(words)) {
       target.nvcc_flags.push_back(*flag);
     }
   } else if (is_target_file(word)) {
@@ -102,8 +111,13 @@ launch::Description describe_launch(const Target& target, launch::Description fl
 
 void resolve_target(Target& target, const LaunchFlags& flags) {
   const bool needs_host = std::ranges::any_of(target.inputs, [](const std::string& input) {
-    return launch::is_input_file(input) && !compile::is_source_file(input);
+    return launch::is_launch_file(input) || input.ends_with(".ptx");
   });
+  if ((needs_host || flags.given) && has_gcc_flags({}, target)) {
+    throw Error(DiagnosticKind::Usage,
+                "Fortran and directives need a whole program, since gcc's library makes the launches.",
+                "Choose a launch's shape with clauses such as num_gangs or num_teams.");
+  }
   if (needs_host || flags.given) {
     target = {.launch = describe_launch(target, flags.description)};
   } else if (flags.description.kernel.given()) {

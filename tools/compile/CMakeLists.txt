@@ -3,8 +3,13 @@ warpsim_part(compile
     architectures.cpp
     build.cpp
     dependencies.cpp
+    directives.cpp
+    gcc.cpp
+    gcc_build.cpp
+    gcc_flags.cpp
     nvcc_flags.cpp
     old_code.cpp
+    program_cache.cpp
     shell_guard.cpp
     toolkit.cpp
   PUBLIC warpsim::support

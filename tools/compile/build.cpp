@@ -1,13 +1,10 @@
 #include "tools/compile/build.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
 #include <future>
 
@@ -20,6 +17,7 @@
 #include "tools/compile/architectures.h"
 #include "tools/compile/dependencies.h"
 #include "tools/compile/old_code.h"
+#include "tools/compile/program_cache.h"
 #include "tools/compile/shell_guard.h"
 
 namespace warpsim::compile {
@@ -29,36 +27,11 @@ namespace fs = std::filesystem;
 
 constexpr std::array kSourceEndings = {".cu", ".cpp", ".cc", ".cxx", ".c"};
 constexpr std::array kLinkerEndings = {".o", ".a", ".so"};
-constexpr std::array kVariablesThatNvccReads = {
-    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "NVCC_CCBIN",  "CPATH",
-    "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
-constexpr uint64_t kLargestSourceBytes = uint64_t{256} << 20;
-constexpr const char* kWarningsFile = "nvcc.log";
 constexpr const char* kFatBinaryFile = "kernels.fatbin";
 
 std::vector<std::string> sources_among(std::vector<std::string> inputs) {
   std::erase_if(inputs, [](const std::string& input) { return !is_source_file(input); });
   return inputs;
-}
-
-void require_readable(const std::string& input) {
-  if (access(input.c_str(), R_OK) == 0) {
-    if (!is_linker_input(input)) {
-      require_no_larger(input, kLargestSourceBytes, "Load large data from a file at run time.");
-    }
-    return;
-  }
-  const std::string reason = std::strerror(errno);
-  const fs::path folder = fs::path(input).parent_path();
-  std::vector<std::string> neighbours;
-  std::error_code ignored;
-  for (const auto& file : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-    if (is_source_file(file.path().native())) {
-      neighbours.push_back(file.path().filename());
-    }
-  }
-  throw Error(DiagnosticKind::Usage, fmt::format("Cannot read {}: {}.", input, reason),
-              did_you_mean(fs::path(input).filename().native(), neighbours));
 }
 
 /// CUDA 12 leaves the first line of PTX out of a fat binary. So a .version there moves to the start
@@ -72,37 +45,13 @@ std::string with_first_line_free(const std::string& ptx) {
   return fmt::format("\n{} {}", code, ptx.substr(std::min(line.size() + 1, ptx.size())));
 }
 
-/// Tells one release of a tool from another without running it.
-std::string identity_of(const std::string& tool) {
-  std::error_code ignored;
-  return fmt::format("{} {} {}", fs::canonical(tool, ignored).string(),
-                     fs::file_size(tool, ignored),
-                     fs::last_write_time(tool, ignored).time_since_epoch().count());
-}
-
-/// Everything that decides what nvcc makes, apart from the contents of files.
-std::string recipe_of(const std::vector<std::string>& inputs, const NvccFlags& flags,
-                      const Toolkit& toolkit) {
-  std::vector<std::string> parts = words_of(flags);
-  parts.insert(parts.end(), inputs.begin(), inputs.end());
-  parts.push_back(fs::current_path());
-  parts.push_back(identity_of(toolkit.nvcc));
-  parts.push_back(identity_of(toolkit.ptxas));
-  std::vector<std::string> host_compilers = values_of(flags, "-ccbin");
-  host_compilers.emplace_back("gcc");
-  for (const std::string& compiler : host_compilers) {
-    parts.push_back(identity_of(find_on_path(compiler).value_or(compiler)));
-  }
-  for (const char* variable : kVariablesThatNvccReads) {
-    parts.push_back(environment_variable(variable));
-  }
-
-  std::string recipe;
-  for (const std::string& part : parts) {
-    recipe += part;
-    recipe += '\0';
-  }
-  return recipe;
+std::string nvcc_recipe_of(const std::vector<std::string>& inputs, const NvccFlags& flags,
+                           const Toolkit& toolkit) {
+  std::vector<std::string> words = words_of(flags);
+  words.insert(words.end(), inputs.begin(), inputs.end());
+  std::vector<std::string> tools = values_of(flags, "-ccbin");
+  tools.insert(tools.end(), {toolkit.nvcc, toolkit.ptxas, "gcc"});
+  return recipe_of(words, tools, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"});
 }
 
 /// One build: nvcc for each source, several at a time, and once more to link.
@@ -117,9 +66,8 @@ class Compilation {
     std::vector<std::string> objects;
     for (size_t i = 0; i < sources.size(); ++i) {
       accept(results[i], "compile " + sources[i]);
-      const std::vector<std::string> read = prerequisites_of(read_file(product(i, "d")));
-      std::ranges::copy_if(read, std::back_inserter(files_read_),
-                           [&](const std::string& file) { return !is_own(file); });
+      std::ranges::copy(prerequisites_of(read_file(product(i, "d"))),
+                        std::back_inserter(files_read_));
       objects.push_back(product(i, "o"));
     }
     std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(objects), is_linker_input);
@@ -150,7 +98,6 @@ class Compilation {
     words.insert(words.end(), {"-fatbin", "-o", path, "-MD", "-MF", product(0, "d")});
     accept(nvcc(words, flags_), "compile " + source);
     files_read_ = prerequisites_of(read_file(product(0, "d")));
-    std::erase_if(files_read_, [&](const std::string& file) { return is_own(file); });
   }
 
   /// A warning about a flag comes again from every step, and one about the source from the host's
@@ -181,8 +128,6 @@ class Compilation {
   std::string product(size_t source, const char* ending) const {
     return build_folder_.file(fmt::format("source{}.{}", source, ending));
   }
-
-  bool is_own(const std::string& file) const { return file.starts_with(build_folder_.path()); }
 
   /// nvcc's words for a source, which is the last of them. nvcc cannot read UTF-16, so it gets a
   /// copy in UTF-8 that has the original's name and finds the headers beside it.
@@ -264,38 +209,17 @@ class Compilation {
 Program cached(const BuildRequest& request, const fs::path& name, const std::string& variant,
                const Toolkit& toolkit, const Cache& cache,
                const std::function<void(Compilation&, const std::string&)>& make) {
-  std::for_each(request.inputs.begin(), request.inputs.end(), require_readable);
+  require_readable(request.inputs);
   const Adaptation adaptation = adapt(request.flags, request.architecture, toolkit);
-  const NvccFlags& flags = adaptation.flags;
-  const std::string recipe = recipe_of(request.inputs, flags, toolkit) + variant;
-
-  if (const std::optional<fs::path> entry = cache.find(recipe)) {
-    if (access((*entry / name).c_str(), variant.empty() ? X_OK : R_OK) == 0) {
-      return {*entry / name, try_read_file(*entry / kWarningsFile).value_or("")};
-    }
-    std::error_code ignored;
-    fs::remove_all(*entry, ignored);
-  }
-
-  if (request.on_compile) {
-    request.on_compile();
-  }
-  const auto began = std::chrono::system_clock::now();
-  auto build_folder = std::make_unique<TemporaryFolder>();
-  const fs::path products = build_folder->file("products");
-  fs::create_directory(products);
-  Compilation compilation(toolkit, flags, *build_folder);
-  make(compilation, products / name);
-  compilation.add_changes(adaptation.changes);
-  write_file(products / kWarningsFile, compilation.warnings());
-
-  if (cache.is_writable()) {
-    const auto watched = files_to_watch(compilation.files_read(), request.inputs, flags);
-    if (const std::optional<fs::path> entry = cache.store(recipe, products, watched, began)) {
-      return {*entry / name, compilation.warnings()};
-    }
-  }
-  return {products / name, compilation.warnings(), std::move(build_folder)};
+  const Product product{name, variant.empty(),
+                        nvcc_recipe_of(request.inputs, adaptation.flags, toolkit) + variant};
+  return find_or_make(request, product, cache,
+                      [&](const TemporaryFolder& build_folder, const std::string& path) {
+                        Compilation compilation(toolkit, adaptation.flags, build_folder);
+                        make(compilation, path);
+                        compilation.add_changes(adaptation.changes);
+                        return BuildLog{compilation.warnings(), compilation.files_read()};
+                      });
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "shared/support/files.h"
 #include "shared/support/process.h"
 #include "shared/support/text.h"
+#include "tools/compile/gcc.h"
 #include "tools/compile/toolkit.h"
 #include "tools/python/installation.h"
 #include "tools/run/measure.h"
@@ -85,6 +86,11 @@ std::string check_nvdisasm() {
   return fmt::format("{}: {}", nvdisasm, version_of(nvdisasm, "release "));
 }
 
+std::string check_directives() {
+  const std::string gcc = compile::require_gcc("gcc", true).driver;
+  return fmt::format("{} makes kernels of OpenACC and OpenMP", gcc);
+}
+
 std::string check_gpu() { return run::real_gpu({}).card.device.name; }
 
 std::string check_counters() {
@@ -146,6 +152,7 @@ constexpr std::array kChecks = {
     Check{"host compiler", check_host_compiler, true},
     Check{"compiling", check_compiling, true, true},
     Check{"nvdisasm", check_nvdisasm, false, true},
+    Check{"directives", check_directives},
     Check{"cache", check_cache},
     Check{"vector unit", check_vectors},
     Check{"Graphviz", check_graphviz},

@@ -59,6 +59,8 @@ RealGpu real_gpu(const DeviceOptions& options) {
   const auto attach = [library = measuring_library(), uuid = card.uuid, options](Command& command) {
     command.environment[kInjectionVariable] = library;
     offer_runtime(command);
+    // Without a runtime to substitute, it only adapts a build's calls of gcc.
+    add_auditor(command, own_library(WARPSIM_AUDIT_LIBRARY));
     if (options.number) {
       command.environment[kVisibleDevicesVariable] = uuid;
     }
@@ -67,7 +69,10 @@ RealGpu real_gpu(const DeviceOptions& options) {
     profile.source = ProfileSource::Measured;
     profile.device = device;
   };
-  return {card, {attach, complete}};
+  const auto configure = [architecture = card.architecture](RunSettings& settings) {
+    settings.architecture = architecture;
+  };
+  return {card, {attach, complete, configure}};
 }
 
 }  // namespace warpsim::run

@@ -25,4 +25,10 @@ std::string own_library(const char* name) {
   return path;
 }
 
+void add_auditor(Command& command, const std::string& auditor) {
+  constexpr const char* kAuditVariable = "LD_AUDIT";
+  const std::string others = environment_variable(kAuditVariable);
+  command.environment[kAuditVariable] = others.empty() ? auditor : auditor + ":" + others;
+}
+
 }  // namespace warpsim::run

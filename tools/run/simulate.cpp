@@ -7,17 +7,11 @@
 #include "tools/run/own_library.h"
 
 namespace warpsim::run {
-namespace {
-
-constexpr const char* kAuditVariable = "LD_AUDIT";
-
-}  // namespace
 
 Backend simulator(const gpu::Gpu& gpu) {
   const auto attach = [auditor = own_library(WARPSIM_AUDIT_LIBRARY),
                        runtime = own_library(WARPSIM_RUNTIME_LIBRARY)](Command& command) {
-    const std::string others = environment_variable(kAuditVariable);
-    command.environment[kAuditVariable] = others.empty() ? auditor : auditor + ":" + others;
+    add_auditor(command, auditor);
     command.environment[run_folder::kRuntimeVariable] = runtime;
   };
   const auto complete = [device = ProfiledDevice{.name = gpu.name,

@@ -13,6 +13,8 @@
 #include "shared/support/diagnostic.h"
 #include "shared/support/process.h"
 #include "shared/support/text.h"
+#include "tools/compile/gcc_build.h"
+#include "tools/compile/gcc_flags.h"
 #include "tools/launch/resolve.h"
 #include "tools/plan/plan.h"
 #include "tools/python/installation.h"
@@ -46,8 +48,9 @@ ReadyTarget prepare_command(const Target& target) {
   require_program(target.words.front());
   if (!target.nvcc_flags.empty()) {
     throw Error(DiagnosticKind::Usage,
-                fmt::format("{} is for nvcc, but {} is a command, not a source file.",
-                            target.nvcc_flags.front().name, target.words.front()),
+                fmt::format("{} is for {}, but {} is a command, not a source file.",
+                            target.nvcc_flags.front().name,
+compile::asks_for_gcc(compile::words_of(target.nvcc_flags)) ? "gcc" : "nvcc", target.words.front()),
                 "A command's own arguments follow its name.");
   }
   if (target.as_written) {
@@ -102,19 +105,29 @@ ReadyTarget prepare_launch(const launch::Description& description, uint32_t arch
           plan.shape.grid.volume() * plan.shape.block.volume()};
 }
 
-ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
+compile::Program build_sources(const Target& target, uint32_t architecture) {
   const auto announce = [&] { announce_compiling(listed(target.inputs, "and")); };
-  compile::NvccFlags flags = target.nvcc_flags;
-  if (target.as_written) {
-    compile::keep_branches(flags);
+  compile::BuildRequest request{target.inputs, target.nvcc_flags, architecture, announce,
+                                target.most_compilers};
+  const Cache cache(user_cache_folder());
+  if (compile::is_for_gcc(request)) {
+    if (target.as_written) {
+      request.flags.push_back({"-O", "0"});
+    }
+    return compile::build_with_gcc(request, cache);
   }
-  compile::Program program =
-      compile::build({target.inputs, flags, architecture, announce, target.most_compilers},
-                     compile::require_toolkit(), Cache(user_cache_folder()));
+  if (target.as_written) {
+    compile::keep_branches(request.flags);
+  }
+  return compile::build(request, compile::require_toolkit(), cache);
+}
 
-  std::vector<std::string> words = target.words;
-  words.insert(words.begin(), program.path);
-  return {std::move(words), std::move(program)};
+ReadyTarget prepare_sources(const Target& target, uint32_t architecture) {
+  ReadyTarget ready{.words = target.words, .program = build_sources(target, architecture)};
+  ready.words.insert(ready.words.begin(), ready.program.path);
+  ready.notes = compile::explain_directives(
+      target.inputs, compile::directive_flags_in(compile::words_of(target.nvcc_flags)));
+  return ready;
 }
 
 }  // namespace

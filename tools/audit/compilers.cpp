@@ -1,0 +1,65 @@
+// Turns a build's call of gcc, g++ or gfortran into the program that adapts its flags. That way it
+// does not matter by which path the build calls it. This also serves a run on a real GPU, in which
+// the auditor does nothing else.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "shared/records/folder.h"
+#include "tools/audit/notes.h"
+
+namespace warpsim::audit {
+namespace {
+
+/// `name` may have a toolchain before it and a version after, as in x86_64-linux-gnu-g++-12.
+bool is_gcc(const char* name) {
+  const char* const drivers[] = {"gcc", "g++", "gfortran"};
+  for (const char* driver : drivers) {
+    for (const char* at = strstr(name, driver); at != nullptr; at = strstr(at + 1, driver)) {
+      const char* rest = at + strlen(driver);
+      if ((at == name || at[-1] == '-') && rest[strspn(rest, "-.0123456789")] == '\0') {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// `adapter` lies beside this library.
+void start_adapter(const char* adapter, char* compiler, int count, char** words) {
+  Dl_info library;
+  if (dladdr(reinterpret_cast<void*>(start_adapter), &library) == 0) {
+    return;
+  }
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%.*s%s",
+           static_cast<int>(file_name(library.dli_fname) - library.dli_fname), library.dli_fname,
+           adapter);
+  if (auto** longer = static_cast<char**>(calloc(count + 2, sizeof(char*)))) {
+    // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): it copies an array of them.
+    memcpy(longer + 1, words, count * sizeof(char*));
+    longer[0] = path;
+    longer[1] = strchr(words[0], '/') != nullptr ? words[0] : compiler;
+    execv(path, longer);
+    free(longer);
+  }
+}
+
+[[gnu::constructor]] void adapt_compiler(int count, char** words) {
+  char program[PATH_MAX] = {};
+  if (count < 1 || getenv(run_folder::kFolderVariable) == nullptr ||
+      getenv(run_folder::kAdaptedVariable) != nullptr ||
+      readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
+    return;
+  }
+  if (is_gcc(file_name(program))) {
+    start_adapter(run_folder::kGccAdapterProgram, program, count, words);
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::audit
