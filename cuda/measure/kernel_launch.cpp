@@ -3,14 +3,30 @@
 #include <cupti_activity.h>
 
 #include <cstring>
+#include <map>
 #include <string_view>
 
 #include "cuda/measure/checked.h"
 #include "cuda/measure/resources.h"
-#include "shared/support/text.h"
+#include "shared/binary/gcc_kernels.h"
+#include "shared/support/guarded.h"
 
 namespace warpsim::cuda {
 namespace {
+
+/// Naming a kernel of gcc's reads its source, so each is named once.
+std::string name_of_kernel(const std::string& mangled_name) {
+  using Names = std::map<std::string, std::string>;
+  // Never destroyed: a program's own static destructors may still launch.
+  static auto* const known = new Guarded<Names>;
+  return known->with([&](Names& names) {
+    const auto [entry, is_new] = names.try_emplace(mangled_name);
+    if (is_new) {
+      entry->second = binary::name_kernel_of_process(mangled_name);
+    }
+    return entry->second;
+  });
+}
 
 /// Any aligned eight bytes may be a pointer, in a structure too.
 bool holds_host_pointer(const void* argument, size_t bytes) {
@@ -103,7 +119,7 @@ uint32_t KernelLaunch::attribute(CUfunction_attribute which) const {
 LaunchRecord KernelLaunch::describe() const {
   CUdevice device = 0;
   CHECKED(cuCtxGetDevice, &device);
-  LaunchRecord launch{.kernel = readable_kernel_name(mangled_name_),
+  LaunchRecord launch{.kernel = name_of_kernel(mangled_name_),
                       .mangled_name = mangled_name_,
                       .shape = {{config_.gridDimX, config_.gridDimY, config_.gridDimZ},
                                 {config_.blockDimX, config_.blockDimY, config_.blockDimZ},

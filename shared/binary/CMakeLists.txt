@@ -3,6 +3,7 @@ warpsim_part(binary
     cubin.cpp
     decompress.cpp
     fat_binary.cpp
+    gcc_kernels.cpp
     image.cpp
   PUBLIC warpsim::support
   PRIVATE PkgConfig::lz4 PkgConfig::zstd)

@@ -1,4 +1,4 @@
-// Reads a line of C, C++ or Fortran as a directive of OpenACC or OpenMP.
+// The directives of OpenACC and OpenMP in C, C++ and Fortran, and the names of their kernels.
 #pragma once
 
 #include <cstdint>
@@ -23,5 +23,14 @@ struct Directive {
 
 /// Nothing for any other line.
 std::optional<Directive> read_directive(std::string_view line);
+
+/// Whether gcc made the function of a directive's region, and named it like main$_omp_fn$0.
+inline bool is_outlined_region(std::string_view symbol) {
+  return symbol.find("$_omp_fn$") != std::string_view::npos;
+}
+
+/// How the readable name of such a kernel begins. The directive's place follows.
+inline constexpr std::string_view kOpenAccKernelPrefix = "acc@";
+inline constexpr std::string_view kOpenMpKernelPrefix = "omp@";
 
 }  // namespace warpsim

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "shared/support/directive.h"
 #include "shared/support/numba_names.h"
 #include "shared/support/text.h"
 
@@ -13,8 +14,6 @@ namespace {
 constexpr auto kCudaEndings = std::to_array<std::string_view>({".cu", ".cuh"});
 constexpr auto kFortranEndings =
     std::to_array<std::string_view>({".f", ".for", ".ftn", ".f77", ".f90", ".f95", ".f03", ".f08"});
-/// gcc names the function that it makes of an offloaded region "main$_omp_fn$0".
-constexpr std::string_view kOffloadMark = "_omp_fn";
 
 }  // namespace
 
@@ -32,9 +31,8 @@ Language language_of(std::string_view file, std::string_view symbol) {
     return Language::Fortran;
   }
   // nvcc compiles no kernel from a .c file.
-  return file.ends_with(".c") || symbol.find(kOffloadMark) != std::string_view::npos
-             ? Language::CDirectives
-             : Language::CudaCpp;
+  return file.ends_with(".c") || is_outlined_region(symbol) ? Language::CDirectives
+                                                            : Language::CudaCpp;
 }
 
 const char* Wording::in(Language language) const {

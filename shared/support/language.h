@@ -16,6 +16,10 @@ enum class Language : uint8_t {
   Fortran,
 };
 
+inline bool has_directives(Language language) {
+  return language == Language::CDirectives || language == Language::Fortran;
+}
+
 /// Of a line of `file` in the kernel whose mangled name is `symbol`. Either may be empty.
 Language language_of(std::string_view file, std::string_view symbol = {});
 

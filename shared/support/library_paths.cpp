@@ -15,6 +15,11 @@ constexpr auto kToolkitMarks = std::to_array<std::string_view>(
      "/bin/../include/", "/bin/..//include/", "/include/cccl/", "/include/crt/", "/include/c++/",
      "/lib/clang/"});
 
+/// gcc's offload compiler links the device's libc, libm and libgomp, which name their sources as
+/// they lay where it was built.
+constexpr auto kGccLibraryMarks = std::to_array<std::string_view>(
+    {"/newlib/lib", "/libgomp/", "/libgcc/", "/libatomic/", "/libgfortran/"});
+
 /// Numba compiles parts of itself into a kernel, and PyCUDA has headers.
 constexpr auto kPythonPackageMarks = std::to_array<std::string_view>(
     {"-packages/numba/", "/numba_cuda/numba/cuda/", "-packages/pycuda/"});
@@ -34,6 +39,7 @@ bool is_library_path(std::string_view path, const std::vector<std::string>& fold
   const auto is_in = [&](std::string_view folder) { return is_under(path, folder); };
   return std::ranges::any_of(kSystemPrefixes, starts) ||
          std::ranges::any_of(kToolkitMarks, holds) ||
+         std::ranges::any_of(kGccLibraryMarks, holds) ||
          std::ranges::any_of(kPythonPackageMarks, holds) || std::ranges::any_of(folders, is_in);
 }
 

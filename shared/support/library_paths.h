@@ -1,4 +1,4 @@
-// Tells the files of CUDA, Numba and the system from the user's own files.
+// Tells the files of CUDA, gcc, Numba and the system from the user's own files.
 #pragma once
 
 #include <string>

@@ -161,6 +161,22 @@ std::string shell_word(const std::string& text) {
   return word + "'";
 }
 
+std::string unescaped_path(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view next = text.substr(i + 1, 3);
+    if (text[i] != '\\' || next.empty()) {
+      result += text[i];
+    } else if (next.size() == 3 && next.find_first_not_of("01234567") == std::string_view::npos) {
+      result += static_cast<char>((next[0] - '0') * 64 + (next[1] - '0') * 8 + (next[2] - '0'));
+      i += next.size();
+    } else {
+      result += text[++i];
+    }
+  }
+  return result;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {

@@ -39,6 +39,10 @@ std::string position_text(Dim3 position);
 /// `text` as one word for a shell: in quotes, unless a shell takes it literally as it is.
 std::string shell_word(const std::string& text);
 
+/// Undoes the escapes of a path in PTX: a backslash before a character, or before three octal
+/// digits.
+std::string unescaped_path(std::string_view text);
+
 std::string lower_case(std::string_view text);
 std::string capitalized(std::string_view text);
 /// `text` without the white space at its ends.

@@ -39,6 +39,12 @@ void place(Diagnostic& diagnostic, const Accessor& accessor) {
   }
 }
 
+constexpr const char* kMakeIndependent =
+    "The directive says that the loop's iterations are independent, and these two are not. Name a "
+    "sum in a reduction clause and a scratch variable in a private clause, or use the atomic "
+    "directive. If an iteration needs another's result, write to a second array, or run that loop "
+    "in order.";
+
 Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
   if (earlier.stamp.time() == kInFlight) {
     return {
@@ -64,7 +70,8 @@ Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
                 "cuda.syncthreads() does not order thread blocks. Use an atomic such as "
                 "cuda.atomic.add(a, i, value), give each thread a place of its own, or split the "
                 "kernel in two. A flag needs cuda.threadfence() before it is set, and after it is "
-                "seen."};
+                "seen.",
+            .directives = kMakeIndependent};
   }
   if (now.stamp.warp() != earlier.stamp.warp()) {
     return {.cuda =
@@ -72,7 +79,8 @@ Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
                 "atomic such as atomicAdd.",
             .python =
                 "Put cuda.syncthreads() between the two. If several threads update one value, use "
-                "an atomic such as cuda.atomic.add(a, i, value)."};
+                "an atomic such as cuda.atomic.add(a, i, value).",
+            .directives = kMakeIndependent};
   }
   return {.cuda =
               "The lanes of a warp need not run in step, even with volatile, and a vote or a "
@@ -81,7 +89,8 @@ Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
           .python =
               "The lanes of a warp need not run in step, and a vote or a shuffle orders no memory. "
               "Put cuda.syncwarp() or cuda.syncthreads() between the two. If several threads "
-              "update one value, use an atomic such as cuda.atomic.add(a, i, value)."};
+              "update one value, use an atomic such as cuda.atomic.add(a, i, value).",
+          .directives = kMakeIndependent};
 }
 
 constexpr Wording kOrderStreams{
@@ -90,32 +99,45 @@ constexpr Wording kOrderStreams{
         "both in one stream. In a graph, add an edge between the two.",
     .python =
         "Call event.record(stream) after the one and event.wait(other_stream) before the other, or "
-        "put both in one stream."};
+        "put both in one stream.",
+    .directives =
+        "Put a wait directive between the two, or give both the same async queue. In OpenMP, use "
+        "depend clauses or taskwait."};
 
 Wording unset_remedy(isa::Space space) {
   switch (space) {
     case isa::Space::Generic:
       return {.cuda = "Give it a value where it is declared, as in `float sum = 0;`.",
-              .python = "Give it a value before the branch or loop, as in `total = float32(0)`."};
+              .python = "Give it a value before the branch or loop, as in `total = float32(0)`.",
+              .directives =
+                  "Give it a value inside the loop. A private variable starts without one, unlike "
+                  "a firstprivate one."};
     case isa::Space::Local:
       return {
           .cuda = "Write every element that is read, or start with zeros: `int table[8] = {};`.",
           .python =
-              "A cuda.local.array does not start with zeros. Write every element that is read."};
+              "A cuda.local.array does not start with zeros. Write every element that is read.",
+          .directives = "A private array starts without values. Write every element that is read."};
     case isa::Space::Shared:
-      return {.cuda =
-                  "Shared memory starts with whatever an earlier thread block left. Write every "
-                  "element that is read, and then call __syncthreads().",
-              .python =
-                  "A cuda.shared.array starts with whatever an earlier thread block left. Write "
-                  "every element that is read, and then call cuda.syncthreads()."};
+      return {
+          .cuda =
+              "Shared memory starts with whatever an earlier thread block left. Write every "
+              "element that is read, and then call __syncthreads().",
+          .python =
+              "A cuda.shared.array starts with whatever an earlier thread block left. Write "
+              "every element that is read, and then call cuda.syncthreads().",
+          .directives =
+              "A gang's private array starts without values. Write every element that is read."};
     default:
       return {.cuda =
                   "New device memory holds whatever was there. Copy to it or use cudaMemset first, "
                   "and check that the size is in bytes.",
               .python =
                   "cuda.device_array() holds whatever was there, as np.empty() does. To start with "
-                  "zeros, use cuda.to_device(np.zeros(shape, dtype))."};
+                  "zeros, use cuda.to_device(np.zeros(shape, dtype)).",
+              .directives =
+                  "An array in a create or copyout clause, or mapped with alloc or from, starts "
+                  "without the host's values. Use copy or copyin, or map it with tofrom or to."};
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shared/support/text.h"
+#include "shared/binary/gcc_kernels.h"
 #include "sim/observe/kernel_code.h"
 
 namespace warpsim::device {
@@ -38,7 +38,7 @@ Kernel::Kernel(Module& module, const gpu::Architecture& architecture,
       architecture_(architecture),
       declaration_(declaration),
       ptx_architecture_(ptx_architecture),
-      name_(readable_kernel_name(declaration.name)),
+      name_(binary::name_kernel_of_process(declaration.name)),
       executable_(std::move(program)),
       predictor_(listing.code ? std::make_unique<listing::Predictor>(executable_.program(),
                                                                      *std::move(listing.code))

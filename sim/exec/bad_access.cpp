@@ -47,12 +47,18 @@ constexpr Wording kCheckSharedIndex{
         "usually indexed by threadIdx, not by the index in the grid.",
     .python =
         "Check the index against the shape of the cuda.shared.array. Each thread block has its own "
-        "copy, so it is usually indexed by cuda.threadIdx, not by cuda.grid()."};
+        "copy, so it is usually indexed by cuda.threadIdx, not by cuda.grid().",
+    .directives = "Check the index against the size of the gang's private array."};
 constexpr Wording kCheckSize{
     .cuda = "Check too that the size was given in bytes: n * sizeof(float), not n.",
     .python =
         "Numba checks no index, and cuda.grid() counts the threads of whole blocks: guard the "
-        "access with `if i < a.shape[0]`."};
+        "access with `if i < a.shape[0]`.",
+    .directives =
+        "Check too that the data clause covers all that the loop uses: in a[first:count], the "
+        "second number is a count.",
+    .fortran =
+        "Check too that the data clause covers all that the loop uses, as in a(first:last)."};
 
 /// The piece of memory that an access was most likely meant for.
 struct Neighbour {
@@ -217,7 +223,11 @@ Wording invalid_pointer_remedy(const Context& context, const BadAccess& access) 
     return {.cuda =
                 "The pointer is probably null. Check that it was allocated, and that cudaMalloc "
                 "returned cudaSuccess.",
-            .python = "The array is probably empty. Check its shape."};
+            .python = "The array is probably empty. Check its shape.",
+            .directives =
+                "The pointer is probably null, or in no data clause. Name what it points to, as in "
+                "copy(a[0:n]) or map(a[0:n]).",
+            .fortran = "The array is probably not allocated, or in no data clause."};
   }
   if (context.launch.memory.in_device_range(access.address)) {
     return {.cuda =
@@ -230,7 +240,15 @@ Wording invalid_pointer_remedy(const Context& context, const BadAccess& access) 
               "kernel needs one from cudaMalloc or cudaMallocManaged, also inside a struct, and "
               "for a __device__ variable one from cudaGetSymbolAddress. If it has one, the index "
               "is far too large, or negative.",
-          .python = kFarIndex};
+          .python = kFarIndex,
+          .directives =
+              "This is probably a pointer of the host's. Name what it points to in a data clause, "
+              "as in copy(a[0:n]) or map(a[0:n]), also for a pointer inside a struct. If it is "
+              "named, the index is far too large, or negative.",
+          .fortran =
+              "This is probably an address of the host's. Name the array in a data clause, also if "
+              "it is a component of a derived type. If it is named, the index is far too large, or "
+              "negative."};
 }
 
 Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {

@@ -8,6 +8,7 @@
 
 #include "shared/support/bits.h"
 #include "shared/support/diagnostic.h"
+#include "shared/support/text.h"
 #include "sim/ptx/body.h"
 #include "sim/ptx/declarations.h"
 #include "sim/ptx/expressions.h"
@@ -22,22 +23,8 @@ constexpr uint64_t kConstantSpaceBytes = 1 << 16;
 /// As in global memory, so that a variable's two addresses have the same low bits.
 constexpr uint64_t kConstantAlignment = 256;
 
-/// Undoes the escapes of a path: a backslash before a character, or before three octal digits.
 std::string unquoted(std::string_view quoted) {
-  const std::string_view text = quoted.substr(1, quoted.size() - 2);
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const std::string_view next = text.substr(i + 1, 3);
-    if (text[i] != '\\') {
-      result += text[i];
-    } else if (next.size() == 3 && next.find_first_not_of("01234567") == std::string_view::npos) {
-      result += static_cast<char>((next[0] - '0') * 64 + (next[1] - '0') * 8 + (next[2] - '0'));
-      i += next.size();
-    } else {
-      result += text[++i];
-    }
-  }
-  return result;
+  return unescaped_path(quoted.substr(1, quoted.size() - 2));
 }
 
 bool is_definition(const Variable& variable) { return !variable.external; }

@@ -38,11 +38,11 @@ void check_metrics(const Expression& condition) {
   }
 }
 
-/// "ns::scale<float>" also goes by "ns::scale", "scale<float>" and "scale", and one of several
-/// kernels of that name by its title.
+/// "ns::scale<float>" also goes by "ns::scale", "scale<float>" and "scale", "acc@loop.c:9" by
+/// "loop.c:9", and one of several kernels of a name by its title.
 bool is_called(const LaunchRecord& launch, const std::string& name) {
   const auto ends_in_name = [&](std::string_view whole) {
-    return whole == name || whole.ends_with("::" + name);
+    return whole == name || whole.ends_with("::" + name) || whole.ends_with("@" + name);
   };
   const std::string_view kernel = launch.kernel;
   return launch.mangled_name == name || ends_in_name(kernel) ||

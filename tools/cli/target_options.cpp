@@ -32,7 +32,8 @@ void take_target_words(Words& words, Target& target) {
     target.words.assign(words.begin() + 1, words.end());
     words = {};
   } else if (word.starts_with('-')) {
-    const auto take = has_gcc_flags(words, target) ? compile::take_gcc_flag : compile::take_nvcc_flag;
+    const auto take =
+        has_gcc_flags(words, target) ? compile::take_gcc_flag : compile::take_nvcc_flag;
     if (const std::optional<compile::NvccFlag> flag = take(words)) {
       target.nvcc_flags.push_back(*flag);
     }
@@ -114,9 +115,10 @@ void resolve_target(Target& target, const LaunchFlags& flags) {
     return launch::is_launch_file(input) || input.ends_with(".ptx");
   });
   if ((needs_host || flags.given) && has_gcc_flags({}, target)) {
-    throw Error(DiagnosticKind::Usage,
-                "Fortran and directives need a whole program, since gcc's library makes the launches.",
-                "Choose a launch's shape with clauses such as num_gangs or num_teams.");
+    throw Error(
+        DiagnosticKind::Usage,
+        "Fortran and directives need a whole program, since gcc's library makes the launches.",
+        "Choose a launch's shape with clauses such as num_gangs or num_teams.");
   }
   if (needs_host || flags.given) {
     target = {.launch = describe_launch(target, flags.description)};

@@ -103,10 +103,11 @@ Program build_with_gcc(const BuildRequest& request, const Cache& cache) {
   require_readable(inputs);
   for (const std::string& input : inputs) {
     if (input.ends_with(".cu")) {
-      throw Error(DiagnosticKind::Usage,
-                  fmt::format("{} is for nvcc, but Fortran and directives are built by gcc.", input),
-                  "For OpenMP in a CUDA program's host code, use -Xcompiler -fopenmp. To mix the "
-                  "two compilers, write a Makefile and use `warpsim run make`.");
+      throw Error(
+          DiagnosticKind::Usage,
+          fmt::format("{} is for nvcc, but Fortran and directives are built by gcc.", input),
+          "For OpenMP in a CUDA program's host code, use -Xcompiler -fopenmp. To mix the "
+          "two compilers, write a Makefile and use `warpsim run make`.");
     }
   }
 

@@ -9,8 +9,8 @@ namespace warpsim::compile {
 /// Whether the request has a Fortran source, -fopenacc or -fopenmp.
 bool is_for_gcc(const BuildRequest& request);
 
-/// Optimizes as with -O2 unless the flags name a level. Throws an Error, with gcc's own words if the
-/// sources do not compile.
+/// Optimizes as with -O2 unless the flags name a level. Throws an Error, with gcc's own words if
+/// the sources do not compile.
 Program build_with_gcc(const BuildRequest& request, const Cache& cache);
 
 }  // namespace warpsim::compile

@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::array kFortranEndings = {".f", ".for", ".ftn", ".f90", ".f95", ".f03", ".f08"};
 /// How the flags begin that are one word, and mean nothing to the cache but that word.
-constexpr std::array kPrefixes = {"-f",        "-W",       "-m",      "-g",   "-O",    "-pedantic",
-                                  "-pthread",  "-ansi",    "-no-pie", "-pie", "-cpp",  "-nocpp",
-                                  "-rdynamic", "--param=", "-static-lib"};
+constexpr std::array kPrefixes = {"-f",        "-W",       "-m",        "-g",       "-O",
+                                  "-pedantic", "-pthread", "-ansi",     "-no-pie",  "-pie",
+                                  "-cpp",      "-nocpp",   "-rdynamic", "--param=", "-static-lib"};
 constexpr std::array kSharedWithNvcc = {"-D",       "-U",       "-I",   "-L", "-l",      "-O",
                                         "-isystem", "-include", "-std", "-w", "-Xlinker"};
 /// What gcc 12 can write PTX for. Its default is sm_35, which ptxas refuses since CUDA 12.
@@ -51,8 +51,7 @@ DirectiveFlags directive_flags_in(std::span<const std::string> words) {
 }
 
 bool asks_for_gcc(std::span<const std::string> words) {
-  return directive_flags_in(words).any() ||
-         std::ranges::any_of(words, [](const std::string& word) {
+  return directive_flags_in(words).any() || std::ranges::any_of(words, [](const std::string& word) {
            return !word.starts_with('-') && is_fortran_file(word);
          });
 }
@@ -95,9 +94,10 @@ std::vector<std::string> for_offloading(std::vector<std::string> words, uint32_t
                                         bool is_fortran) {
   // These come first, so that the user's own level and prefixes hold. gcc's PTX names a source as
   // the command line did. The second prefix takes the absolute paths out of the first one's reach.
-  words.insert(words.begin(),
-               {"-g1", fmt::format("-fdebug-prefix-map=={}/", std::filesystem::current_path().string()),
-                "-fdebug-prefix-map=/=/"});
+  words.insert(
+      words.begin(),
+      {"-g1", fmt::format("-fdebug-prefix-map=={}/", std::filesystem::current_path().string()),
+       "-fdebug-prefix-map=/=/"});
   words.push_back(offload_options(architecture, is_fortran));
   return words;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -44,7 +45,8 @@ bool has_offloading_source(const Words& words, std::vector<Diagnostic>& notes) {
   return found;
 }
 
-/// A link does not show whether its objects have kernels. The flags do no harm where they have none.
+/// A link does not show whether its objects have kernels. The flags do no harm where they have
+/// none.
 Words adapted(const std::string& driver, Words words) {
   if (makes_no_code(words)) {
     return words;
@@ -55,9 +57,8 @@ Words adapted(const std::string& driver, Words words) {
   if (directive_flags_in(words).any()) {
     const bool can_offload = !examine_gcc(driver).offload_compiler.empty();
     if (can_offload) {
-      const bool is_fortran =
-          std::filesystem::canonical(driver).filename().string().find("gfortran") !=
-          std::string::npos;
+      const bool is_fortran = std::filesystem::canonical(driver).filename().string().find(
+                                  "gfortran") != std::string::npos;
       words = for_offloading(words, settings.architecture, is_fortran);
     }
     if (offloads) {

@@ -37,7 +37,8 @@ const Word& word_named(const std::string& name) {
 bool is_launch_file(std::string_view path) { return lower_case(path).ends_with(".launch"); }
 
 bool is_input_file(std::string_view path) {
-  return compile::is_source_file(path) || compile::is_fortran_file(path) || is_launch_file(path) || path.ends_with(".ptx");
+  return compile::is_source_file(path) || compile::is_fortran_file(path) || is_launch_file(path) ||
+         path.ends_with(".ptx");
 }
 
 bool is_protected_input(std::string_view path) {

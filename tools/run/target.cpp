@@ -47,11 +47,13 @@ ReadyTarget prepare_command(const Target& target) {
   }
   require_program(target.words.front());
   if (!target.nvcc_flags.empty()) {
-    throw Error(DiagnosticKind::Usage,
-                fmt::format("{} is for {}, but {} is a command, not a source file.",
-                            target.nvcc_flags.front().name,
-compile::asks_for_gcc(compile::words_of(target.nvcc_flags)) ? "gcc" : "nvcc", target.words.front()),
-                "A command's own arguments follow its name.");
+    throw Error(
+        DiagnosticKind::Usage,
+        fmt::format("{} is for {}, but {} is a command, not a source file.",
+                    target.nvcc_flags.front().name,
+                    compile::asks_for_gcc(compile::words_of(target.nvcc_flags)) ? "gcc" : "nvcc",
+                    target.words.front()),
+        "A command's own arguments follow its name.");
   }
   if (target.as_written) {
     throw Error(

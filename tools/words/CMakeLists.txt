@@ -6,6 +6,7 @@ warpsim_part(words
     comparison.cpp
     comparison_buffers.cpp
     comparison_summary.cpp
+    directives.cpp
     display.cpp
     flow.cpp
     glossary.cpp

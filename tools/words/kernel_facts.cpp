@@ -11,6 +11,7 @@
 #include "shared/support/whole_number.h"
 #include "tools/summary/machine_code.h"
 #include "tools/summary/retry_loops.h"
+#include "tools/words/directives.h"
 #include "tools/words/places.h"
 #include "tools/words/time.h"
 #include "tools/words/words.h"
@@ -371,6 +372,9 @@ std::string spill_text(const KernelCode& code) {
 
 std::vector<Fact> facts_of(const KernelSummary& summary, uint32_t sm_count, Marks marks) {
   Facts facts{.marks = marks};
+  if (std::string mapping = mapping_text(summary); !mapping.empty()) {
+    facts.add("directives", Metric::Warps, std::move(mapping));
+  }
   add_duration(facts, summary);
   add_lanes(facts, summary);
   add_traffic(facts, summary);

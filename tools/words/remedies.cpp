@@ -28,7 +28,15 @@ Wording stride_remedy(Remedy remedy) {
           .python =
               "Let neighbouring threads use neighbouring elements. If these are fields of a record "
               "dtype, or a short last axis as in a[i, 0], give each an array of its own; if each "
-              "thread loops over a chunk, use range(cuda.grid(1), n, cuda.gridsize(1))."};
+              "thread loops over a chunk, use range(cuda.grid(1), n, cuda.gridsize(1)).",
+          .directives =
+              "Let neighbouring iterations of the vector or simd loop use neighbouring elements. "
+              "If these are fields of a struct, or a short last index as in a[i][0], give each an "
+              "array of its own.",
+          .fortran =
+              "Let neighbouring iterations of the vector or simd loop use neighbouring elements. "
+              "If these are components of a derived type, or a short first index as in a(1, i), "
+              "give each an array of its own."};
     case Remedy::SwapXAndY:
       return {.cuda =
                   "The lanes of a warp differ in threadIdx.x, and here they walk down a column. "
@@ -36,7 +44,15 @@ Wording stride_remedy(Remedy remedy) {
               .python =
                   "The lanes of a warp differ in x, the first value of cuda.grid(2), and here they "
                   "walk across the array's order. In NumPy's usual C order, make x the last index: "
-                  "a[y, x], not a[x, y]. With order='F', make it the first."};
+                  "a[y, x], not a[x, y]. With order='F', make it the first.",
+              .directives =
+                  "The lanes of a warp take neighbouring iterations of the vector or simd loop, "
+                  "and here those lie far apart. Let that loop run over the last index, as j does "
+                  "in a[i][j]: swap the loops, or join them with collapse(2).",
+              .fortran =
+                  "The lanes of a warp take neighbouring iterations of the vector or simd loop, "
+                  "and here those lie far apart. Let that loop run over the first index, as i does "
+                  "in a(i, j): swap the loops, or join them with collapse(2)."};
     case Remedy::TransposeInTile:
       return {.cuda =
                   "The lanes walk down a column here, but along a row elsewhere, so swapping x and "
@@ -45,7 +61,11 @@ Wording stride_remedy(Remedy remedy) {
               .python =
                   "The lanes walk down a column here, but along a row elsewhere, so swapping x and "
                   "y only moves the problem. Pass a tile through a cuda.shared.array, and read and "
-                  "write the arrays by rows: a[y, x]."};
+                  "write the arrays by rows: a[y, x].",
+              .directives =
+                  "The vector or simd loop steps across one array here, but along another, so "
+                  "swapping the loops only moves the problem. Work on the arrays in small tiles, "
+                  "or store one of them transposed."};
     default:
       return {.cuda =
                   "Let neighbouring threads use neighbouring elements. If each thread has a row, a "
@@ -54,13 +74,25 @@ Wording stride_remedy(Remedy remedy) {
               .python =
                   "Let neighbouring threads use neighbouring elements. If thread i has a row a[i, "
                   "k] to itself, give it a column a[k, i], or make the array with order='F'. A "
-                  "view such as a[::2] or a.T keeps its gaps: copy it with np.ascontiguousarray."};
+                  "view such as a[::2] or a.T keeps its gaps: copy it with np.ascontiguousarray.",
+              .directives =
+                  "The lanes of a warp take neighbouring iterations of the vector or simd loop, "
+                  "and here those lie far apart. Let that loop run over the last index, as j does "
+                  "in a[i][j]: swap the loops, or join them with collapse(2).",
+              .fortran =
+                  "The lanes of a warp take neighbouring iterations of the vector or simd loop, "
+                  "and here those lie far apart. Let that loop run over the first index, as i does "
+                  "in a(i, j): swap the loops, or join them with collapse(2)."};
   }
 }
 
 std::string alignment_remedy(const Advice& advice, const KernelSummary& summary,
                              Language language) {
-  if (advice.remedy == Remedy::WidenBlock) {
+  if (advice.problem == Problem::ShortRows && has_directives(language)) {
+    return "Make the innermost loop longer, or its length a multiple of 32, so that a warp stays "
+           "within one of its runs.";
+  }
+  if (advice.remedy == Remedy::WidenBlock && !has_directives(language)) {
     const Wording width{.cuda = "blockDim.x", .python = "the first number of its shape"};
     return fmt::format("The thread block is {} wide. Make {} a multiple of 32.",
                        counted(summary.shape.block.x, "thread"), width.in(language));
@@ -70,7 +102,9 @@ std::string alignment_remedy(const Advice& advice, const KernelSummary& summary,
            "of 32 bytes.";
   }
   const Wording padding{.cuda = "pad its rows as cudaMallocPitch does",
-                        .python = "pad its last axis to such a length"};
+                        .python = "pad its last axis to such a length",
+                        .directives = "pad its last dimension to such a length",
+                        .fortran = "pad its first dimension to such a length"};
   return fmt::format(
       "If that matters, start at an index that is a multiple of {}: shift the array, or {}.",
       kSectorBytes / std::max(advice.access.lane_bytes, 1U), padding.in(language));
@@ -83,14 +117,19 @@ Wording scatter_remedy(const advice::AccessEvidence& access) {
                 "memory, and add that to the global one at the end.",
             .python =
                 "If the targets are few, let each thread block update its own copy in a "
-                "cuda.shared.array, and add that to the global one at the end."};
+                "cuda.shared.array, and add that to the global one at the end.",
+            .directives =
+                "If the targets are few, a reduction clause on them needs far fewer atomics."};
   }
   return {.cuda =
               "Sort or group the indices so that the lanes of a warp use nearby addresses, or "
               "stage the part that a thread block needs in shared memory.",
           .python =
               "Sort or group the indices so that the lanes of a warp use nearby addresses, or "
-              "stage the part that a thread block needs in a cuda.shared.array."};
+              "stage the part that a thread block needs in a cuda.shared.array.",
+          .directives =
+              "Sort or group the indices, so that neighbouring iterations of the vector or simd "
+              "loop use nearby addresses."};
 }
 
 Wording contention_remedy(const advice::AccessEvidence& access) {
@@ -100,14 +139,21 @@ Wording contention_remedy(const advice::AccessEvidence& access) {
                 "atomic. Or use 32-bit integers, whose atomicAdd needs no loop.",
             .python =
                 "Combine a warp's values first, with cuda.shfl_down_sync, and let one lane do the "
-                "atomic. Or use the dtype int32, whose cuda.atomic.add needs no loop."};
+                "atomic. Or use the dtype int32, whose cuda.atomic.add needs no loop.",
+            .directives =
+                "gcc makes such a loop of a reduction over workers, or over a vector of more than "
+                "32 lanes. Let each lane take more iterations, or use vector_length(32)."};
   }
   return {.cuda =
               "Let one thread act for its warp or thread block. For a sum, combine the values "
               "first, with warp shuffles or in shared memory.",
           .python =
               "Let one thread act for its warp or thread block. For a sum, combine the values "
-              "first, with cuda.shfl_down_sync or in a cuda.shared.array."};
+              "first, with cuda.shfl_down_sync or in a cuda.shared.array.",
+          .directives =
+              "For a sum, a minimum or a maximum, use a reduction clause in place of the atomic "
+              "directive. If this is a reduction already, ask for fewer gangs or teams, so that "
+              "each has more iterations."};
 }
 
 Wording bank_remedy(const Advice& advice) {
@@ -141,12 +187,22 @@ Wording bank_remedy(const Advice& advice) {
 Wording branch_remedy(Remedy remedy) {
   if (remedy == Remedy::Parallelize) {
     return {
-        "One lane does most of the kernel's work alone. If that matters, divide it among the "
-        "threads."};
+        .cuda =
+            "One lane does most of the kernel's work alone. If that matters, divide it among the "
+            "threads.",
+        .directives =
+            "One lane does most of the kernel's work alone, since only a loop with vector or simd "
+            "uses the others. Give the innermost loop that clause. In a kernels region, gcc needs "
+            "`loop independent`, or better a parallel region."};
   }
   return {
-      "Arrange the work so that the 32 neighbouring threads of a warp take the same side: for "
-      "example, test a range of indices rather than a remainder, or sort the data by case."};
+      .cuda =
+          "Arrange the work so that the 32 neighbouring threads of a warp take the same side: for "
+          "example, test a range of indices rather than a remainder, or sort the data by case.",
+      .directives =
+          "Arrange the loop so that 32 neighbouring iterations take the same side: for example, "
+          "split its range in two, or sort the data by case. Outside a vector loop, OpenACC leaves "
+          "all work to one lane."};
 }
 
 Wording occupancy_remedy(const KernelSummary& summary) {
@@ -164,20 +220,35 @@ Wording occupancy_remedy(const KernelSummary& summary) {
               .python =
                   "Fewer registers would let more thread blocks in. A float64 takes two, and a "
                   "literal such as 0.5 is one: write float32(0.5). cuda.jit(max_registers=...) "
-                  "sets a cap, but one that makes ptxas spill can cost far more."};
+                  "sets a cap, but one that makes ptxas spill can cost far more.",
+              .directives =
+                  "Fewer registers would let more gangs or teams in. Split the loop's body, or "
+                  "keep to single precision. OpenMP's run-time library needs many by itself."};
     case gpu::OccupancyLimit::SharedMemory:
       return {.cuda = "Use less shared memory in a thread block, or let more threads share it.",
               .python =
                   "Give each cuda.shared.array a smaller shape or dtype, or let more threads share "
-                  "it."};
+                  "it.",
+              .directives =
+                  "gcc keeps a gang's private arrays in shared memory. Make them smaller, or give "
+                  "a gang more workers."};
     default:
-      return {
-          "An SM holds only so many thread blocks, however small. Use 128 or 256 threads in each."};
+      return {.cuda =
+                  "An SM holds only so many thread blocks, however small. Use 128 or 256 threads "
+                  "in each.",
+              .directives =
+                  "An SM holds only so many gangs or teams, however small. Give each more warps: a "
+                  "worker loop with num_workers(4), or vector_length(128); in OpenMP, a higher "
+                  "thread_limit."};
   }
 }
 
 constexpr Wording kIdleLanes{
-    "Give the work to neighbouring threads, and keep the elements that they need side by side."};
+    .cuda =
+        "Give the work to neighbouring threads, and keep the elements that they need side by side.",
+    .directives =
+        "Give the work to neighbouring iterations of the vector or simd loop, and keep the "
+        "elements that they need side by side."};
 constexpr Wording kSparsePhases{
     "Profilers count this among bank conflicts, but padding does not help. Give the work to "
     "neighbouring threads, so that they fill whole phases."};
@@ -196,7 +267,11 @@ constexpr Wording kLocalMemory{
     .python =
         "Registers cannot be indexed: give a cuda.local.array or a tuple indices that the compiler "
         "can work out (a short range() with constant bounds), or use a cuda.shared.array. "
-        "debug=True keeps far more in memory."};
+        "debug=True keeps far more in memory.",
+    .directives =
+        "Registers cannot be indexed: give a private array indices that the compiler can work out, "
+        "as in a short loop with constant bounds. Without optimization, gcc keeps every variable "
+        "in memory: build with -O2."};
 constexpr Wording kSpill{
     .cuda =
         "Raise or drop a cap from -maxrregcount or __launch_bounds__, if there is one. Or reduce "
@@ -205,10 +280,17 @@ constexpr Wording kSpill{
     .python =
         "Raise or drop cuda.jit's max_registers, if it is given. Or reduce the live registers, "
         "those whose values are still needed: give a thread less to do, and keep to float32, also "
-        "in literals such as float32(0.5)."};
+        "in literals such as float32(0.5).",
+    .directives =
+        "Reduce the live registers, those whose values are still needed: split the loop's body, or "
+        "let gcc inline the routines that it calls."};
 constexpr Wording kDivergentLoop{
-    "Give neighbouring threads similar amounts of work: sort the items by size, or let a whole "
-    "warp share one item."};
+    .cuda =
+        "Give neighbouring threads similar amounts of work: sort the items by size, or let a whole "
+        "warp share one item.",
+    .directives =
+        "Give neighbouring iterations similar amounts of work: sort the items by size, or move the "
+        "vector or simd clause to the inner loop, so that a whole warp shares one item."};
 constexpr Wording kPartialWarp{
     "Make the thread block's size a multiple of 32, such as 128 or 256."};
 

@@ -1,0 +1,55 @@
+#include "tools/words/directives.h"
+
+#include <fmt/core.h>
+
+#include "shared/geometry/warp.h"
+#include "shared/support/directive.h"
+#include "shared/support/text.h"
+
+namespace warpsim::words {
+namespace {
+
+using summary::KernelSummary;
+
+/// "4 workers as warps".
+std::string each_as(uint64_t count, std::string_view level, std::string_view unit) {
+  return count == 1 ? fmt::format("1 {} as a {}", level, unit)
+                    : fmt::format("{} as {}s", counted(count, level), unit);
+}
+
+std::string blocks_text(const KernelSummary& summary, std::string_view level) {
+  return summary.grids_vary ? fmt::format("{}s as thread blocks", level)
+                            : each_as(summary.shape.grid.x, level, "thread block");
+}
+
+/// gcc launches <<<gangs, (vector_length, workers)>>>.
+std::string openacc_text(const KernelSummary& summary) {
+  const Dim3 block = summary.shape.block;
+  const std::string workers =
+      block.x <= kWarpSize
+          ? each_as(block.y, "worker", "warp")
+          : fmt::format("{} of {} warps", counted(block.y, "worker"), block.x / kWarpSize);
+  return fmt::format("{}, each with {}; a vector of {} as the lanes", blocks_text(summary, "gang"),
+                     workers, block.x);
+}
+
+/// gcc launches <<<teams, (32, threads)>>>.
+std::string openmp_text(const KernelSummary& summary) {
+  return fmt::format(
+      "{}, each with {}; the 32 lanes share a simd loop, and elsewhere all repeat their thread's "
+      "work",
+      blocks_text(summary, "team"), each_as(summary.shape.block.y, "thread", "warp"));
+}
+
+}  // namespace
+
+std::string mapping_text(const KernelSummary& summary) {
+  if (summary.blocks_vary || summary.shape_known != ShapeKnown::Whole) {
+    return {};
+  }
+  return summary.kernel.starts_with(kOpenAccKernelPrefix)  ? openacc_text(summary)
+         : summary.kernel.starts_with(kOpenMpKernelPrefix) ? openmp_text(summary)
+                                                           : "";
+}
+
+}  // namespace warpsim::words
