@@ -7,7 +7,9 @@
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 set_up
-mapfile -t missing < <(missing_tools clang++:clang)
+mapfile -t missing < <(missing_tools clang++:clang gfortran:gfortran)
+# OpenACC and OpenMP. gcc repeats the name of a program that it does not find.
+[[ $(gcc -print-prog-name=accel/nvptx-none/mkoffload) == /* ]] || missing+=(gcc-offload-nvptx)
 # One test makes a locale from this file.
 [[ -f /usr/share/i18n/locales/de_DE ]] || missing+=(locales)
 install_packages "${missing[@]}"

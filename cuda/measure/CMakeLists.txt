@@ -22,7 +22,8 @@ add_library(warpsim_measure MODULE
 target_include_directories(warpsim_measure SYSTEM PRIVATE
   "${WARPSIM_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(warpsim_measure PRIVATE
-  warpsim::records "${WARPSIM_CUPTI_LIBRARY}" "${WARPSIM_CHECKPOINT_LIBRARY}" CUDA::cuda_driver)
+  warpsim::binary warpsim::records
+  "${WARPSIM_CUPTI_LIBRARY}" "${WARPSIM_CHECKPOINT_LIBRARY}" CUDA::cuda_driver)
 # CUPTI loads further libraries from its folder, and only the older kind of run path serves it too.
 # That path leaves out the folder of the driver's stub.
 get_filename_component(cupti_folder "${WARPSIM_CUPTI_LIBRARY}" DIRECTORY)

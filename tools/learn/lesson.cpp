@@ -143,6 +143,7 @@ class Reader {
         {"@predict", "QUESTION", 1, &Reader::read_text<Question>},
         {"@exercise", "TASK", 1, &Reader::read_text<Exercise>},
         {"@require", "CONDITION", 1, &Reader::read_require},
+        {"@flags", "WORDS", 1, &Reader::read_flags},
         {"@hint", "TEXT", 1, &Reader::read_text<Hint>},
     });
     const std::string name = take_word(text);
@@ -169,6 +170,7 @@ class Reader {
   }
 
   void read_topic(std::string_view text) { lesson_.topic = text; }
+  void read_flags(std::string_view text) { lesson_.exercise_flags = words_in(text); }
   void read_report(std::string_view text) { add(Report, text); }
 
   void read_check(std::string_view /*text*/) { lesson_.checks = true; }
@@ -318,7 +320,8 @@ class NameCheck {
       }
     }
     const Files& files = lesson_.files;
-    const bool has_solution = files.contains(kSolutionSource) || files.contains(kSolutionLaunch);
+    const bool has_solution =
+        files.contains(lesson_.solution_source()) || files.contains(kSolutionLaunch);
     if (passage.kind == Exercise && !(files.contains(lesson_.exercise_file()) && has_solution)) {
       fail(fmt::format("An exercise needs {} or a whole program in {}, and {} or {}.",
                        kExerciseLaunch, kExerciseSource, kSolutionSource, kSolutionLaunch));
@@ -351,8 +354,16 @@ bool Lesson::has_exercise() const {
   return std::ranges::count(passages, Exercise, &Passage::kind) != 0;
 }
 
+const char* Lesson::exercise_source() const {
+  return files.contains(kExerciseInC) ? kExerciseInC : kExerciseSource;
+}
+
+const char* Lesson::solution_source() const {
+  return files.contains(kSolutionInC) ? kSolutionInC : kSolutionSource;
+}
+
 const char* Lesson::exercise_file() const {
-  return files.contains(kExerciseLaunch) ? kExerciseLaunch : kExerciseSource;
+  return files.contains(kExerciseLaunch) ? kExerciseLaunch : exercise_source();
 }
 
 Lesson read_lesson(std::string name, std::string folder, Files files) {

@@ -20,6 +20,9 @@ inline constexpr const char* kExerciseSource = "exercise.cu";
 inline constexpr const char* kExerciseLaunch = "exercise.launch";
 inline constexpr const char* kSolutionSource = "solution.cu";
 inline constexpr const char* kSolutionLaunch = "solution.launch";
+/// These stand for the two sources in a lesson on directives.
+inline constexpr const char* kExerciseInC = "exercise.c";
+inline constexpr const char* kSolutionInC = "solution.c";
 
 /// The contents of a lesson's folder, by file name.
 using Files = std::map<std::string, std::string, std::less<>>;
@@ -91,11 +94,15 @@ struct Lesson {
   std::vector<SameResults> same_results;
   /// The part of the exercise's budget that is for its run as a whole.
   std::vector<Expression> requirements;
+  /// The compiler's, for the exercise and its solution.
+  std::vector<std::string> exercise_flags;
   Files files;
   /// Where the files lie. Empty for a lesson that is built in.
   std::string folder;
 
   bool has_exercise() const;
+  const char* exercise_source() const;
+  const char* solution_source() const;
   /// The file that runs the exercise: its launch file, or else its source, as a whole program.
   const char* exercise_file() const;
 };

@@ -77,7 +77,7 @@ Trial LessonRunner::run_starter() const {
 }
 
 Trial LessonRunner::run_solution() const {
-  std::vector<std::string> words = {folder_.file(learn::kSolutionSource)};
+  std::vector<std::string> words = {folder_.file(lesson_.solution_source())};
   if (lesson_.files.contains(learn::kSolutionLaunch)) {
     words = {folder_.file(learn::kSolutionLaunch)};
   } else if (lesson_.files.contains(learn::kExerciseLaunch)) {
@@ -144,8 +144,8 @@ Trial LessonRunner::simulate(const std::vector<std::string>& words, bool checks,
 }
 
 /// The budget is for the code that the lesson's own files count, whatever a student's copy says.
-Trial LessonRunner::simulate_exercise(const std::vector<std::string>& words,
-                                      Timeout timeout) const {
+Trial LessonRunner::simulate_exercise(std::vector<std::string> words, Timeout timeout) const {
+  words.insert(words.end(), lesson_.exercise_flags.begin(), lesson_.exercise_flags.end());
   return simulate(words, /*checks=*/true, timeout,
                   counts_.value_or(exercise_launch().counts.value_or(lesson_.counts)));
 }

@@ -43,7 +43,7 @@ class LessonRunner {
   std::vector<budget::Budget> launch_budgets() const;
   learn::Trial simulate(const std::vector<std::string>& words, bool checks, run::Timeout timeout,
                         std::optional<CodeLevel> counts) const;
-  learn::Trial simulate_exercise(const std::vector<std::string>& words, run::Timeout timeout) const;
+  learn::Trial simulate_exercise(std::vector<std::string> words, run::Timeout timeout) const;
   learn::Trial judged(learn::Trial trial) const;
 
   const learn::Lesson& lesson_;

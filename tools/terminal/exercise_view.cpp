@@ -91,7 +91,7 @@ std::string render_handout(const learn::Lesson& lesson, const learn::Handout& ha
   if (lesson.has_exercise()) {
     put_command(out,
                 fmt::format("Your task is at the top of {}/{}. To have your solution judged:",
-                            folder, learn::kExerciseSource),
+                            folder, lesson.exercise_source()),
                 fmt::format("{} --check {}", command_for(lesson), shell_word(folder)));
   }
   return out.text();

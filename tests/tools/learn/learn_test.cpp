@@ -37,7 +37,7 @@ TEST_CASE("The list has the lessons in their order") {
   for (const std::string name :
        {"indexing", "divergence", "loops", "coalescing", "layout", "matrices", "banks", "stencil",
         "races", "reduction", "atomics", "memories", "occupancy", "latency", "roofline",
-        "transfers", "streams"}) {
+        "transfers", "streams", "directives"}) {
     CAPTURE(name, list.output);
     at = list.output.find("\n  " + name + " ", at);
     REQUIRE(at != std::string::npos);
@@ -48,7 +48,7 @@ TEST_CASE("Each lesson's claims hold, its starter fails and its solution passes"
   // The report finds no fault with repeated loads, and takes a spread-out tree for divergence.
   // The lessons on time have kernels with no line to blame.
   const std::set<std::string> unadvised = {"stencil",  "races",     "reduction", "latency",
-                                           "roofline", "transfers", "streams"};
+                                           "roofline", "transfers", "streams",   "directives"};
   for (const learn::Lesson& lesson : learn::built_in_lessons()) {
     DYNAMIC_SECTION(lesson.name) {
       const Result result = invoke({"learn", lesson.name, "--verify", "--json", "-"});
