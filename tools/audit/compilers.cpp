@@ -56,7 +56,9 @@ void start_adapter(const char* adapter, char* compiler, int count, char** words)
       readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
     return;
   }
-  if (is_gcc(file_name(program))) {
+  // The adapter's own name is like that of a toolchain's gcc.
+  const char* name = file_name(program);
+  if (is_gcc(name) && strcmp(name, run_folder::kGccAdapterProgram) != 0) {
     start_adapter(run_folder::kGccAdapterProgram, program, count, words);
   }
 }
