@@ -1,6 +1,6 @@
-// Turns a build's call of gcc, g++ or gfortran into the program that adapts its flags. That way it
-// does not matter by which path the build calls it. This also serves a run on a real GPU, in which
-// the auditor does nothing else.
+// Turns a build's call of nvcc, gcc, g++ or gfortran into the program that adapts its flags. That
+// way it does not matter by which path the build calls it. On a real GPU, the auditor does nothing
+// but this for gcc.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -17,6 +17,10 @@ namespace {
 
 /// `name` may have a toolchain before it and a version after, as in x86_64-linux-gnu-g++-12.
 bool is_gcc(const char* name) {
+  // The adapter's own name is like that of a toolchain's gcc.
+  if (strcmp(name, run_folder::kGccAdapterProgram) == 0) {
+    return false;
+  }
   const char* const drivers[] = {"gcc", "g++", "gfortran"};
   for (const char* driver : drivers) {
     for (const char* at = strstr(name, driver); at != nullptr; at = strstr(at + 1, driver)) {
@@ -56,9 +60,10 @@ void start_adapter(const char* adapter, char* compiler, int count, char** words)
       readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
     return;
   }
-  // The adapter's own name is like that of a toolchain's gcc.
   const char* name = file_name(program);
-  if (is_gcc(name) && strcmp(name, run_folder::kGccAdapterProgram) != 0) {
+  if (strcmp(name, "nvcc") == 0 && join_run()) {
+    start_adapter(run_folder::kAdapterProgram, program, count, words);
+  } else if (is_gcc(name)) {
     start_adapter(run_folder::kGccAdapterProgram, program, count, words);
   }
 }
