@@ -7,6 +7,8 @@ namespace warpsim::run_folder {
 /// Environment variables: the run's folder, and the library that stands in for NVIDIA's runtime.
 inline constexpr const char* kFolderVariable = "WARPSIM_RUN";
 inline constexpr const char* kRuntimeVariable = "WARPSIM_RUNTIME";
+/// Set in a run that looks for bugs.
+inline constexpr const char* kChecksVariable = "WARPSIM_CHECKS";
 /// Set below the program that adapts nvcc's flags, which lies beside that library.
 inline constexpr const char* kAdaptedVariable = "WARPSIM_NVCC_ADAPTED";
 /// Its value below `nvcc -cubin`.

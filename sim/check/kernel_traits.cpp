@@ -72,6 +72,8 @@ KernelTraits traits_of(const isa::Program& program) {
       traits.swaps_end = pc < program.kernel().end ? pc + 1 : program.code.size();
     }
   }
+  traits.warp_is_thread =
+      std::ranges::count(program.functions, "gomp_nvptx_main", &isa::Function::name) != 0;
   // Partial synchronization needs overflow tables, which go to the pages that ask first.
   traits.links_blocks = traits.links_blocks || traits.partial_sync != Distance::None ||
                         std::ranges::any_of(program.functions, has_shared_state) ||

@@ -13,6 +13,9 @@ struct KernelTraits {
   isa::Pc swaps_end = 0;
   /// It is a kernel of CUB or Thrust whose blocks wait for the sums of those before them.
   bool looks_back = false;
+  /// It is an OpenMP region of gcc's. A warp is one of its threads, whose lanes run in step and
+  /// all make its accesses.
+  bool warp_is_thread = false;
   /// What a block does, or what the shadow keeps of that, may depend on how far the others are.
   bool links_blocks = false;
 };

@@ -179,6 +179,7 @@ RaceFinder::RaceFinder(CheckedLaunch& launch, Findings& findings)
       first_actor_(concurrent_.first_actor()),
       partial_sync_(launch.traits.partial_sync),
       looks_back_(launch.traits.looks_back),
+      warp_is_thread_(launch.traits.warp_is_thread),
       loaded_stores_(launch.loaded_stores),
       findings_(findings) {}
 
@@ -383,6 +384,9 @@ void RaceFinder::check_overflow(const Visit& visit, const Run& run, Page& page, 
 }
 
 bool RaceFinder::is_race_free(const Stamp& a, const Stamp& b) const {
+  if (warp_is_thread_ && a.actor() == b.actor() && a.warp() == b.warp()) {
+    return true;
+  }
   switch (std::min(a.reach(), b.reach())) {
     case Reach::Nobody: {
       // A guess that another thread has made stale only costs a retry.

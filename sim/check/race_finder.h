@@ -123,6 +123,7 @@ class RaceFinder {
   const Actor first_actor_;
   const Distance partial_sync_;
   const bool looks_back_;
+  const bool warp_is_thread_;
   LoadedStores& loaded_stores_;
   /// Its answer, once there is one.
   const std::vector<bool>* is_loaded_store_ = nullptr;

@@ -46,7 +46,8 @@ std::optional<Symbol> Names::find(std::string_view name, const ptx::Instruction&
   for (uint32_t scope = user.scope;; scope = body_.scopes[scope].parent) {
     const std::optional<Symbol> symbol = find_in(scopes_[scope], name);
     if (symbol && symbol->variable->position.offset < user.position.offset) {
-      return symbol;
+      const auto members = range_members_.find(symbol->variable);
+      return members == range_members_.end() ? *symbol : Symbol{&members->second[symbol->index]};
     }
     if (scope == 0) {
       break;
@@ -116,8 +117,19 @@ isa::Slot Names::place(uint64_t& end, const ptx::Variable& variable) {
 
 void Names::place_all(uint64_t& end, const ptx::Scope& scope, ptx::StateSpace space) {
   for (const ptx::Variable& variable : scope.variables) {
-    if (variable.space == space) {
+    if (variable.space != space) {
+      continue;
+    }
+    if (!variable.range) {
       place(end, variable);
+      continue;
+    }
+    ptx::Variable member = variable;
+    member.range.reset();
+    std::vector<ptx::Variable>& members = range_members_[&variable];
+    members.assign(*variable.range, member);
+    for (const ptx::Variable& one : members) {
+      place(end, one);
     }
   }
 }

@@ -57,6 +57,8 @@ class Names {
   isa::Function& lowered_;
   Scope parameters_;
   std::vector<Scope> scopes_;
+  /// Each parameter of a range such as %P<2>, since each needs a slot.
+  std::unordered_map<const ptx::Variable*, std::vector<ptx::Variable>> range_members_;
   std::unordered_map<const ptx::Variable*, isa::Slot> slots_;
 };
 

@@ -82,7 +82,8 @@ std::vector<isa::Origin> OriginFinder::origins_of(const ptx::Function& function,
   const bool is_users = !blamed.empty() && blames_user(blamed.front());
   std::vector<isa::Origin> origins;
   origins.reserve(body.instructions.size() + 1);
-  isa::Origin current{.in_algorithm = !blamed.empty() && blamed.front().in_algorithm,
+  isa::Origin current{.in_library = !blamed.empty() && blamed.front().in_library,
+                      .in_algorithm = !blamed.empty() && blamed.front().in_algorithm,
                       .ptx_line = function.position.line};
   size_t lines_seen = 0;
   for (const ptx::Instruction& instruction : body.instructions) {

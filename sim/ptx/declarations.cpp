@@ -15,6 +15,7 @@ namespace {
 constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 40;
 constexpr uint64_t kMaxAlignment = uint64_t{1} << 23;
 constexpr uint64_t kMaxRegisterRange = uint64_t{1} << 24;
+constexpr uint32_t kMaxParameterRange = 1024;
 /// Far more than any GPU takes, so that it is the launch that tells the real limit.
 constexpr uint64_t kMaxParameterBytes = uint64_t{1} << 24;
 
@@ -269,6 +270,11 @@ Variable parse_declarator(Lexer& lexer, const Qualifiers& qualifiers) {
       variable.range = parse_count(lexer, "a number of registers", kMaxRegisterRange);
       lexer.expect(">");
     }
+    return variable;
+  }
+  if (variable.space == StateSpace::Parameter && lexer.accept("<")) {
+    variable.range = parse_count(lexer, "a number of parameters", kMaxParameterRange);
+    lexer.expect(">");
     return variable;
   }
   std::vector<uint64_t> extents = parse_extents(lexer, variable);

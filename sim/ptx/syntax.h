@@ -66,7 +66,8 @@ struct Variable {
   /// taken as a vector of two halves.
   uint32_t scalar_bits = 0;
   uint32_t elements = 1;
-  /// The N of `%r<N>`, which declares %r0 up to but not including %rN.
+  /// The N of `%r<N>`, which declares %r0 up to but not including %rN. A call's
+  /// parameters may be declared so too.
   std::optional<uint32_t> range;
   /// Defined elsewhere, or dynamic shared memory: the module gives it no room.
   bool external = false;

@@ -18,6 +18,7 @@
 #include "tools/audit/capture.h"
 #include "tools/audit/dynamic.h"
 #include "tools/audit/initializers.h"
+#include "tools/audit/mappings.h"
 #include "tools/audit/notes.h"
 
 namespace warpsim::audit {
@@ -136,6 +137,7 @@ extern "C" {
 }
 
 /// Asks for a callback at every binding to the C library, and to the compilers.
+/// Asks for a callback at every binding to the C library, and for `check` to libgomp.
 [[gnu::visibility("default")]] unsigned la_objopen(link_map* file, Lmid_t /*space*/,
                                                    uintptr_t* /*cookie*/) {
   using namespace warpsim::audit;
@@ -151,6 +153,8 @@ extern "C" {
 [[gnu::visibility("default")]] unsigned la_objclose(uintptr_t* cookie) {
   warpsim::audit::stop_watching(*reinterpret_cast<const link_map*>(*cookie));
   return 0;
+  return LA_FLG_BINDFROM |
+         (is_version_of(library, "libc.so") || watch_mappings_of(*file) ? LA_FLG_BINDTO : 0);
 }
 
 }  // extern "C"

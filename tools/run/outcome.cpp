@@ -134,6 +134,8 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
   settings.counts = options.counts.value_or(target.counts.value_or(settings.counts));
   save_settings(settings);
   Command command = command_for(target, folder.path());
+  command.environment[run_folder::kChecksVariable] =
+      settings.checks ? std::optional<std::string>("1") : std::nullopt;
   backend.attach(command);
   const Ending ending = run_with_progress(command, options, folder.path());
 
