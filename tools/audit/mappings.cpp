@@ -41,7 +41,9 @@ link_map* libgomp = nullptr;
 
 template <class Function>
 Function* original(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(libgomp, name));
+  // Only a library that has been opened by name can be searched. It is never closed.
+  void* handle = dlmopen(LM_ID_BASE, libgomp->l_name, RTLD_LAZY | RTLD_NOLOAD);
+  return reinterpret_cast<Function*>(dlsym(handle, name));
 }
 
 struct Model {

@@ -18,8 +18,11 @@ std::string each_as(uint64_t count, std::string_view level, std::string_view uni
 }
 
 std::string blocks_text(const KernelSummary& summary, std::string_view level) {
-  return summary.grids_vary ? fmt::format("{}s as thread blocks", level)
-                            : each_as(summary.shape.grid.x, level, "thread block");
+  if (summary.grids_vary) {
+    return fmt::format("{}s as thread blocks, each", level);
+  }
+  const uint32_t blocks = summary.shape.grid.x;
+  return each_as(blocks, level, "thread block") + (blocks == 1 ? "," : ", each");
 }
 
 /// gcc launches <<<gangs, (vector_length, workers)>>>.
@@ -29,16 +32,31 @@ std::string openacc_text(const KernelSummary& summary) {
       block.x <= kWarpSize
           ? each_as(block.y, "worker", "warp")
           : fmt::format("{} of {} warps", counted(block.y, "worker"), block.x / kWarpSize);
-  return fmt::format("{}, each with {}; a vector of {} as the lanes", blocks_text(summary, "gang"),
+  return fmt::format("{} with {}; a vector of {} as the lanes", blocks_text(summary, "gang"),
                      workers, block.x);
+}
+
+/// Whether there are counts of accesses, and the lanes of a warp never used different addresses.
+bool lanes_only_repeat(const KernelSummary& summary) {
+  for (const AccessCounts& access : summary.counts.accesses) {
+    for (const auto& [pattern, traffic, earliest] : access.patterns) {
+      if (access.space == MemorySpace::Global && pattern.kind != PatternKind::SameAddress &&
+          traffic.lanes > traffic.requests) {
+        return false;
+      }
+    }
+  }
+  return !summary.counts.accesses.empty();
 }
 
 /// gcc launches <<<teams, (32, threads)>>>.
 std::string openmp_text(const KernelSummary& summary) {
   return fmt::format(
-      "{}, each with {}; the 32 lanes share a simd loop, and elsewhere all repeat their thread's "
-      "work",
-      blocks_text(summary, "team"), each_as(summary.shape.block.y, "thread", "warp"));
+      "{} with {}; {}", blocks_text(summary, "team"),
+      each_as(summary.shape.block.y, "thread", "warp"),
+      lanes_only_repeat(summary)
+          ? "all 32 lanes repeat their thread's work, which only simd would share"
+          : "the 32 lanes share a simd loop, and elsewhere all repeat their thread's work");
 }
 
 }  // namespace

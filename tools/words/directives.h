@@ -7,7 +7,7 @@
 
 namespace warpsim::words {
 
-/// "64 gangs as thread blocks, each with 1 worker as a warp, and a vector of 32 as its lanes".
+/// "64 gangs as thread blocks, each with 1 worker as a warp; a vector of 32 as its lanes".
 /// Empty for any other kernel, and where the shape is not one.
 std::string mapping_text(const summary::KernelSummary& summary);
 

@@ -106,8 +106,12 @@ std::string alignment_remedy(const Advice& advice, const KernelSummary& summary,
                         .directives = "pad its last dimension to such a length",
                         .fortran = "pad its first dimension to such a length"};
   return fmt::format(
-      "If that matters, start at an index that is a multiple of {}: shift the array, or {}.",
-      kSectorBytes / std::max(advice.access.lane_bytes, 1U), padding.in(language));
+      "If that matters, start at an index that is a multiple of {}: shift the array, or {}.{}",
+      kSectorBytes / std::max(advice.access.lane_bytes, 1U), padding.in(language),
+      has_directives(language)
+          ? " gcc packs the arrays of one directive together, so an array may also start inside a "
+            "sector. One that has an `enter data` directive does not."
+          : "");
 }
 
 Wording scatter_remedy(const advice::AccessEvidence& access) {
