@@ -57,6 +57,20 @@ bool has_shared_state(const isa::Function& function) {
   return function.external && function.name != "vprintf" && function.name != "__assertfail";
 }
 
+std::vector<bool> code_of_libgomp(const isa::Program& program) {
+  std::vector<bool> marks(program.code.size());
+  for (const isa::Function& function : program.functions) {
+    bool is_libgomp = false;
+    for (isa::Pc pc = function.entry; pc < function.end && !is_libgomp; ++pc) {
+      const isa::Origin& origin = program.origin_at(pc);
+      is_libgomp = origin.in_library && origin.line != 0 &&
+                   program.files[origin.file].find("/libgomp/") != std::string::npos;
+    }
+    std::fill(marks.begin() + function.entry, marks.begin() + function.end, is_libgomp);
+  }
+  return marks;
+}
+
 }  // namespace
 
 KernelTraits traits_of(const isa::Program& program) {
@@ -74,6 +88,9 @@ KernelTraits traits_of(const isa::Program& program) {
   }
   traits.warp_is_thread =
       std::ranges::count(program.functions, "gomp_nvptx_main", &isa::Function::name) != 0;
+  if (traits.warp_is_thread) {
+    traits.is_run_time_library = code_of_libgomp(program);
+  }
   // Partial synchronization needs overflow tables, which go to the pages that ask first.
   traits.links_blocks = traits.links_blocks || traits.partial_sync != Distance::None ||
                         std::ranges::any_of(program.functions, has_shared_state) ||

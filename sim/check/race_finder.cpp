@@ -180,6 +180,7 @@ RaceFinder::RaceFinder(CheckedLaunch& launch, Findings& findings)
       partial_sync_(launch.traits.partial_sync),
       looks_back_(launch.traits.looks_back),
       warp_is_thread_(launch.traits.warp_is_thread),
+      is_run_time_library_(launch.traits.is_run_time_library),
       loaded_stores_(launch.loaded_stores),
       findings_(findings) {}
 
@@ -384,7 +385,9 @@ void RaceFinder::check_overflow(const Visit& visit, const Run& run, Page& page, 
 }
 
 bool RaceFinder::is_race_free(const Stamp& a, const Stamp& b) const {
-  if (warp_is_thread_ && a.actor() == b.actor() && a.warp() == b.warp()) {
+  if (warp_is_thread_ &&
+      (is_run_time_library_[a.pc()] || (a.actor() == b.actor() && a.warp() == b.warp()) ||
+       (launch_.has(b.actor()) && is_run_time_library_[b.pc()]))) {
     return true;
   }
   switch (std::min(a.reach(), b.reach())) {

@@ -124,6 +124,7 @@ class RaceFinder {
   const Distance partial_sync_;
   const bool looks_back_;
   const bool warp_is_thread_;
+  const std::vector<bool>& is_run_time_library_;
   LoadedStores& loaded_stores_;
   /// Its answer, once there is one.
   const std::vector<bool>* is_loaded_store_ = nullptr;
