@@ -68,6 +68,14 @@ std::vector<bool> code_of_libgomp(const isa::Program& program) {
     }
     std::fill(marks.begin() + function.entry, marks.begin() + function.end, is_libgomp);
   }
+  // An access in a library goes by the user's call that led to it.
+  for (isa::Pc pc = 0; pc < program.code.size(); ++pc) {
+    if (const isa::Instruction& call = program.code[pc]; call.opcode == Opcode::Call) {
+      const std::optional<uint32_t> callee = program.calls[call.target].callee;
+      marks[pc] = marks[pc] || (callee && !program.functions[*callee].external &&
+                                marks[program.functions[*callee].entry]);
+    }
+  }
   return marks;
 }
 

@@ -55,6 +55,7 @@ class LaunchChecker::Worker final : public events::WarpObserver {
   Worker(CheckedLaunch& launch, LogQueue* queue)
       : checker_(launch.checker),
         program_(launch.program),
+        traits_(launch.traits),
         is_independent_(launch.is_independent),
         log_(queue != nullptr ? std::make_unique<LogWriter>(*launch.work, *queue, findings_)
                               : nullptr),
@@ -295,8 +296,11 @@ class LaunchChecker::Worker final : public events::WarpObserver {
   void check(const events::Request& request, LaneMask lanes) {
     const Checker::Lock lock = lock_checker();
     accesses_.check(request, lanes);
+    // libgomp releases a lock with a fence and a plain store.
+    const bool may_unlock = traits_.warp_is_thread && request.kind == AccessKind::Store &&
+                            traits_.is_run_time_library[request.pc];
     if (const isa::Instruction& instruction = program_.code[request.pc];
-        instruction.order != Order::Weak) {
+        instruction.order != Order::Weak || may_unlock) {
       synchronize(request, instruction);
     }
   }
@@ -353,7 +357,8 @@ class LaunchChecker::Worker final : public events::WarpObserver {
       if (point == nullptr) {
         continue;
       }
-      const Knowledge::Mark mark = point->mark().known_to(LaneMask::only(lane));
+      const Knowledge::Mark mark =
+          point->mark().known_to(traits_.warp_is_thread ? LaneMask::all() : LaneMask::only(lane));
       if (instruction.opcode == Opcode::Atomic || acquires(instruction.order)) {
         order().acquire(warp(), mark);
       } else if (!writes) {
@@ -406,6 +411,7 @@ class LaunchChecker::Worker final : public events::WarpObserver {
 
   Checker& checker_;
   const isa::Program& program_;
+  const KernelTraits& traits_;
   const bool is_independent_;
   Findings findings_;
   /// Null where the launch has one worker.
