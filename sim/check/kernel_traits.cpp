@@ -60,7 +60,8 @@ bool has_shared_state(const isa::Function& function) {
 std::vector<bool> code_of_libgomp(const isa::Program& program) {
   std::vector<bool> marks(program.code.size());
   for (const isa::Function& function : program.functions) {
-    bool is_libgomp = false;
+    // Some of its shortest functions have no line.
+    bool is_libgomp = function.name.starts_with("GOMP_") || function.name.starts_with("gomp_");
     for (isa::Pc pc = function.entry; pc < function.end && !is_libgomp; ++pc) {
       const isa::Origin& origin = program.origin_at(pc);
       is_libgomp = origin.in_library && origin.line != 0 &&
