@@ -72,33 +72,6 @@ bool may_have_runtime(const link_map& file, const char* library) {
          strcmp(library, "libcudart.so") == 0 || !is_linked_with(file, library);
 }
 
-/// A ptxas below nvcc is left alone, unless its cubin is all that nvcc is to make.
-bool needs_adapting(const char* program) {
-  const char* const adapted = getenv(run_folder::kAdaptedVariable);
-  if (strcmp(program, "ptxas") == 0) {
-    return adapted == nullptr || strcmp(adapted, run_folder::kAdaptedForCubin) == 0;
-  }
-  return strcmp(program, "nvcc") == 0 && adapted == nullptr;
-}
-
-/// Turns this process, if it is a build's nvcc or ptxas, into the program that adapts that. This
-/// way it does not matter by which path the build calls it.
-[[gnu::constructor]] void adapt_nvcc(int count, char** words) {
-  if (count < 1 || !join_run() || !needs_adapting(file_name(program_path()))) {
-    return;
-  }
-  char adapter[PATH_MAX];
-  beside_runtime(run_folder::kAdapterProgram, adapter);
-  if (auto** longer = static_cast<char**>(calloc(count + 2, sizeof(char*)))) {
-    // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): it copies an array of them.
-    memcpy(longer + 1, words, count * sizeof(char*));
-    longer[0] = adapter;
-    longer[1] = strchr(words[0], '/') != nullptr ? words[0] : const_cast<char*>(program_path());
-    execv(adapter, longer);
-    free(longer);
-  }
-}
-
 }  // namespace
 }  // namespace warpsim::audit
 
@@ -136,8 +109,8 @@ extern "C" {
   return nullptr;
 }
 
-/// Asks for a callback at every binding to the C library, and to the compilers.
-/// Asks for a callback at every binding to the C library, and for `check` to libgomp.
+/// Asks for a callback at every binding to the C library and the compilers, and for `check` to
+/// libgomp.
 [[gnu::visibility("default")]] unsigned la_objopen(link_map* file, Lmid_t /*space*/,
                                                    uintptr_t* /*cookie*/) {
   using namespace warpsim::audit;
@@ -146,15 +119,14 @@ extern "C" {
     note(warpsim::run_folder::kLoaded, library);
   }
   watch_for_compilers(*file);
-  return LA_FLG_BINDFROM |
-         (is_version_of(library, "libc.so") || is_compiler(library) ? LA_FLG_BINDTO : 0);
+  const bool is_watched =
+      is_version_of(library, "libc.so") || is_compiler(library) || watch_mappings_of(*file);
+  return LA_FLG_BINDFROM | (is_watched ? LA_FLG_BINDTO : 0);
 }
 
 [[gnu::visibility("default")]] unsigned la_objclose(uintptr_t* cookie) {
   warpsim::audit::stop_watching(*reinterpret_cast<const link_map*>(*cookie));
   return 0;
-  return LA_FLG_BINDFROM |
-         (is_version_of(library, "libc.so") || watch_mappings_of(*file) ? LA_FLG_BINDTO : 0);
 }
 
 }  // extern "C"

@@ -157,7 +157,6 @@ extern "C" {
 /// Returns the address that calls of `name` are to go to.
 [[gnu::visibility("default")]] uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/,
                                                       uintptr_t* /*caller*/, uintptr_t* owner,
-                                                      uintptr_t* /*caller*/, uintptr_t* /*owner*/,
                                                       unsigned* flags, const char* name) {
   using namespace warpsim::audit;
   // A program uses what it has opened by looking a symbol up.
@@ -180,8 +179,8 @@ extern "C" {
   if (is("execlp")) { return reinterpret_cast<uintptr_t>(start_with_list<true, false>); }
   if (is("execle")) { return reinterpret_cast<uintptr_t>(start_with_list<false, true>); }
   // clang-format on
-  return bind_compiler(name, address, reinterpret_cast<link_map*>(*owner)->l_name);
-  return (*flags & LA_SYMB_DLSYM) != 0 ? address : with_separate_arrays(name, address);
+  const uintptr_t bound = bind_compiler(name, address, reinterpret_cast<link_map*>(*owner)->l_name);
+  return (*flags & LA_SYMB_DLSYM) != 0 ? bound : with_separate_arrays(name, bound);
 }
 
 }  // extern "C"

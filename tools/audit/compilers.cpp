@@ -1,6 +1,6 @@
-// Turns a build's call of nvcc, gcc, g++ or gfortran into the program that adapts its flags. That
-// way it does not matter by which path the build calls it. On a real GPU, the auditor does nothing
-// but this for gcc.
+// Turns a build's call of nvcc, ptxas, gcc, g++ or gfortran into the program that adapts its flags.
+// That way it does not matter by which path the build calls it. On a real GPU, the auditor does
+// nothing but this for gcc.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -33,6 +33,15 @@ bool is_gcc(const char* name) {
   return false;
 }
 
+/// A ptxas below nvcc is left alone, unless its cubin is all that nvcc is to make.
+bool is_for_nvcc_adapter(const char* program) {
+  const char* const adapted = getenv(run_folder::kAdaptedVariable);
+  if (strcmp(program, "ptxas") == 0) {
+    return adapted == nullptr || strcmp(adapted, run_folder::kAdaptedForCubin) == 0;
+  }
+  return strcmp(program, "nvcc") == 0 && adapted == nullptr;
+}
+
 /// `adapter` lies beside this library.
 void start_adapter(const char* adapter, char* compiler, int count, char** words) {
   Dl_info library;
@@ -56,14 +65,13 @@ void start_adapter(const char* adapter, char* compiler, int count, char** words)
 [[gnu::constructor]] void adapt_compiler(int count, char** words) {
   char program[PATH_MAX] = {};
   if (count < 1 || getenv(run_folder::kFolderVariable) == nullptr ||
-      getenv(run_folder::kAdaptedVariable) != nullptr ||
       readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
     return;
   }
   const char* name = file_name(program);
-  if (strcmp(name, "nvcc") == 0 && join_run()) {
+  if (is_for_nvcc_adapter(name) && join_run()) {
     start_adapter(run_folder::kAdapterProgram, program, count, words);
-  } else if (is_gcc(name)) {
+  } else if (is_gcc(name) && getenv(run_folder::kAdaptedVariable) == nullptr) {
     start_adapter(run_folder::kGccAdapterProgram, program, count, words);
   }
 }
