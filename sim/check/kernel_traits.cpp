@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "shared/support/directive.h"
+
 namespace warpsim::check {
 namespace {
 
@@ -60,22 +62,16 @@ bool has_shared_state(const isa::Function& function) {
 std::vector<bool> code_of_libgomp(const isa::Program& program) {
   std::vector<bool> marks(program.code.size());
   for (const isa::Function& function : program.functions) {
-    // Some of its shortest functions have no line.
-    bool is_libgomp = function.name.starts_with("GOMP_") || function.name.starts_with("gomp_");
+    // A copy that a line of the user's calls has that line, and only its name tells.
+    bool is_libgomp = !is_outlined_region(function.name) &&
+                      (function.name.starts_with("GOMP_") || function.name.starts_with("gomp_") ||
+                       function.name.starts_with("omp_"));
     for (isa::Pc pc = function.entry; pc < function.end && !is_libgomp; ++pc) {
       const isa::Origin& origin = program.origin_at(pc);
       is_libgomp = origin.in_library && origin.line != 0 &&
                    program.files[origin.file].find("/libgomp/") != std::string::npos;
     }
     std::fill(marks.begin() + function.entry, marks.begin() + function.end, is_libgomp);
-  }
-  // An access in a library goes by the user's call that led to it.
-  for (isa::Pc pc = 0; pc < program.code.size(); ++pc) {
-    if (const isa::Instruction& call = program.code[pc]; call.opcode == Opcode::Call) {
-      const std::optional<uint32_t> callee = program.calls[call.target].callee;
-      marks[pc] = marks[pc] || (callee && !program.functions[*callee].external &&
-                                marks[program.functions[*callee].entry]);
-    }
   }
   return marks;
 }

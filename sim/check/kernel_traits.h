@@ -18,7 +18,7 @@ struct KernelTraits {
   /// It is an OpenMP region of gcc's. A warp is one of its threads, whose lanes run in step and
   /// all make its accesses.
   bool warp_is_thread = false;
-  /// By Pc, for such a region: the code of libgomp, and the calls of it. It polls with plain loads,
+  /// By Pc, for such a region: the code of libgomp. It polls with plain loads,
   /// and lets each team set the same global variables. Neither is the user's to mend.
   std::vector<bool> is_run_time_library;
   /// What a block does, or what the shadow keeps of that, may depend on how far the others are.

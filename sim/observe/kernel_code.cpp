@@ -1,9 +1,6 @@
 #include "sim/observe/kernel_code.h"
 
 #include <algorithm>
-#include <set>
-#include <utility>
-#include <vector>
 
 #include "shared/support/directive.h"
 
@@ -65,40 +62,11 @@ CodeInstruction describe(const isa::Program& program, const isa::Function& funct
   return listed;
 }
 
-/// For each function, the lines of the user's (as file and line) whose calls may lead to it.
-std::vector<std::set<std::pair<uint32_t, uint32_t>>> calling_lines(const isa::Program& program) {
-  std::vector<std::set<std::pair<uint32_t, uint32_t>>> lines(program.functions.size());
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (size_t caller = 0; caller < lines.size(); ++caller) {
-      for (isa::Pc pc = program.functions[caller].entry; pc < program.functions[caller].end; ++pc) {
-        const isa::Instruction& call = program.code[pc];
-        if (call.opcode != Opcode::Call || !program.calls[call.target].callee) {
-          continue;
-        }
-        const isa::Origin& origin = program.origin_at(pc);
-        const bool is_users = origin.line != 0 && !origin.in_library;
-        for (const auto& line :
-             is_users ? std::set{std::pair(origin.file, origin.line)} : lines[caller]) {
-          has_grown |= lines[*program.calls[call.target].callee].insert(line).second;
-        }
-      }
-    }
-  }
-  return lines;
-}
-
-/// gcc links the device's libc, libm and libgomp as functions, whose sources the user does not
-/// have. Their code gets the line that calls it, or none if several do.
-void blame_callers(const isa::Program& program, KernelCode& code) {
-  const auto lines = calling_lines(program);
-  for (size_t index = 0; index < lines.size(); ++index) {
-    const auto [file, line] = lines[index].size() == 1 ? *lines[index].begin() : std::pair(0U, 0U);
-    for (isa::Pc pc = program.functions[index].entry; pc < program.functions[index].end; ++pc) {
-      if (CodeInstruction& listed = code.instructions[pc]; listed.in_library) {
-        listed.file = file;
-        listed.line = line;
-      }
-    }
+/// gcc links the device's libc, libm and libgomp, whose sources the user does not have. What has
+/// not taken the line of a call to it has none.
+void drop_library_lines(KernelCode& code) {
+  for (CodeInstruction& listed : code.instructions) {
+    listed.line = listed.in_library ? 0 : listed.line;
   }
 }
 
@@ -113,7 +81,7 @@ KernelCode code_of(const isa::Program& program) {
     }
   }
   if (is_outlined_region(program.kernel().name)) {
-    blame_callers(program, code);
+    drop_library_lines(code);
   }
   return code;
 }

@@ -180,7 +180,7 @@ extern "C" {
   if (is("execle")) { return reinterpret_cast<uintptr_t>(start_with_list<false, true>); }
   // clang-format on
   const uintptr_t bound = bind_compiler(name, address, reinterpret_cast<link_map*>(*owner)->l_name);
-  return (*flags & LA_SYMB_DLSYM) != 0 ? bound : with_separate_arrays(name, bound);
+  return with_separate_arrays(name, bound, (*flags & LA_SYMB_DLSYM) != 0);
 }
 
 }  // extern "C"

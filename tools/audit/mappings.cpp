@@ -61,19 +61,32 @@ struct Clauses {
   Kind* kinds;
 };
 
+/// libgomp asks its plug-in for 7 bytes more than an array has, to align what CUDA aligns anyway.
+/// They would hide an index one past the end.
+constexpr size_t kSpareBytes = sizeof(void*) - 1;
+thread_local size_t array_bytes = 0;
+void* (*plug_in_allocate)(int device, size_t bytes) = nullptr;
+
+void* allocate(int device, size_t bytes) {
+  const bool is_array = array_bytes != 0 && bytes == array_bytes + kSpareBytes;
+  return plug_in_allocate(device, is_array ? array_bytes : bytes);
+}
+
 /// Returns how many regions it began.
 size_t begin_regions(const Model& model, const Clauses& clauses) {
   size_t begun = 0;
   for (size_t i = 0; i < clauses.count; ++i) {
-    // Without an alignment, libgomp allocates no spare bytes.
+    // Without an alignment, libgomp allocates the fewest spare bytes.
     Kind action = clauses.kinds[i] & kAction;
     const Kind special = action & ~kToFrom;
     if (action == kStruct) {
       i += clauses.sizes[i];
     } else if ((special == 0 || special == kImplicit) && clauses.sizes[i] != 0 &&
                clauses.addresses[i] != nullptr) {
+      array_bytes = clauses.sizes[i];
       original<BeginData>(model.begin_data)(clauses.device, 1, clauses.addresses + i,
                                             clauses.sizes + i, &action);
+      array_bytes = 0;
       ++begun;
     }
   }
@@ -166,13 +179,24 @@ void launch_parallel(int device, Region region, size_t count, void** addresses, 
 }  // namespace
 
 bool watch_mappings_of(link_map& file) {
-  const bool watches = libgomp == nullptr && getenv(run_folder::kChecksVariable) != nullptr &&
-                       strncmp(file_name(file.l_name), "libgomp.so", strlen("libgomp.so")) == 0;
-  libgomp = watches ? &file : libgomp;
-  return watches;
+  const auto is = [&](const char* start) {
+    return strncmp(file_name(file.l_name), start, strlen(start)) == 0;
+  };
+  if (getenv(run_folder::kChecksVariable) == nullptr) {
+    return false;
+  }
+  libgomp = libgomp == nullptr && is("libgomp.so") ? &file : libgomp;
+  return libgomp == &file || is("libgomp-plugin-nvptx.so");
 }
 
-uintptr_t with_separate_arrays(const char* name, uintptr_t address) {
+uintptr_t with_separate_arrays(const char* name, uintptr_t address, bool is_dlsym) {
+  if (strcmp(name, "GOMP_OFFLOAD_alloc") == 0) {
+    plug_in_allocate = reinterpret_cast<decltype(plug_in_allocate)>(address);
+    return reinterpret_cast<uintptr_t>(allocate);
+  }
+  if (is_dlsym) {
+    return address;  // As original() asks.
+  }
   const auto offer = [&](const char* function, auto* stand_in) {
     address = strcmp(name, function) == 0 ? reinterpret_cast<uintptr_t>(stand_in) : address;
   };

@@ -8,10 +8,11 @@
 
 namespace warpsim::audit {
 
-/// Whether the file is libgomp in a run that checks. Its bindings then have to be watched.
+/// Whether the file is libgomp or its plug-in, in a run that checks. Its bindings then have to be
+/// watched.
 bool watch_mappings_of(link_map& file);
 
 /// The address that calls of `name` are to go to, in place of `address`.
-uintptr_t with_separate_arrays(const char* name, uintptr_t address);
+uintptr_t with_separate_arrays(const char* name, uintptr_t address, bool is_dlsym);
 
 }  // namespace warpsim::audit
