@@ -23,6 +23,27 @@ def name_shared_arrays(lowering: Any, _backend: str) -> None:
     lowering._get_unique_smem_id = named_symbol
 
 
+def agree_with_nvrtc(debuginfo: Any, _backend: str) -> None:
+    """Lets link-time optimization join Numba's code and NVRTC's when both have lines.
+
+    LLVM refuses modules that differ in how a flag is to be merged. For the version of the debug
+    information, NVRTC asks for an error (1), and Numba for a warning.
+    """
+    builder = debuginfo.CUDADIBuilder
+    set_flags = builder._set_module_flags
+
+    def set_agreeing_flags(self: Any) -> None:
+        set_flags(self)
+        flags = self.module.get_named_metadata("llvm.module.flags").operands
+        for index, flag in enumerate(flags):
+            _, name, value = flag.operands
+            if name.string == "Debug Info Version":
+                flags[index] = self.module.add_metadata([self._const_int(1), name, value])
+        flags[:] = dict.fromkeys(flags)
+
+    builder._set_module_flags = set_agreeing_flags
+
+
 def give_lines(dispatcher: Any, backend: str) -> None:
     """`dispatcher` is the module numba.cuda.dispatcher."""
     compile_cuda = dispatcher.compile_cuda

@@ -19,6 +19,7 @@ _PACKAGES = ("numba", "pycuda")
 # The file and the function that adapt each module, once that has been imported.
 _ADAPTERS = {
     "numba.cuda.cudaimpl": ("adapt_numba.py", "name_shared_arrays"),
+    "numba.cuda.debuginfo": ("adapt_numba.py", "agree_with_nvrtc"),
     "numba.cuda.dispatcher": ("adapt_numba.py", "give_lines"),
     "pycuda.compiler": ("adapt_pycuda.py", "give_lines"),
 }

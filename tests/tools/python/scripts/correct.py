@@ -49,6 +49,15 @@ def count(out, empty_tuples):
     out[0] = len(empty_tuples)
 
 
+TRIPLE = 'extern "C" __device__ int triple(int* result, int x) { *result = 3 * x; return 0; }'
+triple = cuda.declare_device("triple", "int32(int32)")
+
+
+@cuda.jit(link=[cuda.CUSource(TRIPLE)])
+def call_cuda_cpp(out):
+    out[0] = triple(out[0])
+
+
 @vectorize(["float32(float32, float32)"], target="cuda")
 def length(x, y):
     return math.sqrt(x * x + y * y)
@@ -76,3 +85,5 @@ assert cuda.reduce(lambda a, b: a + b)(np.arange(1000)) == 499500
 # Numba fails to give this kernel line information.
 count[1, 1](counts, ((), ()))
 assert counts[0] == 2
+call_cuda_cpp[1, 1](counts)
+assert counts[0] == 6
