@@ -61,6 +61,7 @@ Image::Image(std::string_view bytes) {
                            .architecture = ElfFile(cubin).architecture(),
                            .stored = cubin,
                            .unpacked_bytes = cubin.size()}};
+    is_cubin_ = true;
     add_ptx_of(cubin);
   } else {
     const std::string text = plain_text(bytes);
@@ -118,7 +119,14 @@ Entry entry_of_ptx(std::string_view text) {
   constexpr std::string_view kPrefix = "sm_";
   const auto is_in_comment = [&](size_t at) {
     const std::string_view before = text.substr(0, at);
-    return before.find("//", before.rfind('\n') + 1) != std::string_view::npos;
+    const size_t opening = before.rfind("/*");
+    const auto is_after_slashes = [&](size_t end) {
+      return before.substr(0, end).find("//", before.rfind('\n', end) + 1) !=
+             std::string_view::npos;
+    };
+    return is_after_slashes(at) ||
+           (opening != std::string_view::npos && !is_after_slashes(opening) &&
+            before.find("*/", opening) == std::string_view::npos);
   };
   size_t target = text.find(kDirective);
   while (target != std::string_view::npos && is_in_comment(target)) {

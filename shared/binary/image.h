@@ -16,11 +16,14 @@ class Image {
  public:
   /// Of a file, or of a buffer whose size is known.
   explicit Image(std::string_view bytes);
-  /// In the program's memory, where only it tells where it ends. It may be a fat binary's wrapper.
+  /// In the program's memory, where only it tells where it ends. It may be a fat binary's wrapper,
+  /// which is not copied.
   static Image at(const void* start);
 
   /// It points into this.
   const FatBinary& code() const { return code_; }
+  /// A GPU does not compile the PTX that such a one carries.
+  bool is_cubin() const { return is_cubin_; }
 
  private:
   Image() = default;
@@ -30,6 +33,7 @@ class Image {
 
   std::vector<std::unique_ptr<const std::string>> kept_;
   FatBinary code_;
+  bool is_cubin_ = false;
 };
 
 /// The fat binaries in a host's object file, or in an archive of such.

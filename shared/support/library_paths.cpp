@@ -24,6 +24,15 @@ constexpr auto kGccLibraryMarks = std::to_array<std::string_view>(
 constexpr auto kPythonPackageMarks = std::to_array<std::string_view>(
     {"-packages/numba/", "/numba_cuda/numba/cuda/", "-packages/pycuda/"});
 
+constexpr auto kInstalledPythonMarks = std::to_array<std::string_view>(
+    {"/lib/python3", "/lib64/python3", "/site-packages/", "/dist-packages/", "<frozen "});
+
+template <class Marks>
+bool holds_any(std::string_view path, const Marks& marks) {
+  return std::ranges::any_of(
+      marks, [&](std::string_view mark) { return path.find(mark) != std::string_view::npos; });
+}
+
 bool is_under(std::string_view path, std::string_view folder) {
   return !folder.empty() && path.starts_with(folder) &&
          (folder.ends_with('/') || path.substr(folder.size()).starts_with('/'));
@@ -33,14 +42,14 @@ bool is_under(std::string_view path, std::string_view folder) {
 
 bool is_library_path(std::string_view path, const std::vector<std::string>& folders) {
   const auto starts = [&](std::string_view prefix) { return path.starts_with(prefix); };
-  const auto holds = [&](std::string_view mark) {
-    return path.find(mark) != std::string_view::npos;
-  };
   const auto is_in = [&](std::string_view folder) { return is_under(path, folder); };
-  return std::ranges::any_of(kSystemPrefixes, starts) ||
-         std::ranges::any_of(kToolkitMarks, holds) ||
-         std::ranges::any_of(kGccLibraryMarks, holds) ||
-         std::ranges::any_of(kPythonPackageMarks, holds) || std::ranges::any_of(folders, is_in);
+  return std::ranges::any_of(kSystemPrefixes, starts) || holds_any(path, kToolkitMarks) ||
+         holds_any(path, kGccLibraryMarks) || holds_any(path, kPythonPackageMarks) ||
+         std::ranges::any_of(folders, is_in);
+}
+
+bool is_installed_python_path(std::string_view path) {
+  return holds_any(path, kInstalledPythonMarks);
 }
 
 }  // namespace warpsim

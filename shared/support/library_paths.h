@@ -9,5 +9,7 @@ namespace warpsim {
 
 /// `folders` are those of the toolkit in use.
 bool is_library_path(std::string_view path, const std::vector<std::string>& folders);
+/// Of Python's own library, or of any installed package.
+bool is_installed_python_path(std::string_view path);
 
 }  // namespace warpsim

@@ -38,9 +38,9 @@ device::Device& device_of(State& state) { return state.devices.at(cuda::current_
 
 }  // namespace
 
-JitOptions::JitOptions(unsigned count, const void* names, void** values)
-    : names_(static_cast<const Name*>(names), count), values_(values) {
+JitOptions::JitOptions(unsigned count, const void* names, void** values) : values_(values) {
   require(count == 0 || (names != nullptr && values != nullptr));
+  names_.assign(static_cast<const Name*>(names), static_cast<const Name*>(names) + count);
 }
 
 void** JitOptions::find(Name name) const {
@@ -118,6 +118,11 @@ cuda::LibraryHandle load(State& state, const char* path, const void* start,
 // Queued launches keep their kernels.
 void unload(State& state, const void* library) {
   require(state.libraries.remove(handle_of(library)), cuda::Status::InvalidHandle);
+}
+
+void unload_module(State& state, const void* module) {
+  require(state.libraries.is_module(handle_of(module)), cuda::Status::NotPermitted);
+  unload(state, module);
 }
 
 const void* kernel_named(State& state, const void* library, const char* name) {

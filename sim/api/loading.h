@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "sim/api/call.h"
 #include "sim/cuda/linker.h"
@@ -11,7 +11,7 @@
 namespace warpsim::api {
 
 /// A program's two arrays of options, which are numbered alike in both APIs. Results go back into
-/// them, so they have to outlive this.
+/// that of the values, so it has to outlive this if any is asked for.
 class JitOptions {
  public:
   JitOptions() = default;
@@ -28,7 +28,7 @@ class JitOptions {
   void** find(Name name) const;
   void write_log(Name buffer, Name size, const std::string& text) const;
 
-  std::span<const Name> names_;
+  std::vector<Name> names_;
   void** values_ = nullptr;
 };
 
@@ -43,6 +43,7 @@ std::string bytes_of_file(const char* path);
 cuda::LibraryHandle load(State& state, const char* path, const void* start,
                          const JitOptions& options, const cuda::Context* context);
 void unload(State& state, const void* library);
+void unload_module(State& state, const void* module);
 
 /// Any kernel's handle, as each API spells it.
 const void* kernel_named(State& state, const void* library, const char* name);

@@ -6,6 +6,7 @@
 #include <unwind.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -136,7 +137,7 @@ _Unwind_Reason_Code look_at_frame(_Unwind_Context* frame, void* result) {
 
 }  // namespace
 
-SourceLocation call_site() {
+SourceLocation compiled_call_site() {
   SourceLocation site;
   if (hinted_return != 0) {
     site = Lines::instance().at(hinted_return - 1);
@@ -144,13 +145,17 @@ SourceLocation call_site() {
   if (!site.known()) {
     _Unwind_Backtrace(look_at_frame, &site);
   }
-  // Below a script, any other line is that of Python itself or of a package's extension.
-  if (!site.file.ends_with(".cu") && !site.file.ends_with(".cuh")) {
-    if (SourceLocation line = script_line(); line.known()) {
-      return line;
-    }
-  }
   return site;
+}
+
+// The sources of Python itself and of a package's extension are where those were built.
+SourceLocation call_site() {
+  const SourceLocation compiled = compiled_call_site();
+  const SourceLocation script = script_line();
+  std::error_code ignored;
+  const bool is_scripts = script.known() && (!std::filesystem::exists(compiled.file, ignored) ||
+                                             is_installed_python_path(compiled.file));
+  return is_scripts ? script : compiled;
 }
 
 SourceLocation call_site_if_checked() { return settings().checks ? call_site() : SourceLocation{}; }

@@ -8,6 +8,8 @@ namespace warpsim::cuda {
 
 /// The innermost line that is not in a library's header. Not known if the program has none.
 SourceLocation call_site();
+/// Never a script's, so it does not enter the interpreter.
+SourceLocation compiled_call_site();
 /// For what only `check` needs the line of. It costs a few microseconds.
 SourceLocation call_site_if_checked();
 

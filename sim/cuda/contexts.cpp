@@ -75,6 +75,7 @@ Context& Contexts::at(const void* handle) {
 
 Context& Contexts::create(uint32_t device, unsigned flags) {
   require_valid(flags);
+  const std::lock_guard lock(primaries_[device].lifetimes);
   Context& context = add(device, false);
   context.flags = flags;
   context.is_active = true;
@@ -94,6 +95,7 @@ void Contexts::end(Context& context) {
 
 void Contexts::destroy(Context& context) {
   require(!context.is_primary && context.is_active, Status::InvalidContext);
+  const std::lock_guard lock(primaries_[context.device].lifetimes);
   end(context);
   if (top == &context) {
     pop();
@@ -101,22 +103,22 @@ void Contexts::destroy(Context& context) {
 }
 
 Context& Contexts::retain_primary(uint32_t device) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(primaries_[device].lifetimes);
   ++primaries_[device].references;
   primary(device).is_active = true;
   return primary(device);
 }
 
 void Contexts::release_primary(uint32_t device) {
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(primaries_[device].lifetimes);
   require(primaries_[device].references > 0, Status::InvalidContext);
   if (--primaries_[device].references == 0) {
-    lock.unlock();
     end(primary(device));
   }
 }
 
 void Contexts::reset_primary(uint32_t device) {
+  const std::lock_guard lock(primaries_[device].lifetimes);
   end(primary(device));
   primary(device).flags = 0;
 }
@@ -154,8 +156,8 @@ void Contexts::require_for_runtime() {
 }
 
 void Contexts::choose_for_runtime(uint32_t device) {
-  const std::lock_guard lock(mutex_);
   Primary& chosen = primaries_[device];
+  const std::lock_guard lock(chosen.lifetimes);
   if (!std::exchange(chosen.is_held_by_runtime, true)) {
     ++chosen.references;
   }

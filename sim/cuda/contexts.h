@@ -85,6 +85,8 @@ class Contexts {
 
  private:
   struct Primary {
+    /// Held while any context of the GPU starts or ends, since the last to end clears the GPU.
+    std::mutex lifetimes;
     Context* context = nullptr;
     uint64_t references = 0;
     bool is_held_by_runtime = false;

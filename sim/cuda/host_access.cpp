@@ -35,7 +35,7 @@ Diagnostic host_access_diagnostic(const memory::GlobalMemory& memory, uint64_t a
           .remedy =
               "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged. Release "
               "device memory with cudaFree, not with free or delete.",
-          .location = call_site()};
+          .location = compiled_call_site()};
 }
 
 void pass_on(int signal, siginfo_t* info, void* machine_state) {

@@ -77,6 +77,11 @@ bool Libraries::remove(LibraryHandle handle) {
   return libraries_.erase(handle) != 0;
 }
 
+bool Libraries::is_module(LibraryHandle handle) {
+  const std::lock_guard lock(mutex_);
+  return at(handle).context != nullptr;
+}
+
 void Libraries::forget(const Ownership& ending) {
   const std::lock_guard lock(mutex_);
   std::erase_if(libraries_, [&](const auto& entry) {

@@ -38,6 +38,8 @@ class Libraries {
   bool has_kernel(const void* kernel);
   LibraryHandle library_of(const void* kernel);
   bool is_loaded(LibraryHandle handle);
+  /// Refuses an unknown handle.
+  bool is_module(LibraryHandle handle);
 
   /// These load the library on that GPU if need be. They throw an Error for that, and refuse an
   /// unknown handle or name.

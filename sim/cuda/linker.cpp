@@ -45,15 +45,18 @@ std::string assemble(const device::Target& target, const std::string& ptx,
 
 }  // namespace
 
-void Linker::add(const binary::Image& image) {
+void Linker::add(const binary::Image& image, const AssemblerOptions& own) {
   const device::Target target(gpu_, settings());
   Input input{target.ptx_in(image.code())};
   if (const binary::Entry* cubin = target.best_in(image.code().main, EntryKind::Cubin)) {
     input.cubin = cubin->unpack();
-  } else if (input.texts.empty()) {
+  } else if (input.texts.empty() || image.is_cubin()) {
     refuse_foreign(image.code().main, gpu_);
   } else {
-    input.cubin = assemble(target, input.texts.front(), options_, true);
+    const AssemblerOptions options{
+        own.max_registers ? own.max_registers : options_.max_registers,
+        own.optimization_level ? own.optimization_level : options_.optimization_level};
+    input.cubin = assemble(target, input.texts.front(), options, true);
   }
   inputs_.push_back(std::move(input));
   for (const std::string& text : inputs_.back().texts) {
@@ -93,7 +96,7 @@ binary::Image assembled(binary::Image image, const gpu::Gpu& gpu, const Assemble
     return image;
   }
   const std::vector<std::string> texts = target.ptx_in(image.code());
-  if (texts.empty()) {
+  if (texts.empty() || image.is_cubin()) {
     refuse_foreign(image.code().main, gpu);
   }
   if (texts.size() > 1 || settings().ptxas.empty()) {

@@ -28,7 +28,8 @@ class Linker {
  public:
   Linker(const gpu::Gpu& gpu, AssemblerOptions options) : gpu_(gpu), options_(options) {}
 
-  void add(const binary::Image& image);
+  /// Its own options come before the link's.
+  void add(const binary::Image& image, const AssemblerOptions& own = {});
   /// It lives as long as the linker.
   const std::string& complete();
 

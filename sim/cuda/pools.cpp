@@ -135,7 +135,7 @@ void Pools::set_access(PoolHandle handle, Location location, unsigned flags) {
   device::Device& guest = devices_.at(location.id);
   require(guest.number() != owner || flags == kFullAccess, Status::InvalidDevice);
   if (guest.number() != owner) {
-    guest.set_peer(owner, flags == kFullAccess);
+    guest.set_mapped_peer(owner, flags == kFullAccess);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <string_view>
 
@@ -11,9 +10,6 @@
 
 namespace warpsim::cuda {
 namespace {
-
-constexpr auto kInstalledMarks =
-    std::to_array<std::string_view>({"/lib/python3", "/lib64/python3", "-packages/", "<frozen "});
 
 /// The part of CPython's public interface that is needed, found in the process. Python 3.10 has
 /// all of it.
@@ -65,10 +61,7 @@ class Interpreter {
       return {};
     }
     const std::string_view file = text_of_(bytes.get());
-    const auto holds = [&](std::string_view mark) {
-      return file.find(mark) != std::string_view::npos;
-    };
-    if (std::ranges::any_of(kInstalledMarks, holds) || is_library_path(file, {})) {
+    if (is_installed_python_path(file) || is_library_path(file, {})) {
       return {};
     }
     return {std::string(file), static_cast<uint32_t>(std::max(line_of_(frame), 0))};

@@ -146,7 +146,7 @@ void VirtualMemory::set_access(uint64_t address, uint64_t bytes, Location locati
     Mapping& mapping = mappings_.at(start);
     mapping.access[guest.number()] = flags;
     if (flags != 0 && mapping.physical.memory->device != guest.number()) {
-      guest.set_peer(mapping.physical.memory->device, true);
+      guest.set_mapped_peer(mapping.physical.memory->device, true);
     }
   }
   publish(reservation_of(address, bytes));

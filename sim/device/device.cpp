@@ -7,6 +7,14 @@
 namespace warpsim::device {
 namespace {
 
+bool exchange_bit(std::atomic<uint32_t>& bits, uint32_t place, bool value) {
+  const uint32_t bit = 1U << place;
+  return ((value ? bits.fetch_or(bit) : bits.fetch_and(~bit)) & bit) != 0;
+}
+
+}  // namespace
+namespace {
+
 /// The driver's buffer for pageable memory. A larger copy keeps the host waiting.
 constexpr uint64_t kStagingBytes = 2 << 20;
 
@@ -30,9 +38,10 @@ Device::Device(const SystemParts& system, uint32_t number)
       number_(number),
       caches_(gpu_, memory_, managed_, number, settings_.caches == CacheState::Warm) {}
 
-bool Device::set_peer(uint32_t peer, bool allowed) {
-  const uint32_t bit = 1U << peer;
-  return ((allowed ? peers_.fetch_or(bit) : peers_.fetch_and(~bit)) & bit) != 0;
+bool Device::set_peer(uint32_t peer, bool allowed) { return exchange_bit(peers_, peer, allowed); }
+
+void Device::set_mapped_peer(uint32_t peer, bool allowed) {
+  exchange_bit(mapped_peers_, peer, allowed);
 }
 
 std::shared_ptr<Module> Device::load(const binary::FatBinary& binary, const std::string& name,

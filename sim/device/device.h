@@ -88,6 +88,8 @@ class Device {
   void set_heap_bytes(uint64_t bytes) { heap_bytes_ = bytes; }
   /// Lets kernels access another device's memory, or no longer. Tells whether they could before.
   bool set_peer(uint32_t peer, bool allowed);
+  /// The same for the sake of a pool or a mapping, which the calls for peers do not see.
+  void set_mapped_peer(uint32_t peer, bool allowed);
 
   /// `twin` is the same module on another device, if it is loaded there. Throws an Error.
   std::shared_ptr<Module> load(const binary::FatBinary& binary, const std::string& name,
@@ -155,6 +157,7 @@ class Device {
   std::atomic<uint32_t> stack_bytes_ = exec::Machine::kDefaultStackBytes;
   std::atomic<uint64_t> heap_bytes_ = exec::Machine::kDefaultHeapBytes;
   std::atomic<uint32_t> peers_ = 0;
+  std::atomic<uint32_t> mapped_peers_ = 0;
   std::atomic<uint64_t> launches_ = 0;
   std::atomic<uint64_t> waits_ = 0;
   std::atomic<bool> finishing_ = false;

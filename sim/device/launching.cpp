@@ -134,7 +134,7 @@ exec::Machine Device::machine_for(const KernelLaunch& launch, const Admission& a
           .stack_bytes = admission.stack_bytes,
           .heap_bytes = heap_bytes_,
           .device = number_,
-          .peers = peers_};
+          .peers = peers_ | mapped_peers_};
 }
 
 Cost Device::run(const KernelLaunch& launch, Dispatch& dispatch, NestedCommands& nested) {

@@ -6,6 +6,7 @@
 #include <regex>
 #include <sstream>
 
+#include "shared/binary/image.h"
 #include "shared/gpu/stand_in.h"
 #include "shared/support/cache.h"
 #include "shared/support/diagnostic.h"
@@ -101,7 +102,9 @@ Target::Target(const gpu::Gpu& gpu, const RunSettings& settings)
 
 std::string Target::name_for(std::string_view ptx) const {
   const std::string name = "sm_" + std::to_string(number_);
-  return ptx.find(".target " + name + "a") == std::string_view::npos ? name : name + "a";
+  const bool is_specific = !ptx.empty() && binary::entry_of_ptx(ptx).portability ==
+                                               binary::Portability::ArchitectureSpecific;
+  return is_specific ? name + "a" : name;
 }
 
 const binary::Entry* Target::best_in(const binary::Container& container,

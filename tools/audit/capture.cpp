@@ -128,12 +128,13 @@ uintptr_t bind_compiler(const char* symbol, uintptr_t address, const char* libra
     return address;
   }
   const auto original = reinterpret_cast<capture::Function>(address);
+  const size_t known = std::min<size_t>(bindings_made, kMostBindings);
   size_t number = 0;
-  while (number < bindings_made && number < kMostBindings &&
+  while (number < known &&
          (bindings[number].original != original || bindings[number].library != library)) {
     ++number;
   }
-  if (number >= bindings_made && (number = bindings_made++) < kMostBindings) {
+  if (number == known && (number = bindings_made++) < kMostBindings) {
     bindings[number] = {function, "", original, library};
     snprintf(bindings[number].symbol, sizeof Binding::symbol, "%s", symbol);
   }

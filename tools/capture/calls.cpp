@@ -15,7 +15,8 @@ thread_local bool is_answering = false;
 
 int Call::pass_on() const {
   const uintptr_t* const a = arguments_;
-  return binding_.original(a[0], a[1], a[2], a[3], a[4], a[5]);
+  return status_ ? *status_
+                 : status_.emplace(binding_.original(a[0], a[1], a[2], a[3], a[4], a[5]));
 }
 
 void* Call::find(std::string_view name) const {

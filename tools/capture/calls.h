@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,8 +28,13 @@ class Call {
     return (T)arguments_[index];  // NOLINT(google-readability-casting): a pointer or a number.
   }
 
-  /// Makes the call as the program made it.
+  /// Makes the call as the program made it, unless it has been made.
   int pass_on() const;
+  /// Makes it with these arguments instead.
+  template <class... Arguments>
+  int pass_on_with(Arguments... arguments) const {
+    return status_.emplace(call(function(), arguments...));
+  }
   /// Calls any function of the same library.
   template <class... Arguments>
   int call(std::string_view name, Arguments... arguments) const {
@@ -45,6 +51,7 @@ class Call {
 
   const Binding& binding_;
   const uintptr_t* arguments_;
+  mutable std::optional<int> status_;
 };
 
 /// What is known of each of a library's handles. It outlives static destruction.
@@ -73,8 +80,8 @@ class ByHandle {
   std::map<const void*, std::shared_ptr<Object>> objects_;
 };
 
-/// The latest text of each name that NVRTC was given.
-Guarded<Sources>& compiled_sources();
+/// What NVRTC made code for link-time optimization of, by that code's digest.
+Guarded<std::map<std::string, Sources>>& compiled_sources();
 
 int answer_nvrtc(const Call& call);
 int answer_nvjitlink(const Call& call);

@@ -1,10 +1,12 @@
 // nvJitLink's cubins get the PTX of their inputs. Inputs for link-time optimization have none, so a
 // second link makes it of them.
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "shared/binary/elf_file.h"
 #include "shared/binary/image.h"
+#include "shared/support/cache.h"
 #include "shared/support/files.h"
 #include "tools/capture/calls.h"
 #include "tools/capture/sources.h"
@@ -27,10 +29,10 @@ struct Link {
 };
 using Links = ByHandle<Link>;
 
-int create(const Call& call, void** handle, const std::vector<std::string>& options) {
+std::vector<const char*> words_of(const std::vector<std::string>& options) {
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), &std::string::c_str);
-  return call.call("nvJitLinkCreate", handle, static_cast<uint32_t>(words.size()), words.data());
+  return words;
 }
 
 int create(const Call& call) {
@@ -44,7 +46,8 @@ int create(const Call& call) {
   if (std::ranges::none_of(options, asks_for_lines)) {
     options.emplace_back("-lineinfo");
   }
-  const int status = create(call, handle, options);
+  const int status =
+      call.pass_on_with(handle, static_cast<uint32_t>(options.size()), words_of(options).data());
   if (status == kSuccess) {
     *Links::at(*handle) = {std::move(options)};
   }
@@ -84,12 +87,29 @@ std::vector<std::string> ptx_of(const Input& input, uint32_t architecture) {
   return texts;
 }
 
+/// A name that two of the inputs have for different texts is left out.
+Sources sources_of(const std::vector<const Input*>& inputs) {
+  Sources sources;
+  std::set<std::string> ambiguous;
+  for (const Input* input : inputs) {
+    for (const auto& [name, text] :
+         compiled_sources().with([&](auto& all) { return all[digest(input->bytes)]; })) {
+      if (sources.emplace(name, text).first->second != text) {
+        ambiguous.insert(name);
+      }
+    }
+  }
+  std::erase_if(sources, [&](const auto& source) { return ambiguous.contains(source.first); });
+  return sources;
+}
+
 /// Empty where these inputs give none.
 std::string optimized_ptx_of(const Call& call, std::vector<std::string> options,
                              const std::vector<const Input*>& inputs) {
   options.emplace_back("-ptx");
   void* second = nullptr;
-  if (create(call, &second, options) != kSuccess) {
+  if (call.call("nvJitLinkCreate", &second, static_cast<uint32_t>(options.size()),
+                words_of(options).data()) != kSuccess) {
     return "";
   }
   for (const Input* input : inputs) {
@@ -99,7 +119,7 @@ std::string optimized_ptx_of(const Call& call, std::vector<std::string> options,
   call.call("nvJitLinkComplete", second);
   const std::string ptx = call.product("nvJitLinkGetLinkedPtx", second);
   call.call("nvJitLinkDestroy", &second);
-  return with_kept_sources(ptx.substr(0, ptx.find('\0')), compiled_sources().get());
+  return with_kept_sources(ptx.substr(0, ptx.find('\0')), sources_of(inputs));
 }
 
 std::string cubin_with_ptx(const Call& call, const Link& link) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "shared/binary/image.h"
+#include "shared/support/cache.h"
 #include "tools/capture/calls.h"
 #include "tools/capture/sources.h"
 
@@ -43,15 +44,12 @@ int compile(const Call& call) {
   if (std::ranges::none_of(options, asks_for_lines)) {
     options.push_back("-lineinfo");
   }
-  const int status =
-      call.call(call.function(), handle, static_cast<int>(options.size()), options.data());
+  const int status = call.pass_on_with(handle, static_cast<int>(options.size()), options.data());
 
   const std::shared_ptr<Program> program = Programs::at(handle);
-  compiled_sources().with([&](Sources& all) {
-    for (const auto& [name, text] : program->sources) {
-      all[name] = text;
-    }
-  });
+  if (const std::string code = call.product("nvrtcGetLTOIR", handle); !code.empty()) {
+    compiled_sources().with([&](auto& all) { all[digest(code)] = program->sources; });
+  }
   // For link-time optimization there is neither, and a text of only its zero.
   const std::string ptx =
       with_kept_sources(call.product("nvrtcGetPTX", handle).c_str(), program->sources);
@@ -63,8 +61,8 @@ int compile(const Call& call) {
 
 }  // namespace
 
-Guarded<Sources>& compiled_sources() {
-  static auto* const sources = new Guarded<Sources>;
+Guarded<std::map<std::string, Sources>>& compiled_sources() {
+  static auto* const sources = new Guarded<std::map<std::string, Sources>>;
   return *sources;
 }
 

@@ -11,7 +11,7 @@
 namespace warpsim::compile {
 
 int run_assembler(const std::string& ptxas, std::vector<std::string> words) {
-  std::string output;
+  std::string output = "elf.o";
   std::vector<std::string> texts;
   for (size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];

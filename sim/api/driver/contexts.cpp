@@ -76,6 +76,9 @@ CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device) {
 CUresult cuCtxCreate_v4(CUcontext* context, CUctxCreateParams* parameters, unsigned flags,
                         CUdevice device) {
   const CUctxCreateParams given = parameters != nullptr ? *parameters : CUctxCreateParams{};
+  if (given.cigParams != nullptr) {
+    return driver_call([](State&) { cuda::refuse_unsupported("a context shared with graphics"); });
+  }
   return cuCtxCreate_v3(context, given.execAffinityParams, given.numExecAffinityParams, flags,
                         device);
 }

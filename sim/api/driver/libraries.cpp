@@ -54,7 +54,7 @@ CUresult cuModuleLoadFatBinary(CUmodule* module, const void* image) {
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-  return driver_call_device([&](State& state) { unload(state, module); });
+  return driver_call_device([&](State& state) { unload_module(state, module); });
 }
 
 CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {
@@ -84,7 +84,7 @@ CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
   return give_library(module, function);
 }
 
-// A library's own options only say who keeps the image, which is always copied here.
+// A library's own options are hints that save memory.
 CUresult cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option* names,
                            void** values, unsigned count, CUlibraryOption* /*options*/,
                            void** /*their_values*/, unsigned /*their_count*/) {

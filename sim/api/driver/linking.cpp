@@ -23,17 +23,18 @@ cuda::Handles<cuda::LinkerHandle, std::shared_ptr<Link>>& links() {
 
 cuda::LinkerHandle own(CUlinkState link) { return cuda::LinkerHandle{address_of(link)}; }
 
-void add(CUlinkState handle, CUjitInputType type, std::string_view bytes) {
+void add(CUlinkState handle, CUjitInputType type, std::string_view bytes,
+         const JitOptions& own_options) {
   const std::shared_ptr<Link> link = links().at(own(handle));
   if (type == CU_JIT_INPUT_NVVM) {
     cuda::refuse_unsupported("optimizing at link time in the driver (use nvJitLink)");
   }
   link->options.logging([&] {
     if (cuda::checked(type, CU_JIT_INPUT_LIBRARY) < CU_JIT_INPUT_OBJECT) {
-      return link->linker.add(image_of(bytes));
+      return link->linker.add(image_of(bytes), own_options.for_assembler());
     }
     for (const binary::Image& image : binary::images_in_object(bytes)) {
-      link->linker.add(image);
+      link->linker.add(image, own_options.for_assembler());
     }
   });
 }
@@ -50,17 +51,17 @@ CUresult cuLinkCreate_v2(unsigned count, CUjit_option* names, void** values, CUl
 }
 
 CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void* data, size_t bytes,
-                          const char* /*name*/, unsigned /*count*/, CUjit_option* /*names*/,
-                          void** /*values*/) {
+                          const char* /*name*/, unsigned count, CUjit_option* names,
+                          void** values) {
   return driver_call([&](State&) {
     require(data != nullptr && bytes != 0);
-    add(link, type, {static_cast<const char*>(data), bytes});
+    add(link, type, {static_cast<const char*>(data), bytes}, {count, names, values});
   });
 }
 
-CUresult cuLinkAddFile_v2(CUlinkState link, CUjitInputType type, const char* path,
-                          unsigned /*count*/, CUjit_option* /*names*/, void** /*values*/) {
-  return driver_call([&](State&) { add(link, type, bytes_of_file(path)); });
+CUresult cuLinkAddFile_v2(CUlinkState link, CUjitInputType type, const char* path, unsigned count,
+                          CUjit_option* names, void** values) {
+  return driver_call([&](State&) { add(link, type, bytes_of_file(path), {count, names, values}); });
 }
 
 CUresult cuLinkComplete(CUlinkState handle, void** cubin, size_t* bytes) {

@@ -216,6 +216,8 @@ void modules() {
        list(blocks, threads));
   SHOW(cuModuleUnload(module));
   SHOW(cuModuleUnload(nullptr));
+  const std::string commented = std::string("/* Its\n.target is no sm_120. */ // /*\n") + kPtx;
+  SHOW(cuModuleLoadData(&module, commented.c_str()));
 }
 
 void libraries() {
@@ -246,6 +248,8 @@ void libraries() {
        value);
   SHOW(cudaGetFuncBySymbol(&function, reinterpret_cast<void*>(twice)));
   SHOW(put(function, device, 0), word_at(device));
+  SHOW(cuModuleUnload(module));
+  SHOW(cuLibraryGetKernel(&kernel, library, "put"));
   SHOW(cuLibraryUnload(library));
   cudaLibrary_t runtimes = nullptr;
   SHOW(cudaLibraryLoadData(&runtimes, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0));

@@ -73,10 +73,24 @@ void run(const char* name, nvJitLinkInputType callers, nvJitLinkInputType callee
   exact(name, out);
 }
 
+void load_for_another_gpu() {
+  nvrtcProgram program;
+  nvrtcCreateProgram(&program, "__global__ void idle() {}", nullptr, 0, nullptr, nullptr);
+  const char* const flag = "-arch=sm_75";
+  nvrtcCompileProgram(program, 1, &flag);
+  size_t size = 0;
+  nvrtcGetCUBINSize(program, &size);
+  std::string cubin(size, 0);
+  nvrtcGetCUBIN(program, cubin.data());
+  CUmodule module = nullptr;
+  printf("a cubin for another GPU = %d\n", cuModuleLoadData(&module, cubin.data()));
+}
+
 int main() {
   run("link-time code", NVJITLINK_INPUT_LTOIR, NVJITLINK_INPUT_LTOIR);
   run("PTX", NVJITLINK_INPUT_PTX, NVJITLINK_INPUT_PTX);
   run("cubins", NVJITLINK_INPUT_CUBIN, NVJITLINK_INPUT_CUBIN);
   run("link-time code calls PTX", NVJITLINK_INPUT_LTOIR, NVJITLINK_INPUT_PTX);
   run("a cubin calls link-time code", NVJITLINK_INPUT_CUBIN, NVJITLINK_INPUT_LTOIR);
+  load_for_another_gpu();
 }
