@@ -145,6 +145,19 @@ std::string agent_of(const Accessor& accessor) {
   return accessor.work.code ? "kernel " + accessor.work.name : accessor.work.name;
 }
 
+/// A library that passes values between the lanes of a warp through volatile memory relies on their
+/// running in step, and its user can do nothing about that.
+bool is_warp_synchronous_library(const Accessor& now, const Accessor& earlier) {
+  const auto is_volatile_in_library = [](const Accessor& one) {
+    return one.stamp.is_volatile() && one.work.code &&
+           one.stamp.pc() < one.work.code->instructions.size() &&
+           one.work.code->instructions[one.stamp.pc()].in_library;
+  };
+  return &now.work == &earlier.work &&
+         distance_between(now.stamp, earlier.stamp) == Distance::Lane &&
+         is_volatile_in_library(now) && is_volatile_in_library(earlier);
+}
+
 }  // namespace
 
 NamedByte named_shared_byte(const isa::SharedLayout& layout, uint64_t address) {
@@ -239,6 +252,10 @@ void Findings::judge_store_pairs(const isa::Program& program) {
 
 void Findings::describe_race(Diagnostic& race, const Accessor& now, const Accessor& earlier,
                              const NamedByte& named_byte) {
+  // It stays without a cause, and is not reported, unless threads farther apart also race here.
+  if (is_warp_synchronous_library(now, earlier)) {
+    return;
+  }
   const std::string bytes =
       fmt::format("byte {} of {}", with_separators(named_byte.offset), named_byte.label);
   if (&now.work != &earlier.work) {
@@ -369,7 +386,7 @@ std::vector<Diagnostic> Findings::take() {
   // Of those on one line, a profile keeps the words of the first.
   for (const Distance distance : {Distance::Block, Distance::Warp, Distance::Lane}) {
     for (auto& [key, found] : found_) {
-      if (found.distance == distance) {
+      if (found.distance == distance && !found.diagnostic.cause.empty()) {
         diagnostics.push_back(std::move(found.diagnostic));
       }
     }

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "shared/support/directive.h"
+#include "shared/support/library_paths.h"
 #include "tools/advice/advisers.h"
 
 namespace warpsim::advice {
@@ -18,6 +20,8 @@ constexpr double kGoodWarpFill = 0.85;
 constexpr double kLowOccupancyPct = 25;
 /// Nothing is gained in return where the blocks are merely too small.
 constexpr double kLowOccupancyByBlocksPct = 50;
+/// An access that runs less often in a launch is not worth a vector.
+constexpr uint64_t kLeastRequestsForVector = 64;
 
 std::optional<Advice> advise_on_block_size(const KernelSummary& summary) {
   const LaunchShape& shape = summary.shape;
@@ -42,6 +46,74 @@ std::optional<Advice> advise_on_occupancy(const KernelSummary& summary, uint32_t
     return std::nullopt;
   }
   return Advice{.problem = Problem::LowOccupancy};
+}
+
+bool serves_one_lane(const AccessCounts& access) {
+  return std::ranges::all_of(access.patterns, [](const PatternTraffic& one) {
+    return one.pattern.kind == PatternKind::SameAddress ||
+           one.traffic.lanes <= one.traffic.requests;
+  });
+}
+
+bool leaves_most_lanes_idle(const KernelCounts& counts) {
+  uint64_t executions = 0;
+  uint64_t lanes = 0;
+  for (const InstructionCounts& instruction : counts.instructions) {
+    executions += instruction.executions;
+    lanes += instruction.active_lanes;
+  }
+  return 2 * lanes < executions * kWarpSize;
+}
+
+/// For a directive's kernel in which no loop is spread over the lanes. OpenACC then has one lane
+/// work, and OpenMP has all of them repeat that work.
+std::optional<Advice> advise_on_vector(const KernelSummary& summary) {
+  const bool is_openacc = summary.kernel.starts_with(kOpenAccKernelPrefix);
+  if (summary.code == nullptr || !is_outlined_region(summary.mangled_name) ||
+      (is_openacc && !leaves_most_lanes_idle(summary.counts))) {
+    return std::nullopt;
+  }
+  const uint64_t launches = summary.counts.launches;
+  const uint64_t warps = launches * summary.shape.grid.volume() * summary.shape.warps_per_block();
+  const AccessCounts* busiest = nullptr;
+  for (const AccessCounts& access : summary.counts.accesses) {
+    if (access.space != MemorySpace::Global) {
+      continue;
+    }
+    if (!serves_one_lane(access)) {
+      return std::nullopt;
+    }
+    const CodeInstruction& code = summary.code->instructions[access.instruction];
+    const uint64_t requests = access.total().requests;
+    // gcc's own code loads a few values in each warp, and for OpenMP also stores some.
+    const bool is_in_loop =
+        requests > warps || (is_openacc && access.operation == MemoryOperation::Store);
+    if (code.line != 0 && !code.in_library && access.operation != MemoryOperation::Atomic &&
+        is_in_loop && requests >= kLeastRequestsForVector * launches &&
+        (busiest == nullptr || requests > busiest->total().requests)) {
+      busiest = &access;
+    }
+  }
+  if (busiest == nullptr) {
+    return std::nullopt;
+  }
+  const Traffic traffic = busiest->total();
+  return Advice{.problem = Problem::IdleLanes,
+                .remedy = Remedy::Parallelize,
+                .location = summary.code->location_of(busiest->instruction),
+                .waste = work_of(summary.counts) * (kWarpSize - 1) / kWarpSize,
+                .access = {.loads = busiest->operation == MemoryOperation::Load,
+                           .stores = busiest->operation == MemoryOperation::Store,
+                           .pattern = {PatternKind::SameAddress},
+                           .lane_bytes = busiest->lane_bytes,
+                           .traffic = traffic,
+                           .all_requests = traffic.requests}};
+}
+
+/// A line of a kernel that Numba or PyCUDA brings along is not the user's to change.
+bool is_in_python_package(const Advice& advice) {
+  const std::string& file = advice.location.file;
+  return is_installed_python_path(file) && is_library_path(file, {});
 }
 
 bool is_divergence(const Advice& advice) {
@@ -69,11 +141,16 @@ double work_of(const KernelCounts& counts) {
 }
 
 std::vector<Advice> advise(const KernelSummary& summary, uint32_t sm_count) {
+  // All else changes once the lanes are used, and a longer vector would only add idle ones.
+  if (const std::optional<Advice> vector = advise_on_vector(summary)) {
+    return {*vector};
+  }
   std::vector<Advice> all;
   if (summary.code != nullptr) {
     all = advise_on_accesses(summary);
     const std::vector<Advice> branches = advise_on_branches(summary);
     all.insert(all.end(), branches.begin(), branches.end());
+    std::erase_if(all, is_in_python_package);
   }
   if (std::ranges::any_of(all, is_divergence)) {
     std::erase_if(all, is_trace_of_divergence);

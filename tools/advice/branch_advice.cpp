@@ -4,8 +4,12 @@
 // count, so a branch that became predicates leaves no lane idle.
 #include <algorithm>
 #include <map>
+#include <set>
+#include <string>
 #include <utility>
 
+#include "shared/support/directive.h"
+#include "shared/support/files.h"
 #include "tools/advice/advice.h"
 #include "tools/advice/advisers.h"
 #include "tools/summary/kernel_summary.h"
@@ -184,6 +188,41 @@ bool is_finding(const BranchEvidence& evidence, const Region& costliest, uint64_
   return share_of(branch.disagreements, branch.executions) >= kSplitShare;
 }
 
+/// The predicates by which gcc keeps all but one lane or worker out of code that is not theirs. It
+/// sets each as in `setp.ne.u32 %r50,%x,0`, where %x or %y holds the thread's index.
+std::set<std::string> neutering_guards(const KernelCode& code) {
+  std::set<std::string> guards;
+  for (const CodeInstruction& instruction : code.instructions) {
+    const std::string& text = instruction.ptx;
+    if (text.starts_with("setp.") && (text.ends_with("%x,0;") || text.ends_with("%y,0;"))) {
+      const size_t name = text.find('%');
+      guards.insert(text.substr(name, text.find(',') - name));
+    }
+  }
+  return guards;
+}
+
+/// Leaves out the branches of libraries, and those that gcc adds to carry out a directive.
+void keep_users_branches(std::vector<Region>& regions, const KernelSummary& summary) {
+  const KernelCode& code = *summary.code;
+  const bool is_gccs = is_outlined_region(summary.mangled_name);
+  const std::set<std::string> guards = is_gccs ? neutering_guards(code) : std::set<std::string>{};
+  std::erase_if(regions, [&](const Region& region) {
+    const CodeInstruction& branch = code.instructions[region.branch->instruction];
+    if (branch.in_library || !is_gccs) {
+      return branch.in_library;
+    }
+    if (branch.line == 0) {
+      return true;
+    }
+    const std::string place =
+        "@" + std::string(file_name(code.files[branch.file])) + ":" + std::to_string(branch.line);
+    const size_t guard = std::min(branch.ptx.find('%'), branch.ptx.size());
+    return summary.kernel.ends_with(place) ||
+           guards.contains(branch.ptx.substr(guard, branch.ptx.find(' ', guard) - guard));
+  });
+}
+
 Problem problem_of(const Region& region) {
   if (region.is_loop) {
     return Problem::DivergentLoop;
@@ -202,6 +241,7 @@ std::vector<Advice> advise_on_branches(const KernelSummary& summary) {
   const std::vector<InstructionCounts> issued =
       summary::issued_instructions(*summary.code, summary.counts);
   charge_all(regions, summary, issued);
+  keep_users_branches(regions, summary);
 
   std::map<std::pair<uint32_t, uint32_t>, LineRegions> lines;
   for (const Region& region : regions) {

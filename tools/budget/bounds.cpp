@@ -90,7 +90,8 @@ std::optional<LineMetrics> worst_line(const Bound& bound, const LaunchRecord& la
   };
   const Metrics whole = metrics_of(detail->counts);
   std::optional<LineMetrics> worst;
-  double least = bound.excess(completed(whole)) + kRounding;
+  const double with_all = bound.excess(completed(whole));
+  double least = with_all + kRounding;
   for (const LineMetrics& line : metrics_by_line(*detail)) {
     if (!line.location.known() || !adds_to(bound.comparison, line.metrics)) {
       continue;
@@ -98,9 +99,12 @@ std::optional<LineMetrics> worst_line(const Bound& bound, const LaunchRecord& la
     double rest = bound.excess(completed(without(whole, line.metrics)));
     // 0 / 0: the line is all that there is to it.
     rest = std::isnan(rest) ? -std::numeric_limits<double>::infinity() : rest;
-    if (rest < least) {
+    // Where the lines that count are equally bad, leaving one out changes no ratio.
+    const Metrics own = completed(line.metrics);
+    const bool is_to_blame = rest < with_all - kRounding || evaluate(bound.comparison, own) == 0;
+    if (is_to_blame && rest < least) {
       least = rest - kRounding;
-      worst = {line.location, completed(line.metrics)};
+      worst = {line.location, own};
     }
   }
   return worst;

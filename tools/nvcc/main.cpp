@@ -22,10 +22,13 @@
 namespace warpsim::compile {
 namespace {
 
+/// tools/python/startup/adapt_pycuda.py adds this flag. PyCUDA's calls are no build of the user's.
+bool is_pycudas_flag(const std::string& word) { return word.starts_with("-DWARPSIM_CACHE_KEY="); }
+
 int run_adapted(const std::string& nvcc, const std::vector<std::string>& words) {
   const RunSettings settings = settings_of_this_process();
   Adaptation adaptation = adapt(read_build_flags(words), settings.architecture, {.nvcc = nvcc});
-  if (std::ranges::any_of(words, is_source_file)) {
+  if (std::ranges::any_of(words, is_source_file) && std::ranges::none_of(words, is_pycudas_flag)) {
     adaptation.changes.push_back(fmt::format(
         "warpsim gave nvcc what a simulation needs: the shared runtime, line information, PTX, "
         "--extended-lambda, and sm_{} where the build named no architecture or the native one.",

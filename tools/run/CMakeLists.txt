@@ -1,6 +1,7 @@
 warpsim_part(run
   SOURCES
     audit_log.cpp
+    builder.cpp
     captured_output.cpp
     gpu_choice.cpp
     measure.cpp

@@ -6,6 +6,7 @@
 
 #include "shared/support/exit_status.h"
 #include "shared/support/text.h"
+#include "tools/run/builder.h"
 #include "tools/run/captured_output.h"
 #include "tools/run/gpu_choice.h"
 #include "tools/run/outcome.h"
@@ -138,7 +139,7 @@ PointRunner::PointRunner(SweepContext& context, size_t index)
     target_.launch->prints.clear();
     target_.launch->saves.clear();
   }
-  if (target_.launch || !target_.inputs.empty()) {
+  if (is_built_by_nvcc(target_)) {
     flags.push_back({"-Xptxas", sweep::kWarnOnSpills});
   }
 }

@@ -6,6 +6,8 @@
 #include <array>
 #include <climits>
 
+#include "shared/support/cache.h"
+#include "shared/support/files.h"
 #include "shared/support/text.h"
 #include "tools/terminal/terminal.h"
 #include "tools/terminal/text_writer.h"
@@ -30,8 +32,15 @@ std::string_view from_working_folder(std::string_view path) {
   return path.starts_with(folder) ? path.substr(folder.size()) : path;
 }
 
+/// A source that was only a string is kept in the cache, under the name that the program gave it.
+std::string shown_path(const std::string& path) {
+  const std::string cache = user_cache_folder();
+  return !cache.empty() && path.starts_with(cache + '/') ? std::string(file_name(path))
+                                                         : std::string(from_working_folder(path));
+}
+
 std::string prefix_of(const SourceLocation& location) {
-  const std::string_view file = from_working_folder(location.file);
+  const std::string file = shown_path(location.file);
   if (!location.known()) {
     return "warpsim: ";
   }

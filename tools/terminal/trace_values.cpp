@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "tools/terminal/trace_view.h"
 
@@ -19,19 +20,42 @@ struct LaneValue {
 
 using Values = std::span<const LaneValue>;
 
-/// Mere bits are taken for floats if each is 0 or a float of an everyday size. As integers, those
-/// would all be beyond 500 million.
-ElementType type_to_show(const TraceRequest& request, Values values) {
+/// As integers, such floats would all be beyond 500 million.
+bool is_everyday_float(ElementType floating, uint64_t bits) {
   constexpr double kSmallest = 1e-18;
   constexpr double kLargest = 1e18;
-  const ElementType floating =
-      request.type == ElementType::I64 ? ElementType::F64 : ElementType::F32;
+  const double size = std::abs(element_value(floating, bits));
+  return size > kSmallest && size < kLargest;
+}
+
+/// The floating type of the same width, for an integer type that has one.
+std::optional<ElementType> floating_for(ElementType type) {
+  if (type == ElementType::I32 || type == ElementType::U32) {
+    return ElementType::F32;
+  }
+  if (type == ElementType::I64 || type == ElementType::U64) {
+    return ElementType::F64;
+  }
+  return std::nullopt;
+}
+
+/// Mere bits are taken for floats if each is 0 or a float of an everyday size.
+ElementType type_to_show(const TraceRequest& request, Values values) {
+  const ElementType floating = floating_for(request.type).value_or(ElementType::F32);
   const auto is_everyday = [&](const LaneValue& value) {
-    const double size = std::abs(element_value(floating, value.bits));
-    return value.bits == 0 || (size > kSmallest && size < kLargest);
+    return value.bits == 0 || is_everyday_float(floating, value.bits);
   };
   return request.untyped && std::all_of(values.begin(), values.end(), is_everyday) ? floating
                                                                                    : request.type;
+}
+
+/// Compilers store a float constant as an integer, and nothing tells which the source meant.
+std::string other_reading(const TraceRequest& request, ElementType shown, uint64_t bits) {
+  const std::optional<ElementType> floating = floating_for(shown);
+  return request.operation == MemoryOperation::Store && floating &&
+                 is_everyday_float(*floating, bits)
+             ? fmt::format(" (as a float, {})", element_text(*floating, bits))
+             : "";
 }
 
 /// How many of the first values lie equal steps apart.
@@ -68,8 +92,10 @@ std::string lane_values(const TraceRequest& request, std::span<const uint64_t> v
   }
   const ElementType type = type_to_show(request, all);
   const auto number = [&](const LaneValue& value) { return element_text(type, value.bits); };
-  if (all.size() > 1 && repeats_in(all) == all.size()) {
-    return number(all.front()) + " in each lane";
+  const bool all_agree = !all.empty() && repeats_in(all) == all.size();
+  const std::string aside = all_agree ? other_reading(request, type, all.front().bits) : "";
+  if (all.size() > 1 && all_agree) {
+    return number(all.front()) + aside + " in each lane";
   }
 
   std::string text;
@@ -87,7 +113,7 @@ std::string lane_values(const TraceRequest& request, std::span<const uint64_t> v
     }
     rest = rest.subspan(run.size());
   }
-  return text;
+  return text + aside;
 }
 
 }  // namespace warpsim::terminal

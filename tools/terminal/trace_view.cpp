@@ -185,8 +185,9 @@ class RowWriter {
       out.line(kCodeColumn, {{shortened(quote, out.width() - kCodeColumn), TextStyle::Place}});
     }
     const std::string place = fmt::format(" {:>{}}  ", line_of(row.instruction), kLineColumns - 1);
-    const std::string text =
-        by_instruction_ ? code_.instructions[row.instruction].ptx : source_line(profile_, location);
+    const std::string text = by_instruction_    ? code_.instructions[row.instruction].ptx
+                             : location.known() ? source_line(profile_, location)
+                                                : text_without_line();
     out.line(0, {{mask_text(row.lanes | row.off, '#', row.off, '-')},
                  {place, TextStyle::Place},
                  {out.is_tty() ? shortened(text, out.width() - kCodeColumn) : text}});
@@ -200,6 +201,12 @@ class RowWriter {
       put_note(out, "", "spill: ptxas adds local loads or stores");
     }
     put_events(out, row);
+  }
+
+  std::string text_without_line() const {
+    const bool has_lines = std::ranges::any_of(
+        code_.instructions, [](const CodeInstruction& listed) { return listed.line != 0; });
+    return has_lines ? "(the compiler's own code)" : "";
   }
 
   bool is_on_line(const TraceRow* row, const SourceLocation& location) const {

@@ -255,7 +255,10 @@ std::string pattern_text(const Advice& advice, const KernelSummary& summary) {
     case Problem::ShortRows:
       return rows_text(advice);
     case Problem::IdleLanes:
-      return idle_lanes_text(advice.access);
+      return advice.remedy == Remedy::Parallelize
+                 ? "each request to global memory serves one element where it could serve 32, "
+                   "since no loop was given to the vector's lanes."
+                 : idle_lanes_text(advice.access);
     case Problem::Scatter:
       return scatter_text(advice.access);
     case Problem::Contention:
@@ -305,8 +308,9 @@ std::string_view lesson_for(const Advice& advice) {
     case Problem::ShortRows:
       return "matrices";
     case Problem::Misalignment:
-    case Problem::IdleLanes:
       return "coalescing";
+    case Problem::IdleLanes:
+      return advice.remedy == Remedy::Parallelize ? "directives" : "coalescing";
     case Problem::Scatter:
       return advice.access.atomics ? "atomics" : "coalescing";
     case Problem::Contention:

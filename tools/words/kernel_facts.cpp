@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "shared/geometry/warp.h"
@@ -267,6 +268,23 @@ bool widens_floats(const KernelSummary& summary) {
   return takes("float32[") && !takes("float64[") && !takes("complex128[");
 }
 
+/// A sentence on the line that computes most in float64, if one of the user's is known to.
+std::string place_of_doubles(const KernelSummary& summary) {
+  if (summary.code == nullptr) {
+    return {};
+  }
+  std::map<std::string, uint64_t> flops;
+  for (const InstructionCounts& counts : summary.counts.instructions) {
+    const CodeInstruction& code = summary.code->instructions[counts.instruction];
+    if (counts.role == InstructionRole::Fp64 && code.line != 0 && !code.in_library) {
+      flops[short_place(summary.code->location_of(counts.instruction))] += counts.flops;
+    }
+  }
+  const auto most =
+      std::ranges::max_element(flops, {}, [](const auto& line) { return line.second; });
+  return most == flops.end() ? "" : ". Most of it is at " + most->first;
+}
+
 void add_flops(Facts& facts, const KernelSummary& summary) {
   std::string text;
   for (const auto& [metric, name] :
@@ -281,7 +299,8 @@ void add_flops(Facts& facts, const KernelSummary& summary) {
   if (widens_floats(summary)) {
     text +=
         ". The arrays' dtype is float32, but Numba computes in float64 where that meets a literal, "
-        "an integer or a Python float: write float32(0.5)";
+        "an integer or a Python float: write float32(0.5)" +
+        place_of_doubles(summary);
   }
   if (!text.empty()) {
     facts.add("arithmetic", Metric::FlopsFp32, text);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "shared/access/rules.h"
+#include "shared/support/directive.h"
 #include "shared/support/language.h"
 #include "shared/support/text.h"
 #include "tools/summary/machine_code.h"
@@ -205,8 +206,17 @@ Wording branch_remedy(Remedy remedy) {
           "example, test a range of indices rather than a remainder, or sort the data by case.",
       .directives =
           "Arrange the loop so that 32 neighbouring iterations take the same side: for example, "
-          "split its range in two, or sort the data by case. Outside a vector loop, OpenACC leaves "
-          "all work to one lane."};
+          "split its range in two, or sort the data by case."};
+}
+
+const char* vector_remedy(const KernelSummary& summary) {
+  if (summary.kernel.starts_with(kOpenMpKernelPrefix)) {
+    return "Add `simd` to the directive of the innermost loop, so that the lanes share its "
+           "iterations.";
+  }
+  return "Put a `loop` directive on each loop whose iterations are independent, or `parallel loop "
+         "collapse(2)` on a nest of two. In a kernels region, gcc seldom uses the vector by "
+         "itself.";
 }
 
 Wording occupancy_remedy(const KernelSummary& summary) {
@@ -309,7 +319,8 @@ std::string remedy_for(const Advice& advice, const KernelSummary& summary) {
     case Problem::ShortRows:
       return alignment_remedy(advice, summary, language);
     case Problem::IdleLanes:
-      return kIdleLanes.in(language);
+      return advice.remedy == Remedy::Parallelize ? vector_remedy(summary)
+                                                  : kIdleLanes.in(language);
     case Problem::Scatter:
       return scatter_remedy(advice.access).in(language);
     case Problem::Contention:

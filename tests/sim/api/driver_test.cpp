@@ -124,6 +124,11 @@ TEST_CASE("NVRTC's cubin is reported by the lines of its text, however its funct
   check_spread(
       run({source, "-lcuda", "-lnvrtc", "-Xcompiler", binding, "--", std::string(kKernel)}),
       "typed.cu:2");
+  const std::string overrun = "extern \"C\" __global__ void spread(int* out) { out[256] = 1; }";
+  CHECK_THAT(
+      "\n" + invoke({"check", source, "-lcuda", "-lnvrtc", "-Xcompiler", binding, "--", overrun})
+                 .errors,
+      has_text("\ntyped.cu:1:"));
 }
 #endif
 

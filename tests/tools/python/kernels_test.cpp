@@ -138,5 +138,41 @@ TEST_CASE("PyCUDA's kernels have the lines of the script, and advice in CUDA C++
   }
 }
 
+TEST_CASE("a script is swept") {
+  const TemporaryFolder cache;
+  const Result result =
+      invoke({"sweep", script("source_module.py"), "--vary", "gpu=t4,a100"}, activated(cache));
+  INFO(result.output << result.errors);
+  CHECK(result.status == 0);
+}
+
+TEST_CASE("of lines that are equally bad, one is a budget's worst, and Numba's get no advice") {
+  const TemporaryFolder cache;
+  const Result result =
+      run({script("own_kernels.py"), "--require", "copy: global_efficiency_pct >= 90"},
+          activated(cache));
+  const Profile profile = read_profile(result.json, "the profile");
+  CHECK(profile.budgets.at(0).misses.at(0).line.line == line_of("own_kernels.py", "# load"));
+  CHECK_THAT(result.prose(), !has_text("reduction.py"));
+  CHECK_THAT(result.prose(), has_text("Most of it is at " + place_of("own_kernels.py", "# store")));
+}
+
+TEST_CASE("a trace tells the float that a stored constant may be") {
+  const TemporaryFolder cache;
+  const Result result =
+      invoke({"trace", script("own_kernels.py"), "--kernel", "copy", "--values"}, activated(cache));
+  CHECK_THAT(result.output + result.errors,
+             has_text("wrote 1065353216 (as a float, 1)") || has_text("wrote 1 in each lane"));
+}
+
+TEST_CASE("PyCUDA's own reduction does not bury the user's finding") {
+  const TemporaryFolder cache;
+  const Result result = invoke({"check", script("gpuarray_sum.py")}, activated(cache));
+  CHECK(result.status == 1);
+  CHECK_THAT(result.errors, has_text(place_of("gpuarray_sum.py", "// one too far")));
+  CHECK_THAT(result.errors, !has_text("A race"));
+  CHECK_THAT(result.errors, !has_text("gave nvcc"));
+}
+
 }  // namespace
 }  // namespace warpsim::test

@@ -190,5 +190,28 @@ TEST_CASE("a kernel whose source is gone is named by its last line") {
   CHECK_FALSE(binary::name_gcc_kernel("f$_omp_fn$1", ptx));
 }
 
+TEST_CASE("a sweep gives gcc none of nvcc's flags") {
+  const Result result =
+      invoke({"sweep", program("columns.f90"), "-fopenacc", "--vary", "gpu=t4,a100"});
+  INFO(result.output << result.errors);
+  CHECK(result.status == 0);
+}
+
+TEST_CASE("loops that leave the lanes unused are told so, and gcc's branches get no advice") {
+  const auto [flag, remedy] = GENERATE(table<std::string, std::string>(
+      {{"-fopenacc", "`parallel loop collapse(2)`"}, {"-fopenmp", "Add `simd`"}}));
+  const auto advice_for = [&, flag = flag](const std::string& region) {
+    return run({program("lanes.c"), flag, "--", region}).prose();
+  };
+  for (const char* region : {"bare", "kernels"}) {
+    const std::string advice = advice_for(region);
+    CHECK_THAT(advice, has_text(remedy));
+    CHECK_THAT(advice, !has_text("vector_length(128)"));
+  }
+  const std::string spread = advice_for("spread");
+  CHECK_THAT(spread, !has_text(remedy));
+  CHECK_THAT(spread, !has_text("sort the data by case"));
+}
+
 }  // namespace
 }  // namespace warpsim::test

@@ -42,16 +42,36 @@ def _is_telling(line: str) -> bool:
     return line.strip() not in ("", "{", "}", 'extern "C" {')
 
 
+def _own_generator(package: str) -> str | None:
+    """The nearest module of PyCUDA's among the callers, if the kernel is PyCUDA's own work."""
+    callers = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+    modules = [
+        os.path.splitext(os.path.relpath(path, package))[0]
+        for path in callers
+        if path.startswith(package + os.sep)
+    ]
+    generators = [module for module in modules if module not in ("compiler", "tools")]
+    # The body of an ElementwiseKernel is the user's, unless another module asked for it.
+    return generators[0] if set(generators) - {"elementwise"} else None
+
+
+def _line_directive(number: int, path: str) -> str:
+    quoted = path.replace("\\", "\\\\").replace('"', '\\"')
+    return f'#line {number} "{quoted}"'
+
+
 def _placed(source: str, package: str) -> str:
     """The source with a #line directive, if a file has most of it: a template's lines differ."""
+    if generator := _own_generator(package):
+        # A path in the package makes it a library's code.
+        return _line_directive(1, os.path.join(package, generator + ".cu")) + "\n" + source
     lines = source.split("\n")
     matches = ((*_best_shift(lines, path), path) for path in _candidate_files(package))
     count, shift, path = max(matches, key=lambda match: match[0], default=(0, 0, ""))
     if count == 0 or 2 * count < sum(map(_is_telling, lines)):
         return source
     first = max(0, 1 - shift)
-    quoted = path.replace("\\", "\\\\").replace('"', '\\"')
-    lines.insert(first, f'#line {first + shift} "{quoted}"')
+    lines.insert(first, _line_directive(first + shift, path))
     return "\n".join(lines)
 
 
