@@ -56,6 +56,10 @@ void LaunchObservers::predict(Observations& observed) {
   Basis& basis = observed.basis;
   if (kernel.predictor() == nullptr || !observed.finished) {
     basis.fallback = kernel.predictor() == nullptr ? kernel.fallback() : Fallback::Unfinished;
+  } else if (std::ranges::count(kernel.executable().program().functions, "gomp_nvptx_main",
+                                &isa::Function::name) != 0) {
+    // OpenMP's calls through pointers match no path, and finding that out can take minutes.
+    basis.fallback = Fallback::FailedCheck;
   } else if (const std::optional<listing::Prediction> prediction =
                  kernel.predictor()->predict(counters_->take_evidence(), *observed.counts)) {
     basis.counts = CodeLevel::Machine;

@@ -212,7 +212,7 @@ Wording branch_remedy(Remedy remedy) {
 const char* vector_remedy(const KernelSummary& summary) {
   if (summary.kernel.starts_with(kOpenMpKernelPrefix)) {
     return "Add `simd` to the directive of the innermost loop, so that the lanes share its "
-           "iterations.";
+           "iterations. If it is there, try it without `collapse`, beside which gcc may ignore it.";
   }
   return "Put a `loop` directive on each loop whose iterations are independent, or `parallel loop "
          "collapse(2)` on a nest of two. In a kernels region, gcc seldom uses the vector by "

@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
     }
   } else {
 #pragma acc parallel loop reduction(+ : sum)
-#pragma omp target teams distribute parallel for simd collapse(2) num_teams(2) reduction(+ : sum)
+#pragma omp target teams distribute parallel for simd num_teams(2) reduction(+ : sum)
     for (int j = 0; j < kSize; ++j) {
       for (int i = 0; i < kSize; ++i) {
         a[j][i] = b[j][i] + 1;
