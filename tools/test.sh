@@ -17,7 +17,7 @@ set_up_run_time_compilers
 set_up_node
 set_up_browser
 # conda-forge builds PyCUDA for one version of CUDA, so the environment has its own compiler.
-set_up_python tests python=3.11 numba=0.61 numba-cuda pycuda pytest cuda-nvcc-impl cuda-nvrtc
+set_up_python tests python=3.11 numba-cuda pycuda pytest cuda-nvcc-impl cuda-nvrtc
 configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON \
   "-DWARPSIM_TEST_PYTHON=$PYTHON_DIR/tests/bin/python" "$@"
 build all
