@@ -3,7 +3,6 @@
 #include <cupti_sass_metrics.h>
 
 #include <map>
-#include <utility>
 #include <vector>
 
 #include "cuda/measure/checked.h"
@@ -28,18 +27,34 @@ Names look_up(CUdevice device) {
   return names;
 }
 
-void configure(CUdevice device, const Names& names) {
-  std::vector<CUpti_SassMetrics_Config> configs;
-  configs.reserve(names.size());
-  for (const auto& [id, name] : names) {
-    configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
+/// CUPTI crashes at the exit of a process that still has both a configuration and a context, as
+/// Numba and OpenACC leave it.
+class Configuration {
+ public:
+  Configuration(CUdevice device, const Names& names) : device_(static_cast<uint32_t>(device)) {
+    std::vector<CUpti_SassMetrics_Config> configs;
+    configs.reserve(names.size());
+    for (const auto& [id, name] : names) {
+      configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
+    }
+    CUpti_SassMetricsSetConfig_Params set{
+        .structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
+        .numOfMetricConfig = configs.size(),
+        .pConfigs = configs.data(),
+        .deviceIndex = device_};
+    CHECKED(cuptiSassMetricsSetConfig, &set);
   }
-  CUpti_SassMetricsSetConfig_Params set{.structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
-                                        .numOfMetricConfig = configs.size(),
-                                        .pConfigs = configs.data(),
-                                        .deviceIndex = static_cast<uint32_t>(device)};
-  CHECKED(cuptiSassMetricsSetConfig, &set);
-}
+  Configuration(const Configuration&) = delete;
+  Configuration& operator=(const Configuration&) = delete;
+  ~Configuration() {
+    CUpti_SassMetricsUnsetConfig_Params unset{
+        .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE, .deviceIndex = device_};
+    cuptiSassMetricsUnsetConfig(&unset);
+  }
+
+ private:
+  uint32_t device_;
+};
 
 /// If its end fails, so does the next one's start, which is checked.
 class Patching {
@@ -98,10 +113,9 @@ Readings sum_over_instructions(CUcontext context, const Names& names) {
 
 Readings SassCounters::read(const KernelLaunch& launch) {
   if (names_.empty()) {
-    Names names = look_up(device_);
-    configure(device_, names);
-    names_ = std::move(names);
+    names_ = look_up(device_);
   }
+  const Configuration configuration(device_, names_);
   const Patching patching(launch.context());
   launch.run();
   return sum_over_instructions(launch.context(), names_);
