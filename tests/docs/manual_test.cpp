@@ -63,6 +63,10 @@ class ReaderFolder {
       put(name, program);
     }
     put("util.cpp", "");
+    put("host.cpp", "#include <cuda.h>\nint main() { return cuInit(0); }");
+    fs::copy(in_project("lessons/directives/with_openacc.c"), folder_.file("loop.c"));
+    fs::copy(in_project("tests/tools/run/directives/columns.f90"), folder_.file("solver.f90"));
+    put("Makefile", "test:\n\tgcc -O2 -fopenacc loop.c -o loop && ./loop");
     fs::copy(test::built_with_nvcc(test::source_file("app.cu", program),
                                    {"-arch=sm_90", "-cudart", "shared", "-lineinfo"}),
              folder_.file("app"));
