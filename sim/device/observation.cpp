@@ -54,14 +54,15 @@ LaunchObservers::LaunchObservers(const KernelLaunch& launch, const Dispatch& dis
 void LaunchObservers::predict(Observations& observed) {
   const Kernel& kernel = *launch_.kernel;
   Basis& basis = observed.basis;
+  // OpenMP's calls through pointers match no path, and finding that out takes seconds.
+  const bool is_openmp = std::ranges::count(kernel.executable().program().functions,
+                                            "gomp_nvptx_main", &isa::Function::name) != 0;
   if (kernel.predictor() == nullptr || !observed.finished) {
     basis.fallback = kernel.predictor() == nullptr ? kernel.fallback() : Fallback::Unfinished;
-  } else if (std::ranges::count(kernel.executable().program().functions, "gomp_nvptx_main",
-                                &isa::Function::name) != 0) {
-    // OpenMP's calls through pointers match no path, and finding that out can take minutes.
-    basis.fallback = Fallback::FailedCheck;
   } else if (const std::optional<listing::Prediction> prediction =
-                 kernel.predictor()->predict(counters_->take_evidence(), *observed.counts)) {
+                 is_openmp
+                     ? std::nullopt
+                     : kernel.predictor()->predict(counters_->take_evidence(), *observed.counts)) {
     basis.counts = CodeLevel::Machine;
     basis.sampled_warps = prediction->sampled_warps;
     observed.caveats = prediction->caveats;

@@ -203,7 +203,7 @@ std::string relation(const BadAccess& access, const Neighbour& neighbour) {
 
 /// The same place as the source code counts it. Empty where an index would mislead: local memory
 /// and the parameters hold several variables.
-std::string as_index(const BadAccess& access, const Neighbour& neighbour) {
+std::string as_index(const BadAccess& access, const Neighbour& neighbour, Language language) {
   const int64_t offset = neighbour.offset_of(access);
   const int64_t size = access.bytes;
   const bool inside = static_cast<uint64_t>(offset) < neighbour.bytes;
@@ -211,6 +211,10 @@ std::string as_index(const BadAccess& access, const Neighbour& neighbour) {
       access.space == Space::KernelParameter || neighbour.bytes == 0 ||
       neighbour.bytes % size != 0 || offset % size != 0) {
     return {};
+  }
+  if (language == Language::Fortran) {
+    return fmt::format(" In elements of that size, counted from 1, this is element {} of {}.",
+                       offset / size + 1, with_separators(neighbour.bytes / size));
   }
   return fmt::format(
       " In elements of that size, this is index {}{}, and the valid ones are 0 to {}.",
@@ -283,11 +287,11 @@ void report_stray_access(Context& context, const BadAccess& access) {
   const DiagnosticKind kind =
       neighbour->freed ? DiagnosticKind::UseAfterFree : DiagnosticKind::OutOfBounds;
   const auto describe = [&] {
-    return diagnose(
-        context, access.pc, access.lane, kind,
-        fmt::format("{} lies {}{}.{}", action_of(access), relation(access, *neighbour),
-                    neighbour->freed ? " and was already freed" : "", as_index(access, *neighbour)),
-        neighbour->remedy);
+    return diagnose(context, access.pc, access.lane, kind,
+                    fmt::format("{} lies {}{}.{}", action_of(access), relation(access, *neighbour),
+                                neighbour->freed ? " and was already freed" : "",
+                                as_index(access, *neighbour, language_at(context, access))),
+                    neighbour->remedy);
   };
   context.observers.raise(&events::WarpObserver::on_fault, access.pc, access.lane);
   if (!neighbour->survivable) {

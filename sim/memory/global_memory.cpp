@@ -263,8 +263,10 @@ bool GlobalMemory::map(uint64_t address, const PhysicalMemory& physical) {
 }
 
 void GlobalMemory::unmap(Slot range) {
-  mmap(state_->device_arena.host_of(range.address), range.bytes, PROT_READ | PROT_WRITE,
-       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  if (mmap(state_->device_arena.host_of(range.address), range.bytes, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
 }
 
 void GlobalMemory::set_accessible(Slot reserved, std::vector<Allocation> parts) {

@@ -51,8 +51,8 @@ int compile(const Call& call) {
     compiled_sources().with([&](auto& all) { all[digest(code)] = program->sources; });
   }
   // For link-time optimization there is neither, and a text of only its zero.
-  const std::string ptx =
-      with_kept_sources(call.product("nvrtcGetPTX", handle).c_str(), program->sources);
+  const std::string text = call.product("nvrtcGetPTX", handle);
+  const std::string ptx = with_kept_sources(text.substr(0, text.find('\0')), program->sources);
   const std::string cubin = call.product("nvrtcGetCUBIN", handle);
   program->ptx = ptx.empty() ? "" : ptx + '\0';
   program->cubin = ptx.empty() || cubin.empty() ? "" : binary::with_ptx(cubin, {ptx});

@@ -26,8 +26,8 @@ void give_attribute(State& state, const std::optional<memory::Allocation>& found
                     CUdeviceptr address, CUpointer_attribute attribute, void* room) {
   require(room != nullptr);
   const auto put = [&](auto value) {
-    value = found ? value : decltype(value){};
-    std::memcpy(room, &value, sizeof value);
+    std::memset(room, 0, sizeof value);
+    std::memcpy(room, &value, found ? sizeof value : 0);
   };
   const memory::Allocation allocation = found.value_or(memory::Allocation{});
   switch (attribute) {

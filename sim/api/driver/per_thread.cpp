@@ -3,6 +3,7 @@
 
 // With these versions, the header declares only the name that has the suffix.
 #if CUDA_VERSION >= 12050
+// NOLINTNEXTLINE(readability-redundant-declaration): later versions declare it too.
 WARPSIM_EXPORT CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* green);
 #endif
 

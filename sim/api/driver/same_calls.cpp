@@ -14,6 +14,7 @@ namespace {
 
 template <class... Parameters, class... Arguments>
 cudaError_t call_with(cudaError_t (*function)(Parameters...), Arguments... arguments) {
+  // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): the APIs have types of their own for one value.
   return function(std::bit_cast<Parameters>(arguments)...);
 }
 

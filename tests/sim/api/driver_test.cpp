@@ -66,8 +66,9 @@ TEST_CASE("a cubin that a build makes during the run carries its PTX") {
   const std::string by_nvcc = NVCC " -cubin " + source + " -o " + cubin;
   const std::string by_ptxas =
       NVCC " -ptx " + source + " -o " + ptx + " && " PTXAS " -arch sm_90 " + ptx + " -o " + cubin;
+  const std::string then_load = " && " + loader() + " " + cubin;
   for (const std::string& build : {by_nvcc, by_ptxas}) {
-    check_spread(run({"sh", "-c", build + " && " + loader() + " " + cubin}), "spread.cu:2");
+    check_spread(run({"sh", "-c", build + then_load}), "spread.cu:2");
   }
 }
 

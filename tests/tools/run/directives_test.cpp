@@ -124,6 +124,19 @@ TEST_CASE("Fortran's kernels are named by their directives, and advised in its o
   CHECK_THAT(result.prose(), has_text("run over the first index"));
 }
 
+TEST_CASE("an overrun in Fortran is counted from 1") {
+  const Result result = check({source_file("overrun.f90", R"(program overrun
+      real :: a(100), b(100)
+      a = 1
+      !$acc parallel loop copyin(a) copyout(b)
+      do i = 1, 100
+        b(i) = a(i + 1)
+      end do
+    end)"),
+                               "-fopenacc", "-w"});
+  CHECK_THAT(result.prose(), has_text("this is element 101 of 100"));
+}
+
 TEST_CASE("a C++ template is built with gcc's everyday flags") {
   const Result result =
       run({"-DLIMIT=100", "-Wextra", "-std=c++17", program("squares.cpp"), "-fopenacc", "-Ofast"});
