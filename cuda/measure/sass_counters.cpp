@@ -2,7 +2,9 @@
 
 #include <cupti_sass_metrics.h>
 
+#include <cstdlib>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "cuda/measure/checked.h"
@@ -27,34 +29,27 @@ Names look_up(CUdevice device) {
   return names;
 }
 
-/// CUPTI crashes at the exit of a process that still has both a configuration and a context, as
-/// Numba and OpenACC leave it.
-class Configuration {
- public:
-  Configuration(CUdevice device, const Names& names) : device_(static_cast<uint32_t>(device)) {
-    std::vector<CUpti_SassMetrics_Config> configs;
-    configs.reserve(names.size());
-    for (const auto& [id, name] : names) {
-      configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
-    }
-    CUpti_SassMetricsSetConfig_Params set{
-        .structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
-        .numOfMetricConfig = configs.size(),
-        .pConfigs = configs.data(),
-        .deviceIndex = device_};
-    CHECKED(cuptiSassMetricsSetConfig, &set);
+void configure(CUdevice device, const Names& names) {
+  std::vector<CUpti_SassMetrics_Config> configs;
+  configs.reserve(names.size());
+  for (const auto& [id, name] : names) {
+    configs.push_back({id, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
   }
-  Configuration(const Configuration&) = delete;
-  Configuration& operator=(const Configuration&) = delete;
-  ~Configuration() {
-    CUpti_SassMetricsUnsetConfig_Params unset{
-        .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE, .deviceIndex = device_};
-    cuptiSassMetricsUnsetConfig(&unset);
-  }
+  CUpti_SassMetricsSetConfig_Params set{.structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
+                                        .numOfMetricConfig = configs.size(),
+                                        .pConfigs = configs.data(),
+                                        .deviceIndex = static_cast<uint32_t>(device)};
+  CHECKED(cuptiSassMetricsSetConfig, &set);
+}
 
- private:
-  uint32_t device_;
-};
+/// CUPTI's own exit handler crashes where it finds both a configuration and a context, as Numba and
+/// OpenACC leave it. Once a configuration is unset, it takes no other.
+void unset_at_exit(int /*status*/, void* device) {
+  CUpti_SassMetricsUnsetConfig_Params unset{
+      .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE,
+      .deviceIndex = static_cast<uint32_t>(*static_cast<const CUdevice*>(device))};
+  cuptiSassMetricsUnsetConfig(&unset);
+}
 
 /// If its end fails, so does the next one's start, which is checked.
 class Patching {
@@ -113,9 +108,11 @@ Readings sum_over_instructions(CUcontext context, const Names& names) {
 
 Readings SassCounters::read(const KernelLaunch& launch) {
   if (names_.empty()) {
-    names_ = look_up(device_);
+    Names names = look_up(device_);
+    configure(device_, names);
+    names_ = std::move(names);
+    on_exit(unset_at_exit, new CUdevice(device_));
   }
-  const Configuration configuration(device_, names_);
   const Patching patching(launch.context());
   launch.run();
   return sum_over_instructions(launch.context(), names_);
