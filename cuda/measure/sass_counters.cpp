@@ -2,7 +2,6 @@
 
 #include <cupti_sass_metrics.h>
 
-#include <cstdlib>
 #include <map>
 #include <utility>
 #include <vector>
@@ -40,15 +39,6 @@ void configure(CUdevice device, const Names& names) {
                                         .pConfigs = configs.data(),
                                         .deviceIndex = static_cast<uint32_t>(device)};
   CHECKED(cuptiSassMetricsSetConfig, &set);
-}
-
-/// CUPTI's own exit handler crashes where it finds both a configuration and a context, as Numba and
-/// OpenACC leave it. Once a configuration is unset, it takes no other.
-void unset_at_exit(int /*status*/, void* device) {
-  CUpti_SassMetricsUnsetConfig_Params unset{
-      .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE,
-      .deviceIndex = static_cast<uint32_t>(*static_cast<const CUdevice*>(device))};
-  cuptiSassMetricsUnsetConfig(&unset);
 }
 
 /// If its end fails, so does the next one's start, which is checked.
@@ -106,12 +96,19 @@ Readings sum_over_instructions(CUcontext context, const Names& names) {
 
 }  // namespace
 
+// It fails where nothing was configured.
+void SassCounters::release(CUdevice device) {
+  CUpti_SassMetricsUnsetConfig_Params unset{
+      .structSize = CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE,
+      .deviceIndex = static_cast<uint32_t>(device)};
+  cuptiSassMetricsUnsetConfig(&unset);
+}
+
 Readings SassCounters::read(const KernelLaunch& launch) {
   if (names_.empty()) {
     Names names = look_up(device_);
     configure(device_, names);
     names_ = std::move(names);
-    on_exit(unset_at_exit, new CUdevice(device_));
   }
   const Patching patching(launch.context());
   launch.run();

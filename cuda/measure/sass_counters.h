@@ -23,6 +23,8 @@ class SassCounters {
 
   /// Runs the launch once.
   Readings read(const KernelLaunch& launch);
+  /// Due before the context of the reads ends, or CUPTI crashes at the exit. No read can follow.
+  static void release(CUdevice device);
 
  private:
   CUdevice device_;

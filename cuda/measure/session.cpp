@@ -131,6 +131,7 @@ void Session::count(const KernelLaunch& launch, LaunchOrder order, const LaunchR
     try {
       DeviceCounters& counters =
           counters_.try_emplace(record.device, launch.context(), device, settings_).first->second;
+      counted_contexts_.with([&](auto& all) { all.emplace(counters.first_context, device); });
       call.counted.emplace(launch, order, record,
                            CountedLaunch::Setting{recorder_, settings_, counters,
                                                   hazards_.can_restore_checkpoint()});
@@ -191,6 +192,10 @@ void Session::note_resource(CUpti_CallbackId id, const CUpti_ResourceData& data)
     codes_.note_module({module.pCubin, module.cubinSize});
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     hazards_.forget(data.context);
+    if (const auto counted =
+            counted_contexts_.with([&](auto& all) { return all.extract(data.context); })) {
+      SassCounters::release(counted.mapped());
+    }
   }
 }
 

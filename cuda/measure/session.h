@@ -13,6 +13,7 @@
 #include "cuda/measure/counted_launch.h"
 #include "cuda/measure/hazards.h"
 #include "cuda/measure/tracer.h"
+#include "shared/support/guarded.h"
 
 namespace warpsim::cuda {
 
@@ -63,6 +64,8 @@ class Session {
   /// Such launches queue here. It guards `counters_` too.
   std::mutex counting_;
   std::map<uint32_t, DeviceCounters> counters_;
+  /// The first context of each of those. Any thread may end one.
+  Guarded<std::map<CUcontext, CUdevice>> counted_contexts_;
 };
 
 }  // namespace warpsim::cuda
