@@ -24,6 +24,7 @@ add_library(warpsim_cudart SHARED
   driver/memory.cpp
   driver/per_thread.cpp
   driver/same_calls.cpp
+  driver/tensor_maps.cpp
   driver/textures.cpp
   driver/transfers.cpp
   driver/virtual_memory.cpp

@@ -333,11 +333,14 @@ void AccessChecker::check_span(const Place& place, Space space, const Run& run) 
 
 std::optional<PendingCopy> AccessChecker::check(const events::SpanAccess& span) {
   const isa::Instruction& instruction = program_.code[span.pc];
-  const bool stores = span.kind == AccessKind::Store;
-  const bool is_async = instruction.opcode == Opcode::BulkStore ||
-                        (stores && instruction.unit() == isa::Unit::Transfer);
-  const std::optional<Place> place = place_of(span.space, span.address, span.bytes,
-                                              stamp_of(span.pc, stores, Reach::Nobody, is_async));
+  const bool stores = span.kind != AccessKind::Load;
+  // A copy has read its tensor map by the time that it is issued.
+  const bool is_async =
+      stores ? instruction.signals_mbarrier() || instruction.is_bulk_copy()
+             : span.space == Space::Shared && instruction.async_group() != isa::AsyncGroup::Copies;
+  const Reach reach = span.kind == AccessKind::Atomic ? reach_of(isa::Scope::Gpu) : Reach::Nobody;
+  const std::optional<Place> place =
+      place_of(span.space, span.address, span.bytes, stamp_of(span.pc, stores, reach, is_async));
   if (!place) {
     return std::nullopt;
   }
@@ -346,7 +349,8 @@ std::optional<PendingCopy> AccessChecker::check(const events::SpanAccess& span) 
   if (!is_async) {
     return std::nullopt;
   }
-  PendingCopy copy{&place->visit.shadow, offset, span.bytes, span.lane, true, stores};
+  PendingCopy copy{&place->visit.shadow,      offset, span.bytes, span.lane,
+                   instruction.async_group(), stores};
   if (span.space == Space::Global) {
     copy.tracked = *tracked_at(span.address);
   }

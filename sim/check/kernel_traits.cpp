@@ -20,7 +20,7 @@ Distance partial_sync_of(const isa::Program& program, const isa::Instruction& in
       opcode == Opcode::MbarrierInit || instruction.order >= isa::Order::Release) {
     return Distance::Block;
   }
-  if (instruction.has_thread_count()) {
+  if (instruction.has_thread_count() || opcode == Opcode::WarpgroupWait) {
     return Distance::Warp;
   }
   return opcode == Opcode::WarpSync && !is_full_mask(program, instruction.sources.back())
@@ -51,7 +51,8 @@ bool uses_global_atomics(const isa::Program& program) {
 
 bool links_blocks(const isa::Instruction& instruction) {
   return instruction.has(isa::Flag::Polls) || instruction.order > isa::Order::Relaxed ||
-         instruction.opcode == Opcode::BulkStore || instruction.opcode == Opcode::ClusterWait;
+         instruction.async_group() == isa::AsyncGroup::BulkStores ||
+         instruction.opcode == Opcode::ClusterWait;
 }
 
 /// The heap and child launches are shared by all blocks.

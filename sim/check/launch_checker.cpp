@@ -149,11 +149,9 @@ class LaunchChecker::Worker final : public events::WarpObserver {
       return unset_.use_stack(span);
     }
     const Checker::Lock lock = lock_checker();
-    std::optional<PendingCopy> copy = accesses_.check(span);
-    if (copy && program_.code[span.pc].opcode == Opcode::BulkStore) {
-      residents_.warp().pending_copies.push_back(std::move(*copy));
-    } else {
-      pending_bulk_copy_ = std::move(copy);
+    if (std::optional<PendingCopy> copy = accesses_.check(span)) {
+      (program_.code[span.pc].signals_mbarrier() ? unsignalled_ : residents_.warp().pending_copies)
+          .push_back(*std::move(copy));
     }
   }
 
@@ -249,12 +247,12 @@ class LaunchChecker::Worker final : public events::WarpObserver {
     } else if (opcode == Opcode::AsyncArrive) {
       std::vector<PendingCopy>& pending_copies = residents_.warp().pending_copies;
       const auto is_own = [&](const PendingCopy& one) {
-        return one.lane == use.lane && !one.is_bulk;
+        return one.lane == use.lane && one.group == isa::AsyncGroup::Copies;
       };
       std::ranges::copy_if(pending_copies, std::back_inserter(barrier.arriving), is_own);
       std::erase_if(pending_copies, is_own);
-    } else if (pending_bulk_copy_) {
-      barrier.arriving.push_back(*std::exchange(pending_bulk_copy_, std::nullopt));
+    } else if (program_.code[use.pc].signals_mbarrier()) {
+      std::ranges::move(std::exchange(unsignalled_, {}), std::back_inserter(barrier.arriving));
     }
     if (use.completes_phase) {
       barrier.completed = point.mark();
@@ -267,10 +265,10 @@ class LaunchChecker::Worker final : public events::WarpObserver {
   void on_copy_group(isa::Pc pc, LaneMask lanes, uint32_t pending) override {
     const Checker::Lock lock = lock_checker();
     const Opcode opcode = program_.code[pc].opcode;
-    const bool is_bulk = opcode == Opcode::BulkCommit || opcode == Opcode::BulkWait;
-    const bool commits = opcode == Opcode::BulkCommit || opcode == Opcode::AsyncCommit;
+    const bool commits = opcode == Opcode::BulkCommit || opcode == Opcode::AsyncCommit ||
+                         opcode == Opcode::WarpgroupCommit;
     std::erase_if(residents_.warp().pending_copies, [&](PendingCopy& copy) {
-      if (!lanes.has(copy.lane) || copy.is_bulk != is_bulk) {
+      if (!lanes.has(copy.lane) || copy.group != program_.code[pc].async_group()) {
         return false;
       }
       copy.age += commits ? 1 : 0;
@@ -427,8 +425,8 @@ class LaunchChecker::Worker final : public events::WarpObserver {
   std::shared_ptr<std::deque<SyncPoint>> points_ = std::make_shared<std::deque<SyncPoint>>();
   /// The lanes of the coming access that reached no memory.
   LaneMask faulted_;
-  /// The bulk copy whose mbarrier comes next.
-  std::optional<PendingCopy> pending_bulk_copy_;
+  /// Of the copy whose mbarrier comes next.
+  std::vector<PendingCopy> unsignalled_;
 };
 
 LaunchChecker::LaunchChecker(Checker& checker, Work launch, const isa::Program& program,

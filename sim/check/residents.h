@@ -43,8 +43,7 @@ struct PendingCopy {
   uint64_t offset;
   uint64_t bytes;
   unsigned lane = 0;
-  /// Bulk copies have groups of their own.
-  bool is_bulk = false;
+  isa::AsyncGroup group = isa::AsyncGroup::Copies;
   bool writes = true;
   /// How many groups its thread has closed since; 0 while its own is open.
   uint32_t age = 0;

@@ -47,6 +47,7 @@ warpsim_part(cuda
     state.cpp
     status.cpp
     streams.cpp
+    tensor_maps.cpp
     textures.cpp
     transfers.cpp
     unseen_errors.cpp

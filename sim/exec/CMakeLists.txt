@@ -20,6 +20,7 @@ warpsim_part(exec
     watchdog.cpp
     worker.cpp
     worker_pool.cpp
+    ops/bulk_copies.cpp
     ops/collectives.cpp
     ops/fragments.cpp
     ops/lane_access.cpp
@@ -32,11 +33,13 @@ warpsim_part(exec
     ops/special_registers.cpp
     ops/stack.cpp
     ops/system_calls.cpp
+    ops/tensor_copies.cpp
     ops/textures.cpp
     ops/tiles.cpp
     ops/transfers.cpp
     ops/vector_access.cpp
     ops/vector_arithmetic.cpp
+    ops/warpgroup_products.cpp
   PUBLIC warpsim::support warpsim::isa warpsim::events warpsim::memory
   PRIVATE warpsim::numeric fmt::fmt Threads::Threads)
 

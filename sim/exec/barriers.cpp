@@ -18,6 +18,9 @@ uint32_t source_of(const Context& context, const Path& path, size_t index) {
 
 uint32_t expected_warps(Context& context, const Path& path) {
   constexpr uint32_t kMostThreads = 1024;
+  if (context.instruction_at(path).opcode == Opcode::WarpgroupWait) {
+    return isa::kWarpsPerWarpgroup;
+  }
   const uint32_t threads =
       context.instruction_at(path).has_thread_count() ? source_of(context, path, 1) : 0;
   if (threads % kWarpSize != 0 || threads > kMostThreads) {
@@ -94,14 +97,24 @@ void Barriers::reset(uint32_t warps) {
   live_warps_ = LaneMask::below(warps).bits();
 }
 
+uint32_t Barriers::number_of(const Context& context, const Path& path) {
+  return context.instruction_at(path).opcode == Opcode::WarpgroupWait
+             ? kCount + context.warp->index / isa::kWarpsPerWarpgroup
+             : source_of(context, path, 0) % kCount;
+}
+
 void Barriers::arrive(Context& context, std::span<Warp> warps) {
   Warp& warp = *context.warp;
   const Path& first = warp.at_barrier.front();
-  const uint32_t number = source_of(context, first, 0) % kCount;
+  const uint32_t number = number_of(context, first);
   for (const Path& path : std::span(warp.at_barrier).subspan(1)) {
-    if (source_of(context, path, 0) % kCount != number) {
+    if (number_of(context, path) != number) {
       return;  // Its lanes wait for each other at different barriers: a deadlock.
     }
+  }
+  if (number >= kCount) {
+    context.sync_observers.raise(&events::WarpObserver::on_copy_group, first.pc, first.lanes,
+                                 source_of(context, first, 0));
   }
   Barrier& barrier = barriers_[number];
   used_ |= 1U << number;

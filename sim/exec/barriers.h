@@ -1,4 +1,5 @@
 // The sixteen barriers of a block. They count warps: a warp arrives once all its live lanes have.
+// Each warpgroup has one more, since on a GPU its products end for all four warps together.
 #pragma once
 
 #include <array>
@@ -37,6 +38,7 @@ class Barriers {
 
  private:
   static constexpr uint32_t kCount = 16;
+  static constexpr uint32_t kWarpgroups = 8;
 
   /// Sets of warps have one bit for each; a block has 32 at most.
   struct Barrier {
@@ -47,6 +49,7 @@ class Barriers {
     bool reduces = false;
   };
 
+  static uint32_t number_of(const Context& context, const Path& path);
   void arrive(Context& context, std::span<Warp> warps);
   void open(Barrier& barrier, const Context& context, std::span<Warp> warps) const;
   void open_if_complete(Barrier& barrier, const Context& context, std::span<Warp> warps) const {
@@ -56,7 +59,7 @@ class Barriers {
     }
   }
 
-  std::array<Barrier, kCount> barriers_;
+  std::array<Barrier, kCount + kWarpgroups> barriers_;
   /// One bit for each barrier that the block has used.
   uint32_t used_ = 0;
   uint32_t live_warps_ = 0;

@@ -61,8 +61,8 @@ Handler handler_for(Code& code, Step& step, Engine engine) {
   if (const Handler handler = matrix_handler(code, step)) {
     return handler;
   }
-  for (const auto family :
-       {move_handler, special_register_handler, stack_handler, transfer_handler, texture_handler}) {
+  for (const auto family : {move_handler, special_register_handler, stack_handler, transfer_handler,
+                            bulk_copy_handler, tensor_copy_handler, texture_handler}) {
     if (const Handler handler = family(*step.instruction)) {
       return handler;
     }

@@ -78,7 +78,7 @@ enum class Flag : uint8_t {
   Ftz, NoFtz, Sat, SatFinite, Relu, NaN, XorSign, Abs, Approx, Full, ToInteger,
   Cc, Clamp, Wrap, ShiftAmount, NonCoherent, Uniform, Aligned,
   PlusOne, Shift7, Shift15, Popc, Transpose, Trap, Zero, NoIncrement, ExpectBytes,
-  NoComplete, SourcesOnly,
+  NoComplete, SourcesOnly, Tiled, Multicast,
   PastL1,                   // A load that is not to be cached in L1.
   Polls,                    // An access to a word that a loop waits for; see lower/polling.h.
   OfCluster,                // The shared memory may be another block's.
@@ -86,6 +86,14 @@ enum class Flag : uint8_t {
 };
 
 enum class Geometry : uint8_t { None, Line, Plane, Volume, Lines, Planes, Cube, Cubes };
+
+/// Of a tensor map.
+enum class MapField : uint8_t {
+  None, Address, Rank, Box, Size, Stride, Step, Element, Interleaving, Swizzle, Filling,
+};
+
+/// A thread closes and awaits the groups of each kind by themselves.
+enum class AsyncGroup : uint8_t { Copies, BulkStores, Products };
 
 enum class Special : uint8_t {
   None,
@@ -133,6 +141,8 @@ class Flags {
 
   uint64_t bits_ = 0;
 };
+
+inline constexpr uint32_t kWarpsPerWarpgroup = 4;
 
 /// A product of an m × k and a k × n matrix.
 struct MatrixShape {
@@ -182,6 +192,9 @@ struct Instruction {
   bool fused = false;
   Geometry geometry = Geometry::None;
   MatrixShape shape;
+  /// Of the tensor that it copies.
+  uint8_t dimensions = 0;
+  MapField map_field = MapField::None;
   /// Of a video instruction's result and first two sources.
   std::array<Selector, 3> selectors;
   Flags flags;
@@ -225,6 +238,18 @@ struct Instruction {
     return {sources[0].bank, sources[0].index, displacement};
   }
   bool reads_time() const { return is_between(special, Special::Clock, Special::TimerHigh); }
+  bool is_bulk_copy() const { return opcode >= Opcode::BulkLoad && opcode <= Opcode::TensorStore; }
+  /// Whether it is a copy whose bytes an mbarrier counts.
+  bool signals_mbarrier() const {
+    return opcode >= Opcode::AsyncStore && opcode <= Opcode::BulkReduceToBlock;
+  }
+  /// The kind of group that it joins, closes or awaits, if it does.
+  AsyncGroup async_group() const {
+    return opcode >= Opcode::BulkStore && opcode <= Opcode::BulkWait ? AsyncGroup::BulkStores
+           : opcode >= Opcode::WarpgroupMma && opcode <= Opcode::WarpgroupWait
+               ? AsyncGroup::Products
+               : AsyncGroup::Copies;
+  }
   bool is_video() const { return opcode >= Opcode::VAdd && opcode <= Opcode::VSet4; }
 
   /// Calls `visit` with the guard and each source that is a register.

@@ -11,14 +11,14 @@
 //              m  an address; its constant part is Instruction::displacement, but for the first
 //                 of several: lowering adds theirs to the others
 //              f  a list in braces, whose values are as wide as their registers
-//              x  a texture or surface in brackets: its handle, and a list of coordinates
+//              x  a texture, surface or tensor map in brackets: its handle or address, and a list of coordinates
 //            "?" marks the operand before it as one that may be left out. A result written as "_"
 //            is given a scratch register.
 // types      The types allowed; after a "/" those allowed as the second type, and after another
 //            those allowed as the third, and so on to the fourth.
 // modifiers  The further modifiers allowed. A word is a Flag, or one of the groups rounding,
 //            compare, combine, space, order, scope, shape and layout (of matrices), geometry (of
-//            textures) and hint (cache hints, which change no result). "vector" allows .v2 and its
+//            textures), dimensions and field (of tensor maps) and hint (cache hints, which change no result). "vector" allows .v2 and its
 //            like without a v, and "b128" that type, which is lowered as .v2.b64.
 //            sim/lower/legality.cpp says which of them go together.
 // unit       The kind of work, which also tells how execution treats the instruction.
@@ -31,6 +31,7 @@
 #define NUMBERS  "u8 s8 " INTEGERS "f16 bf16 " FLOATS
 #define VIDEO    "u32 s32 / u32 s32 / u32 s32"
 #define FACTORS  "f16 bf16 tf32 f64 s8 u8 s4 u4 b1 e4m3 e5m2 "
+#define SHARED_FACTORS "f16 bf16 tf32 s8 u8 b1 e4m3 e5m2 "
 #define SUMS     "f16 f32 f64 s32 "
 #define STORED   "b8 u8 s8 " BITS INTEGERS FLOATS
 
@@ -202,14 +203,34 @@ INSTRUCTION(AsyncCommit,  "cp.async.commit_group", "", "", "", "", Move)
 INSTRUCTION(AsyncWait,    "cp.async.wait_group",   "", "u", "", "", Move)
 INSTRUCTION(AsyncWaitAll, "cp.async.wait_all",     "", "", "", "", Move)
 INSTRUCTION(AsyncArrive,  "cp.async.mbarrier.arrive", "", "m", "b64", "space noinc", Transfer)
-INSTRUCTION(BulkLoad,
-            "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes|cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes",
-            "", "mmum", "", "hint", Transfer)
+INSTRUCTION(AsyncStore,   "st.async.mbarrier::complete_tx::bytes", "", "mvm",
+            "b32 b64 u32 u64 s32 s64 " FLOATS, "space order scope", Transfer)
+INSTRUCTION(AsyncReduce,  "red.async.relaxed.cluster.mbarrier::complete_tx::bytes", "", "mtm",
+            "b32 u32 s32 u64", "space combine", Transfer)
+// A multicast ends with the mask of the blocks that it goes to.
+INSTRUCTION(BulkLoad,     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes|"
+            "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes",
+            "", "mmumf?", "", "hint multicast::cluster", Transfer)
+INSTRUCTION(TensorLoad,   "cp.async.bulk.tensor.shared::cluster.global.mbarrier::complete_tx::bytes|"
+            "cp.async.bulk.tensor.shared::cta.global.mbarrier::complete_tx::bytes",
+            "", "mxmf?", "", "dimensions tile hint multicast::cluster", Transfer)
 INSTRUCTION(BulkToBlock,  "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes",
             "", "mmum", "", "", Transfer)
+INSTRUCTION(BulkReduceToBlock, "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes",
+            "", "mmum", "b32 b64 u32 s32 u64", "combine", Transfer)
 INSTRUCTION(BulkStore,    "cp.async.bulk.global.shared::cta.bulk_group", "", "mmu", "", "hint", Transfer)
+INSTRUCTION(BulkReduce,   "cp.reduce.async.bulk.global.shared::cta.bulk_group", "", "mmu",
+            "b32 b64 u32 u64 s32 s64 f16 bf16 " FLOATS, "combine noftz hint", Transfer)
+INSTRUCTION(TensorStore,  "cp.async.bulk.tensor.global.shared::cta.bulk_group|"
+            "cp.reduce.async.bulk.tensor.global.shared::cta.bulk_group",
+            "", "xm", "", "dimensions tile combine hint", Transfer)
 INSTRUCTION(BulkCommit,   "cp.async.bulk.commit_group", "", "", "", "", Move)
 INSTRUCTION(BulkWait,     "cp.async.bulk.wait_group", "", "u", "", "read", Move)
+INSTRUCTION(TensorPrefetch, "cp.async.bulk.prefetch.tensor.L2.global", "", "x", "", "dimensions tile hint", Move)
+// Tensor maps. A field that each dimension has is given that one's number first.
+INSTRUCTION(MapReplace,   "tensormap.replace.tile.b1024", "", "mtt?", "b32 b64", "space field", Transfer)
+INSTRUCTION(MapCopy,      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync",
+            "", "mmu", "", "scope aligned", Transfer)
 
 // Barriers that live in shared memory, and count arrivals and bytes.
 INSTRUCTION(MbarrierInit,       "mbarrier.init",        "",  "mu",  "b64", "space", Transfer)
@@ -237,6 +258,13 @@ INSTRUCTION(Wmma,         "wmma.mma.sync",  "f",  "fff",  SUMS "/ " FACTORS "/ "
             "aligned layout shape rounding satfinite combine popc", Matrix)
 INSTRUCTION(Mma,          "mma.sync",       "f",  "fff",  SUMS "/ " FACTORS "/ " FACTORS "/ " SUMS,
             "aligned layout shape rounding satfinite combine popc", Matrix)
+// Those of four warps. The types are D's, A's and B's. The sources are A, as registers or a
+// descriptor, B's descriptor, whether D is added, and some literals. Lowering appends D to them.
+INSTRUCTION(WarpgroupMma, "wgmma.mma_async.sync", "f", "ffff?f?f?f?",
+            "f16 f32 s32 / " SHARED_FACTORS "/ " SHARED_FACTORS, "aligned shape satfinite combine popc", Matrix)
+INSTRUCTION(WarpgroupFence,  "wgmma.fence.sync",        "", "",  "", "aligned", Move)
+INSTRUCTION(WarpgroupCommit, "wgmma.commit_group.sync", "", "",  "", "aligned", Move)
+INSTRUCTION(WarpgroupWait,   "wgmma.wait_group.sync",   "", "u", "", "aligned", Barrier)
 INSTRUCTION(LoadMatrix,   "ldmatrix.sync.m8n8.x1|ldmatrix.sync.m8n8.x2|ldmatrix.sync.m8n8.x4", "f",
             "m", "b16", "aligned trans space", Matrix)
 INSTRUCTION(StoreMatrix,  "stmatrix.sync.m8n8.x1|stmatrix.sync.m8n8.x2|stmatrix.sync.m8n8.x4", "",
@@ -295,6 +323,7 @@ INSTRUCTION(Unsupported,  "",               "",   "",     "", "", Move)
 #undef NUMBERS
 #undef VIDEO
 #undef FACTORS
+#undef SHARED_FACTORS
 #undef SUMS
 #undef STORED
 // clang-format on

@@ -115,6 +115,21 @@ struct SharedLayout {
     return rank < kRanks ? std::optional<uint32_t>(rank) : std::nullopt;
   }
 
+  /// In a kernel with swizzles or matrix descriptors, addresses equal a GPU's up to multiples of
+  /// this.
+  static constexpr uint32_t kHardwareSpan = 1 << 18;
+
+  /// Of such a kernel, from a GPU's address.
+  uint64_t address_at(uint64_t on_gpu) const {
+    const SharedArray* holder = arrays.empty() ? &dynamic : &arrays.front();
+    const auto consider = [&](const SharedArray& array) {
+      holder = on_gpu >= kReservedBytes + array.packed_offset ? &array : holder;
+    };
+    std::ranges::for_each(arrays, consider);
+    consider(dynamic);
+    return holder->address / kHardwareSpan * uint64_t{kHardwareSpan} + on_gpu;
+  }
+
   std::vector<SharedArray> arrays;
   /// Comes last, and every extern array is this one. Its size is the launch's, so `bytes` is 0.
   SharedArray dynamic;

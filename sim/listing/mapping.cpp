@@ -71,7 +71,8 @@ bool does_work_of(const isa::Instruction& written, const Instruction& made) {
     default:
       break;
   }
-  if (written.unit() == isa::Unit::Barrier || written.unit() == isa::Unit::Collective) {
+  if ((written.unit() == isa::Unit::Barrier && written.opcode != Opcode::WarpgroupWait) ||
+      written.unit() == isa::Unit::Collective) {
     return kind == Kind::Barrier || kind == Kind::Collective;
   }
   // The upper half of a 64-bit operation is no second copy.

@@ -43,7 +43,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"ATOM RED ",                         {Kind::Atomic, Pipe::None}},
     {"SHFL VOTE VOTEU MATCH REDUX CREDUX ELECT ", {Kind::Collective, Pipe::None}},
     {"HMMA IMMA DMMA BMMA QMMA LDSM STSM MOVM LDGSTS LDGDEPBAR SYNCS MEMBAR ERRBAR CCTL FENCE "
-     "TEX TLD TLD4 SULD SUST NANOSLEEP ", {Kind::Other, Pipe::None}},
+     "HGMMA IGMMA BGMMA QGMMA WARPGROUP STAS REDAS TEX TLD TLD4 SULD SUST NANOSLEEP ", {Kind::Other, Pipe::None}},
     {"BSSY ",                             {Kind::ExpectJoin, Pipe::None}},
     {"BSYNC ",                            {Kind::Join, Pipe::None}},
     {"WARPSYNC ",                         {Kind::WarpSync, Pipe::None}},

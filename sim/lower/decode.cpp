@@ -94,7 +94,8 @@ bool has_rivals(const Words& words) {
   };
   return std::max({count(kRoundingSpellings) + count(kIntegerRoundingSpellings),
                    count(kCompareSpellings), count(kSpaceSpellings), count(kOrderSpellings),
-                   count(kScopeSpellings), count(kGeometrySpellings),
+                   count(kScopeSpellings), count(kGeometrySpellings), count(kDimensionSpellings),
+                   count(kMapFieldSpellings),
                    count(kVectorSpellings) + std::ranges::count(words, "b128"),
                    count(kCombineSpellings) - std::ranges::count(words, "popc")}) > 1;
 }
@@ -143,6 +144,8 @@ bool apply_modifier(const Form& form, std::string_view word, isa::Instruction& i
   return apply_flag(form, word, instruction) ||
          (allows("shape") && read_shape(word, instruction.shape)) ||
          (allows("geometry") && assign(kGeometrySpellings, word, instruction.geometry)) ||
+         (allows("dimensions") && assign(kDimensionSpellings, word, instruction.dimensions)) ||
+         (allows("field") && assign(kMapFieldSpellings, word, instruction.map_field)) ||
          (allows("rounding") && assign(kRoundingSpellings, word, instruction.rounding)) ||
          (allows("compare") && assign(kCompareSpellings, word, instruction.compare)) ||
          (allows("combine") && assign(kCombineSpellings, word, instruction.combine)) ||

@@ -246,6 +246,9 @@ class Form {
   }
 
   bool matrix() const {
+    if (it_.opcode == Opcode::WarpgroupMma) {
+      return warpgroup_product();
+    }
     if (!is_any(it_.opcode, Opcode::Wmma, Opcode::Mma)) {
       return is_any(it_.space, Space::Generic, Space::Global, Space::Shared);
     }
@@ -258,6 +261,20 @@ class Form {
                       : it_.combine == Combine::None) &&
            (has_any_layout || (!has(Flag::ColumnMajor) && has(Flag::ColumnMajorB)));
   }
+
+  bool warpgroup_product() const {
+    constexpr unsigned kRows = 64;
+    constexpr unsigned kMostColumns = 256;
+    constexpr unsigned kLineBits = 256;
+    const bool is_binary = it_.source_type == B1;
+    return it_.shape.m == kRows && it_.shape.n % 8 == 0 && it_.shape.n <= kMostColumns &&
+           it_.shape.k * isa::bits_of(it_.source_type) == kLineBits &&
+           implies(has(Flag::SatFinite), type_ == S32 && !is_binary) &&
+           has(Flag::Popc) == is_binary &&
+           it_.combine == (is_binary ? Combine::And : Combine::None);
+  }
+
+  bool reduces() const { return it_.combine >= Combine::And && it_.combine <= Combine::Dec; }
 
   bool other() const {
     switch (it_.opcode) {
@@ -279,6 +296,21 @@ class Form {
         return is_any(it_.order, Order::Weak, Order::Relaxed, Order::Release);
       case Opcode::ClusterWait:
         return is_any(it_.order, Order::Weak, Order::Acquire);
+      case Opcode::AsyncStore:
+        return is_any(it_.space, Space::Generic, Space::Shared) && it_.order == Order::Weak &&
+               it_.elements <= 4;
+      case Opcode::AsyncReduce:
+        return is_any(it_.space, Space::Generic, Space::Shared) && reduces();
+      case Opcode::BulkReduce:
+      case Opcode::BulkReduceToBlock:
+        return reduces();
+      case Opcode::TensorLoad:
+      case Opcode::TensorPrefetch:
+        return it_.dimensions != 0;
+      case Opcode::TensorStore:
+        return it_.dimensions != 0 && (names("reduce") ? reduces() : it_.combine == Combine::None);
+      case Opcode::MapReplace:
+        return it_.map_field != isa::MapField::None;
       case Opcode::SurfaceLoad:
       case Opcode::SurfaceStore:
         return it_.geometry < isa::Geometry::Cube &&

@@ -26,7 +26,7 @@ isa::Program lower_kernel(const ptx::Module& module, std::string_view kernel,
                 "Use the name that follows .entry in the PTX.");
   }
   const Reach reach = find_reach(module, *head);
-  SharedArrays shared = place_shared_arrays(module, reach.shared_variables);
+  SharedArrays shared = place_shared_arrays(module, reach);
   Literals literals;
   const ModuleScope scope{module, addresses, shared, literals};
   Decoder decoder(scope.module.target());

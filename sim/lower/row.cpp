@@ -36,6 +36,9 @@ std::string_view source_letters(const Decoded& decoded) {
         return last_only_if(false);
       }
       return instruction.has(isa::Flag::Abs) ? last_only_if(true) : letters;
+    case Opcode::BulkLoad:
+    case Opcode::TensorLoad:
+      return last_only_if(instruction.has(isa::Flag::Multicast));
     case Opcode::CvtPack:
       return last_only_if(instruction.third_type != Type::None);
     case Opcode::Cvt:
@@ -104,6 +107,9 @@ void RowTranslator::translate(const Decoded& decoded) {
   if (before != 0) {
     const bool has_carry = decoded.reads_carry || decoded.writes_carry;
     add_results(instruction, has_carry ? row.results.substr(0, 1) : row.results, all.front());
+  }
+  if (instruction.opcode == Opcode::WarpgroupMma) {
+    add_source(instruction, 'f', all.front());
   }
   if (decoded.reads_carry) {
     instruction.sources.push_back(operands_.carry());

@@ -22,10 +22,14 @@ std::string source_name(std::string_view symbol) {
 
 class Placer {
  public:
+  /// An address equals the packed offset plus `origin`, up to multiples of `period`.
+  Placer(uint64_t period, uint64_t origin) : period_(period), origin_(origin) {}
+
   isa::SharedArray place(std::string name, uint64_t bytes, uint64_t alignment) {
     const uint64_t packed = round_up(packed_end_, alignment);
-    const uint64_t period = std::max(alignment, kBankPeriod);
-    const uint64_t address = round_up(end_ + isa::SharedLayout::kGap, period) + packed % period;
+    const uint64_t period = std::max(alignment, period_);
+    const uint64_t address =
+        round_up(end_ + isa::SharedLayout::kGap, period) + (origin_ + packed) % period;
     packed_end_ = packed + bytes;
     end_ = address + bytes;
     return {std::move(name), static_cast<uint32_t>(address), static_cast<uint32_t>(bytes),
@@ -35,19 +39,30 @@ class Placer {
   bool overflowed() const { return end_ > kMaxAddress; }
 
  private:
+  uint64_t period_;
+  uint64_t origin_;
   uint64_t packed_end_ = 0;
   uint64_t end_ = isa::SharedLayout::kReservedBytes;
 };
 
+/// Swizzles follow an address's bits, and a matrix descriptor holds only its lowest 18.
+bool needs_gpu_addresses(const Reach::Function& function) {
+  return std::ranges::any_of(function.body.instructions, [](const ptx::Instruction& instruction) {
+    return instruction.mnemonic.starts_with("wgmma") ||
+           instruction.mnemonic.find(".bulk.tensor") != std::string_view::npos;
+  });
+}
+
 }  // namespace
 
-SharedArrays place_shared_arrays(const ptx::Module& module,
-                                 const std::vector<const ptx::Variable*>& variables) {
+SharedArrays place_shared_arrays(const ptx::Module& module, const Reach& reach) {
   SharedArrays result;
-  Placer placer;
+  Placer placer = std::ranges::any_of(reach.functions, needs_gpu_addresses)
+                      ? Placer(isa::SharedLayout::kHardwareSpan, isa::SharedLayout::kReservedBytes)
+                      : Placer(kBankPeriod, 0);
   std::vector<const ptx::Variable*> dynamic;
   uint64_t dynamic_alignment = 1;
-  for (const ptx::Variable* variable : variables) {
+  for (const ptx::Variable* variable : reach.shared_variables) {
     if (!variable->external) {
       result.layout.arrays.push_back(
           placer.place(source_name(variable->name), variable->bytes, variable->alignment));

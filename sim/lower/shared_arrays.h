@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/isa/program.h"
+#include "sim/lower/reach.h"
 #include "sim/ptx/module.h"
 
 namespace warpsim::lower {
@@ -16,7 +17,6 @@ struct SharedArrays {
   std::unordered_map<const ptx::Variable*, uint32_t> addresses;
 };
 
-SharedArrays place_shared_arrays(const ptx::Module& module,
-                                 const std::vector<const ptx::Variable*>& variables);
+SharedArrays place_shared_arrays(const ptx::Module& module, const Reach& reach);
 
 }  // namespace warpsim::lower

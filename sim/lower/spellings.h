@@ -59,6 +59,20 @@ inline constexpr auto kFlagSpellings = std::to_array<Spelling<isa::Flag>>({
     {"expect_tx", isa::Flag::ExpectBytes},
     {"noComplete", isa::Flag::NoComplete},
     {"read", isa::Flag::SourcesOnly},
+    {"tile", isa::Flag::Tiled},
+    {"multicast::cluster", isa::Flag::Multicast},
+});
+
+inline constexpr auto kDimensionSpellings = std::to_array<Spelling<uint8_t>>({
+    {"1d", 1}, {"2d", 2}, {"3d", 3}, {"4d", 4}, {"5d", 5},
+});
+
+inline constexpr auto kMapFieldSpellings = std::to_array<Spelling<isa::MapField>>({
+    {"global_address", isa::MapField::Address}, {"rank", isa::MapField::Rank},
+    {"box_dim", isa::MapField::Box}, {"global_dim", isa::MapField::Size},
+    {"global_stride", isa::MapField::Stride}, {"element_stride", isa::MapField::Step},
+    {"elemtype", isa::MapField::Element}, {"interleave_layout", isa::MapField::Interleaving},
+    {"swizzle_mode", isa::MapField::Swizzle}, {"fill_mode", isa::MapField::Filling},
 });
 
 inline constexpr auto kGeometrySpellings = std::to_array<Spelling<isa::Geometry>>({

@@ -67,7 +67,16 @@ Slots matrix_product(const Instruction& instruction) {
   if (factors == Type::F64) {
     return {.issue = 1, .fp64 = flops / 4 / kWarpSize};
   }
-  return {.issue = 2, .tensor_flops = flops * isa::bits_of(factors) / isa::bits_of(Type::F16)};
+  const double as_halves = flops * isa::bits_of(factors) / isa::bits_of(Type::F16);
+  if (instruction.opcode != Opcode::WarpgroupMma) {
+    return {.issue = 2, .tensor_flops = as_halves};
+  }
+  // The four warps read each line of 32 bytes once between them.
+  const bool reads_a = instruction.sources.front().storage == isa::Storage::DoubleWord;
+  const double wavefronts = (shape.n + (reads_a ? shape.m : 0)) / 4.0;
+  return {.issue = 2,
+          .wavefronts = wavefronts / isa::kWarpsPerWarpgroup,
+          .tensor_flops = as_halves / isa::kWarpsPerWarpgroup};
 }
 
 Slots arithmetic(const Instruction& instruction) {
@@ -156,7 +165,7 @@ Slots slots_of(const Instruction& instruction) {
       // About half of the parameters become operands.
       return instruction.space == isa::Space::KernelParameter ? kPlain * 0.5 : kPlain;
     case isa::Unit::Matrix:
-      return instruction.opcode >= Opcode::WmmaHalves && instruction.opcode <= Opcode::Mma
+      return instruction.opcode >= Opcode::WmmaHalves && instruction.opcode <= Opcode::WarpgroupMma
                  ? matrix_product(instruction)
                  : kPlain * 2;
     case isa::Unit::Texture:

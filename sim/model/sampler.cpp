@@ -103,15 +103,10 @@ class WorkerSampler final : public events::Sampler {
 
   uint32_t add_lines(isa::Pc pc, AccessKind kind, std::span<const events::TouchedLine> lines,
                      events::WarpId warp, events::RequestProgress progress) override {
-    if (block_.index != warp.block) {
-      place(warp.block);
-    }
-    const uint64_t epoch =
-        (uint64_t{block_.wave} << kEpochBitsPerWave) + (progress.lines >> epoch_shift_);
+    const uint64_t epoch = epoch_of(warp, progress);
     for (const auto& [line, sectors] : lines) {
       if (samples_.l2.lines().has(line)) {
-        samples_.l2.add({epoch, line, kind == AccessKind::Store ? Sectors{0} : sectors,
-                         kind == AccessKind::Load ? Sectors{0} : sectors});
+        touch_l2(epoch, kind, line, sectors);
       }
       if (block_.sampled_sm && kind != AccessKind::Atomic) {
         samples_.l1.add({block_.wave, progress.requests, block_.first_warp_slot + warp.warp, pc,
@@ -130,7 +125,37 @@ class WorkerSampler final : public events::Sampler {
     banks.wavefronts += wavefronts_[request.pc].of(request);
   }
 
+  uint32_t add_bulk(const events::SpanAccess& span, events::WarpId warp,
+                    events::RequestProgress progress) override {
+    const uint64_t first = span.address / kSectorBytes;
+    const uint64_t end = divide_up(span.address + span.bytes, kSectorBytes);
+    BulkTally tally{.sectors = end - first};
+    for (Line line = first / kSectorsPerLine; line * kSectorsPerLine < end; ++line, ++tally.lines) {
+      if (samples_.l2.lines().has(line)) {
+        const uint64_t start = line * kSectorsPerLine;
+        const unsigned below_end = (1U << std::min<uint64_t>(end - start, kSectorsPerLine)) - 1;
+        touch_l2(epoch_of(warp, progress), span.kind, line,
+                 below_end & (~0U << (std::max(first, start) - start)));
+      }
+    }
+    (span.kind == AccessKind::Load ? samples_.bulk_reads : samples_.bulk_writes) += tally;
+    return tally.lines;
+  }
+
  private:
+  /// Moves on to the warp's block.
+  uint64_t epoch_of(events::WarpId warp, events::RequestProgress progress) {
+    if (block_.index != warp.block) {
+      place(warp.block);
+    }
+    return (uint64_t{block_.wave} << kEpochBitsPerWave) + (progress.lines >> epoch_shift_);
+  }
+
+  void touch_l2(uint64_t epoch, AccessKind kind, Line line, Sectors sectors) {
+    samples_.l2.add({epoch, line, kind == AccessKind::Store ? Sectors{0} : sectors,
+                     kind == AccessKind::Load ? Sectors{0} : sectors});
+  }
+
   void place(uint64_t block) {
     block_ = {.index = block,
               .wave = static_cast<uint32_t>(placement_.wave_of(block)),
@@ -229,6 +254,8 @@ Samples Sampler::take_samples() {
     std::transform(more.atomic_queues.begin(), more.atomic_queues.end(), all.atomic_queues.begin(),
                    all.atomic_queues.begin(), std::plus());
     all.merged_atomics += more.merged_atomics;
+    all.bulk_reads += more.bulk_reads;
+    all.bulk_writes += more.bulk_writes;
   }
   return all;
 }

@@ -21,6 +21,17 @@ struct BankTally {
   uint64_t wavefronts = 0;
 };
 
+/// What bulk copies move in one direction. It is exact.
+struct BulkTally {
+  uint64_t sectors = 0;
+  uint64_t lines = 0;
+
+  void operator+=(const BulkTally& other) {
+    sectors += other.sectors;
+    lines += other.lines;
+  }
+};
+
 struct Samples {
   L1Sample l1;
   L2Sample l2;
@@ -30,6 +41,8 @@ struct Samples {
   std::vector<uint64_t> atomic_queues;
   /// Those that ptxas spares by letting one lane act for its warp.
   uint64_t merged_atomics = 0;
+  BulkTally bulk_reads;
+  BulkTally bulk_writes;
 };
 
 /// Decides how large the samples of a kernel's launches are. The first few of each size get the

@@ -96,6 +96,14 @@ void add_atomics(CacheTraffic& traffic, const Samples& samples, const KernelCoun
   }
 }
 
+void add_bulk_copies(CacheTraffic& traffic, const Samples& samples) {
+  traffic.l1_missed_sectors += static_cast<double>(samples.bulk_reads.sectors);
+  traffic.l2_read_sectors += static_cast<double>(samples.bulk_reads.sectors);
+  traffic.l2_read_requests += static_cast<double>(samples.bulk_reads.lines);
+  traffic.l2_write_sectors += static_cast<double>(samples.bulk_writes.sectors);
+  traffic.l2_write_requests += static_cast<double>(samples.bulk_writes.lines);
+}
+
 /// Looks up each allocation of a launch once.
 class AllocationFinder {
  public:
@@ -160,6 +168,7 @@ CacheTraffic Caches::serve(const Samples& samples, const KernelCounts& counts, L
   CacheTraffic traffic = traffic_behind_l1(counts, tallies, samples.banks);
   add_local_memory(traffic, counts, l1);
   add_atomics(traffic, samples, counts);
+  add_bulk_copies(traffic, samples);
   serve_from_l2(samples.l2, traffic);
 
   // The two samples are apart, but L2 cannot miss more than it is asked for. The larger sample

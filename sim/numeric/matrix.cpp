@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/numeric/lane_function.h"
+#include "sim/numeric/warpgroup_bytes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/numeric/matrix.cpp"
@@ -212,6 +213,9 @@ MatrixFunction matrix_function(const MatrixProduct& product) {
   };
   const bool fits = isa::bits_of(a) == isa::bits_of(b) && sum_type_of(a) == sum_type_of(b) &&
                     suits(product.addend_type) && suits(product.result_type);
+  if (fits && product.is_of_warpgroup && (a == Type::E4M3 || a == Type::E5M2)) {
+    return multiply_warpgroup_bytes;
+  }
   return fits ? HWY_DYNAMIC_DISPATCH(choose_product)(product) : nullptr;
 }
 

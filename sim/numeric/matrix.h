@@ -40,6 +40,7 @@ struct MatrixProduct {
   bool counts_differences = false;
   /// Whether tf32 is added up one tile at a time, as wmma does, and not two.
   bool adds_single_tiles = false;
+  bool is_of_warpgroup = false;
 };
 
 /// Each matrix's registers, band by band and along the lines. A result may be any other's register.

@@ -47,15 +47,17 @@ Work work_of(const isa::Instruction& instruction) {
       return arithmetic_work(instruction.type, instruction.fused ? 1 : 2);
     case isa::Opcode::WmmaHalves:
     case isa::Opcode::Wmma:
-    case isa::Opcode::Mma: {
+    case isa::Opcode::Mma:
+    case isa::Opcode::WarpgroupMma: {
       const isa::MatrixShape shape = instruction.shape;
-      return {InstructionRole::Tensor, 2U * shape.m * shape.n * shape.k / kWarpSize};
+      const uint32_t warps =
+          instruction.opcode == isa::Opcode::WarpgroupMma ? isa::kWarpsPerWarpgroup : 1;
+      return {InstructionRole::Tensor, 2U * shape.m * shape.n * shape.k / kWarpSize / warps};
     }
-    case isa::Opcode::BulkLoad:
-    case isa::Opcode::BulkToBlock:
-    case isa::Opcode::BulkStore:
-      return {InstructionRole::BulkCopy};
     default:
+      if (instruction.is_bulk_copy()) {
+        return {InstructionRole::BulkCopy};
+      }
       return {instruction.unit() == isa::Unit::Texture ? InstructionRole::Texture
                                                        : InstructionRole::Other};
   }

@@ -176,7 +176,8 @@ class WarpTracer::Recording {
  private:
   static bool waits_in(const isa::Instruction& instruction) {
     return instruction.opcode == isa::Opcode::Barrier ||
-           instruction.opcode == isa::Opcode::BarrierReduce;
+           instruction.opcode == isa::Opcode::BarrierReduce ||
+           instruction.opcode == isa::Opcode::WarpgroupWait;
   }
 
   uint64_t length_of(const TraceStep& step) const {

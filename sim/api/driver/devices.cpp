@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "sim/api/driver/call.h"
+#include "sim/cuda/tensor_maps.h"
 
 using namespace warpsim;
 using namespace warpsim::api;
@@ -16,6 +17,8 @@ int attribute_of(const cuda::Devices& devices, CUdevice_attribute attribute, CUd
   const bool is_built = attribute == CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER ||
                         (attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED &&
                          devices.gpu().architecture.number() >= kAmpere) ||
+                        (attribute == CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED &&
+                         cuda::has_tensor_maps(devices.gpu())) ||
                         attribute == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED;
   const int described = devices.attribute(attribute, device).value_or(0);
   return is_built ? 1 : described;

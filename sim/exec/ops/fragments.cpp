@@ -13,6 +13,14 @@ constexpr unsigned kPieceBands = 2;
 
 }  // namespace
 
+void reject_partial_warp(const Context& context, const Step& step, LaneMask lanes) {
+  throw fatal_fault(
+      Ending::Trap, context, step.pc, lanes.first(), DiagnosticKind::Sync,
+      "Only " + std::to_string(lanes.count()) +
+          " lanes of the warp reached a tensor-core instruction, which takes all 32.",
+      "Make the thread block a multiple of 32 threads, and branch by whole warps here.");
+}
+
 unsigned Fragment::operand_of(unsigned index) const {
   const unsigned of_copy = index % distinct_registers();
   const unsigned band = of_copy / registers_per_tile() / depth();

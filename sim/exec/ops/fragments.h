@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/exec/context.h"
 #include "sim/isa/instruction.h"
 #include "sim/numeric/matrix.h"
 
@@ -46,5 +47,14 @@ struct Fragment {
 /// Nothing for a shape and type that no tensor core takes in tiles.
 std::optional<Fragment> fragment_of(const isa::Instruction& instruction, MatrixRole role,
                                     isa::Type type);
+
+[[noreturn, gnu::cold]] void reject_partial_warp(const Context& context, const Step& step,
+                                                 LaneMask lanes);
+
+inline void require_whole_warp(const Context& context, const Step& step, LaneMask lanes) {
+  if (!lanes.full()) {
+    reject_partial_warp(context, step, lanes);
+  }
+}
 
 }  // namespace warpsim::exec

@@ -20,10 +20,15 @@ Handler move_handler(const isa::Instruction& instruction);
 Handler special_register_handler(const isa::Instruction& instruction);
 /// alloca, stacksave and stackrestore.
 Handler stack_handler(const isa::Instruction& instruction);
-/// Asynchronous copies and mbarriers.
+/// cp.async, mbarriers, and groups of copies.
 Handler transfer_handler(const isa::Instruction& instruction);
+/// Bulk copies of plain bytes, and st.async.
+Handler bulk_copy_handler(const isa::Instruction& instruction);
+/// Whatever takes a tensor map.
+Handler tensor_copy_handler(const isa::Instruction& instruction);
 /// Tensor cores. Leaves the step's plan in `code`.
 Handler matrix_handler(Code& code, const Step& step);
+Handler warpgroup_product_handler(Code& code, const Step& step);
 /// Textures and surfaces.
 Handler texture_handler(const isa::Instruction& instruction);
 

@@ -42,21 +42,6 @@ void keep_plan(Code& code, const Step& step, const Plan& plan) {
   code.extras[step.pc].plan = std::make_shared<const Plan>(plan);
 }
 
-[[noreturn, gnu::cold]] void reject_partial_warp(const Context& context, const Step& step,
-                                                 LaneMask lanes) {
-  throw fatal_fault(
-      Ending::Trap, context, step.pc, lanes.first(), DiagnosticKind::Sync,
-      "Only " + std::to_string(lanes.count()) +
-          " lanes of the warp reached a tensor-core instruction, which takes all 32.",
-      "Make the thread block a multiple of 32 threads, and branch by whole warps here.");
-}
-
-void require_whole_warp(const Context& context, const Step& step, LaneMask lanes) {
-  if (!lanes.full()) {
-    reject_partial_warp(context, step, lanes);
-  }
-}
-
 bool are_all(Operands operands, isa::Storage storage) {
   return std::ranges::all_of(operands,
                              [&](const isa::Operand& one) { return one.storage == storage; });
@@ -429,6 +414,8 @@ Handler matrix_handler(Code& code, const Step& step) {
     case Opcode::Wmma:
     case Opcode::Mma:
       return bind_product(code, step);
+    case Opcode::WarpgroupMma:
+      return warpgroup_product_handler(code, step);
     case Opcode::LoadMatrix:
       return bind_rows(code, step, instruction.results, transposes, load_rows);
     case Opcode::StoreMatrix:

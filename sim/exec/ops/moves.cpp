@@ -166,6 +166,8 @@ Handler move_handler(const isa::Instruction& instruction) {
     case Opcode::RegisterLimit:
     case Opcode::ProxyFence:
     case Opcode::GridDependency:
+    case Opcode::WarpgroupFence:
+    case Opcode::TensorPrefetch:
     case Opcode::CacheAdvice:
     case Opcode::Prefetch:       return pass;
     default:                     return nullptr;

@@ -1,4 +1,4 @@
-// Asynchronous copies, and the mbarriers that track them. A copy is done as it is issued, which a
+// cp.async, and the mbarriers and groups that track copies. A copy is done as it is issued, which a
 // program that waits as it must cannot tell. Observers are called for the waits. An operand whose
 // effect PTX leaves undefined is noted, and the kernel goes on.
 #include <algorithm>
@@ -19,7 +19,6 @@ using events::WarpObserver;
 using isa::Opcode;
 using isa::Space;
 
-constexpr uint32_t kBulkAlignment = 16;
 constexpr uint64_t kMostArrivals = (1 << 20) - 1;
 
 /// A source that may be left out.
@@ -29,27 +28,11 @@ uint64_t source_or(const Context& context, const Step& step, size_t index, unsig
   return index < sources.size() ? context.registers.lane(sources[index], lane) : absent;
 }
 
-/// Lets `change` alter the mbarrier that source number `index` points to, and gives what it was.
+/// Of the mbarrier that the first source points to.
 template <class Change>
-Mbarrier update(Context& context, const Step& step, size_t index, unsigned lane, Change change) {
-  const Space space = index == 0 ? step.instruction->space : Space::Shared;
-  const Located place = locate_span(
-      context, step.pc, lane, AccessKind::Atomic,
-      {space, address_in(context, step, index, lane), sizeof(Mbarrier), sizeof(Mbarrier)});
-  Mbarrier before{};
-  if (place.host == nullptr) {
-    return before;
-  }
-  std::memcpy(&before, place.host, sizeof before);
-  Mbarrier after = before;
-  change(after);
-  const bool completes = after.settle();
-  std::memcpy(place.host, &after, sizeof after);
-  context.block->signalled |= completes;
-  context.progressed |= completes;
-  context.sync_observers.raise(&WarpObserver::on_mbarrier,
-                               events::MbarrierUse{step.pc, lane, place.address, completes});
-  return before;
+Mbarrier update(Context& context, const Step& step, unsigned lane, Change change) {
+  return update_mbarrier(context, step.pc, lane, step.instruction->space,
+                         address_in(context, step, 0, lane), change);
 }
 
 void initialize(Context& context, const Step& step, LaneMask lanes) {
@@ -60,7 +43,7 @@ void initialize(Context& context, const Step& step, LaneMask lanes) {
                     "An mbarrier cannot count " + std::to_string(count) + " arrivals.",
                     "Give it the number of threads that arrive, from 1 to 1,048,575.");
     }
-    update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier = {count, count, 0, 0}; });
+    update(context, step, lane, [&](Mbarrier& barrier) { barrier = {count, count, 0, 0}; });
   }
 }
 
@@ -68,7 +51,7 @@ template <int kSign>
 void count_bytes(Context& context, const Step& step, LaneMask lanes) {
   for (const unsigned lane : lanes) {
     const auto bytes = static_cast<int64_t>(source_or(context, step, 1, lane, 0));
-    update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier.bytes += kSign * bytes; });
+    update(context, step, lane, [&](Mbarrier& barrier) { barrier.bytes += kSign * bytes; });
   }
 }
 
@@ -78,7 +61,7 @@ void arrive(Context& context, const Step& step, LaneMask lanes) {
   context.registers.set_lanes(step.result, lanes, [&](unsigned lane) {
     const uint64_t operand = source_or(context, step, 1, lane, 1);
     const uint64_t count = expects ? 1 : operand;
-    return std::bit_cast<uint64_t>(update(context, step, 0, lane, [&](Mbarrier& barrier) {
+    return std::bit_cast<uint64_t>(update(context, step, lane, [&](Mbarrier& barrier) {
       if (count > barrier.pending && barrier.expected != 0) {
         note_survived(context, step.pc, lane, DiagnosticKind::Sync,
                       "More arrive at this mbarrier than its phase still waits for.",
@@ -101,7 +84,7 @@ void arrive(Context& context, const Step& step, LaneMask lanes) {
 void arrive_after_copies(Context& context, const Step& step, LaneMask lanes) {
   const uint64_t count = step.instruction->has(isa::Flag::NoIncrement) ? 1 : 0;
   for (const unsigned lane : lanes) {
-    update(context, step, 0, lane, [&](Mbarrier& barrier) { barrier.pending -= count; });
+    update(context, step, lane, [&](Mbarrier& barrier) { barrier.pending -= count; });
   }
 }
 
@@ -182,39 +165,6 @@ void copy_pieces(Context& context, const Step& step, LaneMask lanes) {
   move_raw(context, step, {AccessKind::Store, Space::Shared, to, lanes, bytes, 1}, values);
 }
 
-template <Space kTo, Space kFrom>
-void copy_bulk(Context& context, const Step& step, LaneMask lanes) {
-  for (const unsigned lane : lanes) {
-    const uint64_t bytes = source_or(context, step, 2, lane, 0);
-    const auto side = [&](AccessKind kind, Space space, size_t index) {
-      const Located place =
-          locate_span(context, step.pc, lane, kind,
-                      {space, address_in(context, step, index, lane), bytes, kBulkAlignment});
-      context.sync_observers.raise(
-          &WarpObserver::on_span,
-          events::SpanAccess{step.pc, lane, kind, space, place.address, bytes});
-      return place.host;
-    };
-    if (bytes % kBulkAlignment != 0) {
-      note_survived(context, step.pc, lane, DiagnosticKind::Misaligned,
-                    "A bulk copy moves multiples of 16 bytes, and this one has " +
-                        std::to_string(bytes) + ".",
-                    "Round the size up, or copy the rest with plain loads and stores.");
-    }
-    if (bytes != 0) {
-      const std::byte* from = side(AccessKind::Load, kFrom, 1);
-      std::byte* to = side(AccessKind::Store, kTo, 0);
-      if (from != nullptr && to != nullptr) {
-        std::memmove(to, from, bytes);
-      }
-    }
-    if constexpr (kTo == Space::Shared) {
-      update(context, step, 3, lane,
-             [&](Mbarrier& barrier) { barrier.bytes -= static_cast<int64_t>(bytes); });
-    }
-  }
-}
-
 /// Commits and waits.
 void notify_group(Context& context, const Step& step, LaneMask lanes) {
   if (context.sync_observers.empty()) {
@@ -232,9 +182,7 @@ Handler transfer_handler(const isa::Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::AsyncCopy:          return instruction.sources.size() > 3 ? copy_pieces<true> : copy_pieces<false>;
     case Opcode::AsyncArrive:        return arrive_after_copies;
-    case Opcode::BulkLoad:           return copy_bulk<Space::Shared, Space::Global>;
-    case Opcode::BulkToBlock:        return copy_bulk<Space::Shared, Space::Shared>;
-    case Opcode::BulkStore:          return copy_bulk<Space::Global, Space::Shared>;
+    case Opcode::WarpgroupCommit:
     case Opcode::AsyncCommit:
     case Opcode::AsyncWait:
     case Opcode::AsyncWaitAll:

@@ -53,7 +53,7 @@ TEST_CASE("What is not built keeps its name and its guard") {
       {"frobnicate.b32 %r0, [%d0, {%r1}];", "the instruction frobnicate.b32"},
       {"add.strange.s32 %r0, %r1, %r2;", "the instruction add.strange.s32"},
       {"popc.b16 %r0, %h0;", "the instruction popc.b16"},
-      {"wgmma.fence.sync.aligned;", "the instruction wgmma.fence.sync.aligned"},
+      {"tcgen05.fence::before_thread_sync;", "the instruction tcgen05.fence::before_thread_sync"},
       {"st.const.u32 [%d0], %r0;", "the instruction st.const.u32"},
       {"add.rn.rz.f32 %r0, %r1, %r2;", "the instruction add.rn.rz.f32"},
       {"ld.global.shared.u32 %r0, [%d0];", "the instruction ld.global.shared.u32"},
