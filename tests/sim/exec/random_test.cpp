@@ -52,6 +52,12 @@ class DigestSampler final : public events::LaunchSampler, events::Sampler {
     add({request.pc, request.base, request.pattern.lanes.bits(), request.pattern.span});
   }
 
+  uint32_t add_bulk(const events::SpanAccess& span, events::WarpId /*warp*/,
+                    events::RequestProgress /*progress*/) override {
+    add({span.pc, span.address, span.bytes});
+    return 1;
+  }
+
   void add(std::initializer_list<uint64_t> parts) {
     uint64_t digest = 0;
     for (const uint64_t part : parts) {
