@@ -17,7 +17,7 @@ constexpr uint64_t kStrideLimit = uint64_t{1} << 40;
 
 void obey(bool holds, std::string_view rule, Status status = Status::InvalidValue) {
   if (!holds) {
-    refuse_with_note("Describing a tensor", "a GPU would refuse it too", rule, status);
+    refuse_with_note("Describing a tensor", rule, "A GPU refuses it too.", status);
   }
 }
 
@@ -26,17 +26,17 @@ void obey(bool holds, std::string_view rule, Status status = Status::InvalidValu
 bool has_tensor_maps(const gpu::Gpu& gpu) { return gpu.architecture.number() >= kHopper; }
 
 void set_address(TensorMap& map, uint64_t address) {
-  obey(address % kChunkBytes == 0, "Its address must be a multiple of 16 bytes.");
+  obey(address % kChunkBytes == 0, "its address must be a multiple of 16 bytes");
   map.address = address;
 }
 
 TensorMap tensor_map_of(const gpu::Gpu& gpu, const TensorDescription& tensor) {
-  obey(has_tensor_maps(gpu), "Tensor maps need compute capability 9.0, such as --gpu h100.",
+  obey(has_tensor_maps(gpu), "tensor maps need compute capability 9.0, such as --gpu h100",
        Status::NotSupported);
   const size_t rank = tensor.sizes.size();
-  obey(rank >= 1 && rank <= TensorMap::kMostDimensions, "It must have 1 to 5 dimensions.");
+  obey(rank >= 1 && rank <= TensorMap::kMostDimensions, "it must have 1 to 5 dimensions");
   obey(!tensor.fills_with_nan || tensor.element >= memory::TensorElement::F16,
-       "Only floats can be filled up with NaN.");
+       "only floats can be filled up with NaN");
   TensorMap map{.last_dimension = static_cast<uint8_t>(rank - 1),
                 .element = tensor.element,
                 .swizzle = tensor.swizzle,
@@ -44,11 +44,11 @@ TensorMap tensor_map_of(const gpu::Gpu& gpu, const TensorDescription& tensor) {
   set_address(map, tensor.address);
   uint64_t box_bytes = bytes_of(map.element);
   for (size_t axis = 0; axis < rank; ++axis) {
-    obey(tensor.sizes[axis] - 1 < kLongestSize, "Each size must be from 1 to 2^32.");
+    obey(tensor.sizes[axis] - 1 < kLongestSize, "each size must be from 1 to 2^32");
     obey(tensor.box[axis] - 1 < TensorMap::kLongestBox,
-         "Each side of its box must be from 1 to 256.");
+         "each side of its box must be from 1 to 256");
     obey(tensor.steps[axis] - 1 < TensorMap::kLongestStep,
-         "Each element stride must be from 1 to 8.");
+         "each element stride must be from 1 to 8");
     map.sizes[axis] = tensor.sizes[axis];
     map.box[axis] = tensor.box[axis];
     map.steps[axis] = tensor.steps[axis];
@@ -56,14 +56,14 @@ TensorMap tensor_map_of(const gpu::Gpu& gpu, const TensorDescription& tensor) {
   }
   for (size_t axis = 0; axis + 1 < rank; ++axis) {
     obey(tensor.strides[axis] % kChunkBytes == 0 && tensor.strides[axis] < kStrideLimit,
-         "Each stride must be a multiple of 16 bytes, and below 2^40. Pad the rows.");
+         "each stride must be a multiple of 16 bytes, and below 2^40");
     map.strides[axis] = tensor.strides[axis];
   }
   const uint32_t row_bytes = map.box[0] * bytes_of(map.element);
-  obey(row_bytes % kChunkBytes == 0, "A row of its box must be a multiple of 16 bytes.");
+  obey(row_bytes % kChunkBytes == 0, "a row of its box must be a multiple of 16 bytes");
   obey(map.swizzle == memory::Swizzle::None || row_bytes <= span_of(map.swizzle),
-       "A row of its box must be no longer than the 32, 64 or 128 bytes of its swizzle.");
-  obey(box_bytes <= gpu.architecture.shared_bytes_per_sm, "Its box must fit in shared memory.");
+       "a row of its box must be no longer than the 32, 64 or 128 bytes of its swizzle");
+  obey(box_bytes <= gpu.architecture.shared_bytes_per_sm, "its box must fit in shared memory");
   return map;
 }
 

@@ -61,7 +61,7 @@ struct TensorMap {
   std::array<uint64_t, kMostDimensions - 1> strides;
   std::array<uint64_t, kMostDimensions> sizes;
   std::array<uint16_t, kMostDimensions> box;
-  /// A copy takes every so many-th element of its box.
+  /// A copy takes every so many-th element of its box, but along dimension 0 all.
   std::array<uint8_t, kMostDimensions> steps;
   uint8_t last_dimension;
   TensorElement element;

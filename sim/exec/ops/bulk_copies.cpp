@@ -21,13 +21,16 @@ constexpr uint32_t kBulkAlignment = 16;
 template <class Element>
 void reduce_into(const isa::Instruction& reduction, std::byte* to,
                  std::span<const std::byte> from) {
+  // Unlike an atomic in global memory, it keeps subnormal singles, whatever PTX's manual says.
+  const bool keeps_subnormals = reduction.type == isa::Type::F32 && !reduction.has(isa::Flag::Ftz);
+  const Space adder = keeps_subnormals ? Space::Shared : Space::Global;
   for (size_t at = 0; at < from.size(); at += sizeof(Element)) {
     Element operand = 0;
     std::memcpy(&operand, &from[at], sizeof operand);
     const std::atomic_ref element(*reinterpret_cast<Element*>(to + at));
     Element old = element.load(std::memory_order_relaxed);
     while (!element.compare_exchange_weak(
-        old, numeric::atomic_result(reduction, reduction.space, old, operand, 0))) {
+        old, numeric::atomic_result(reduction, adder, old, operand, 0))) {
     }
   }
 }

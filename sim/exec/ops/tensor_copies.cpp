@@ -48,7 +48,7 @@ struct Row {
   uint64_t address;
   /// Where that element is, if the box's rows lie end to end.
   uint64_t offset;
-  uint32_t elements;
+  uint64_t bytes;
 };
 
 class Box {
@@ -73,7 +73,7 @@ class Box {
     }
     for (unsigned axis = 0; axis < dimensions; ++axis) {
       corner_[axis] = static_cast<int32_t>(copy.value(source + 1 + axis));
-      counts_[axis] = divide_up(map_.box[axis], map_.steps[axis]);
+      counts_[axis] = divide_up(map_.box[axis], axis == 0 ? 1 : map_.steps[axis]);
       rows_ *= axis == 0 ? 1 : counts_[axis];
     }
     if (corner_[0] * element_bytes() % kChunkBytes != 0) {
@@ -89,8 +89,6 @@ class Box {
 
   const TensorMap& map() const { return map_; }
   uint32_t element_bytes() const { return bytes_of(map_.element); }
-  /// How far apart a row's elements lie in global memory.
-  uint64_t step_bytes() const { return uint64_t{map_.steps[0]} * element_bytes(); }
   uint64_t row_bytes() const {
     return round_up(uint64_t{counts_[0]} * element_bytes(), kChunkBytes);
   }
@@ -110,17 +108,17 @@ class Box {
     }
   }
 
+  /// The tensor's rows count as a multiple of `unit` bytes long.
   template <class Visit>
-  void for_each_row(Visit visit) const {
-    const int64_t step = map_.steps[0];
-    const int64_t first = static_cast<int64_t>(divide_up(std::max<int64_t>(-corner_[0], 0), step));
-    const int64_t left = std::max<int64_t>(static_cast<int64_t>(map_.sizes[0]) - corner_[0], 0);
-    const auto end =
-        static_cast<int64_t>(std::min(row_bytes() / element_bytes(), divide_up(left, step)));
+  void for_each_row(uint32_t unit, Visit visit) const {
+    const int64_t corner = corner_[0] * element_bytes();
+    const int64_t first = std::max<int64_t>(corner, 0);
+    const auto length = static_cast<int64_t>(round_up(map_.sizes[0] * element_bytes(), unit));
+    const int64_t end = std::min(corner + static_cast<int64_t>(row_bytes()), length);
     for (uint64_t row = 0; row < rows_ && first < end; ++row) {
       if (const std::optional<uint64_t> start = start_of(row)) {
-        visit(Row{*start + (corner_[0] + first * step) * element_bytes(),
-                  row * row_bytes() + first * element_bytes(), static_cast<uint32_t>(end - first)});
+        visit(Row{*start + first, row * row_bytes() + (first - corner),
+                  static_cast<uint64_t>(end - first)});
       }
     }
   }
@@ -164,17 +162,13 @@ Bytes read_box(const BulkCopy& copy, const Box& box) {
   for (size_t at = 0; box.map().fills_with_nan != 0 && at < tile.size(); at += sizeof kNanFilling) {
     std::memcpy(&tile[at], &kNanFilling, sizeof kNanFilling);
   }
-  const uint32_t bytes = box.element_bytes();
-  box.for_each_row([&](const Row& row) {
-    const uint64_t extent = (row.elements - 1) * box.step_bytes() + bytes;
-    const std::byte* const from =
-        copy.reach(AccessKind::Load, {Space::Global, row.address, extent, bytes});
-    const uint64_t run = box.step_bytes() == bytes ? extent : bytes;
-    for (uint64_t at = 0; from != nullptr && at < uint64_t{row.elements} * bytes; at += run) {
-      std::memcpy(&tile[row.offset + at], from + at / bytes * box.step_bytes(), run);
+  box.for_each_row(1, [&](const Row& row) {
+    if (const std::byte* const from =
+            copy.reach(AccessKind::Load, {Space::Global, row.address, row.bytes, kChunkBytes})) {
+      std::memcpy(&tile[row.offset], from, row.bytes);
     }
     if (box.map().element >= TensorElement::Tf32) {
-      round_to_tf32({&tile[row.offset], size_t{row.elements} * bytes});
+      round_to_tf32({&tile[row.offset], row.bytes});
     }
   });
   return tile;
@@ -193,24 +187,38 @@ void load_box(const BulkCopy& copy) {
   });
 }
 
+bool can_combine(Type type, isa::Combine combine) {
+  using enum isa::Combine;
+  const bool is_bound = combine == Min || combine == Max;
+  switch (type) {
+    case Type::U32:
+      return true;
+    case Type::S32:
+    case Type::U64:
+      return combine != Inc && combine != Dec;
+    case Type::S64:
+      return is_bound;
+    case Type::F16:
+    case Type::BF16:
+      return is_bound || combine == Add;
+    default:
+      return isa::is_float(type) && combine == Add;
+  }
+}
+
 /// The map says what a reduction combines.
 isa::Instruction reduction_for(const BulkCopy& copy, TensorElement element) {
   constexpr auto kTypes =
       std::to_array({Type::U8, Type::U16, Type::U32, Type::S32, Type::U64, Type::S64, Type::F16,
                      Type::F32, Type::F32, Type::F64, Type::BF16, Type::F32, Type::F32});
-  const bool flushes = element == TensorElement::F32Ftz || element == TensorElement::Tf32Ftz;
-  const isa::Instruction reduction{.type = kTypes[static_cast<size_t>(element)],
-                                   .combine = copy.instruction().combine,
-                                   .space = flushes ? Space::Global : Space::Shared};
-  const bool is_sum_or_bound =
-      reduction.combine >= isa::Combine::Add && reduction.combine <= isa::Combine::Max;
-  const bool suits = isa::is_integer(reduction.type)
-                         ? element > TensorElement::U16
-                         : is_sum_or_bound && (isa::bits_of(reduction.type) == 16 ||
-                                               reduction.combine == isa::Combine::Add);
-  if (reduction.combine != isa::Combine::None && !suits) {
+  isa::Instruction reduction{.type = kTypes[static_cast<size_t>(element)],
+                             .combine = copy.instruction().combine};
+  if (element == TensorElement::F32Ftz || element == TensorElement::Tf32Ftz) {
+    reduction.flags.add(isa::Flag::Ftz);
+  }
+  if (reduction.combine != isa::Combine::None && !can_combine(reduction.type, reduction.combine)) {
     copy.refuse("This reduction does not exist for the type of its tensor's elements.",
-                "Integers need 32 or 64 bits, and only halves have a minimum and a maximum.");
+                "Unsigned integers of 32 bits have all, and floats have the sum.");
   }
   return reduction;
 }
@@ -232,14 +240,9 @@ void store_box(const BulkCopy& copy) {
   box.for_each_chunk(place, [&](uint64_t there, uint64_t here) {
     std::memcpy(&tile[here], from + there, kChunkBytes);
   });
-  const uint32_t bytes = box.element_bytes();
-  box.for_each_row([&](const Row& row) {
-    const uint64_t all = uint64_t{row.elements} * bytes;
-    const uint64_t run = box.step_bytes() == bytes ? all : bytes;
-    for (uint64_t at = 0; at < all; at += run) {
-      copy.write(reduction, Space::Global, row.address + at / bytes * box.step_bytes(), bytes,
-                 {&tile[row.offset + at], run});
-    }
+  // A GPU writes whole chunks, also where the last reaches past the edge.
+  box.for_each_row(kChunkBytes, [&](const Row& row) {
+    copy.write(reduction, Space::Global, row.address, kChunkBytes, {&tile[row.offset], row.bytes});
   });
 }
 

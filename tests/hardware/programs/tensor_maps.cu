@@ -289,7 +289,7 @@ struct Shape {
   unsigned bytes() const {
     unsigned count = kElementBytes[type];
     for (size_t axis = 0; axis < box.size(); ++axis) {
-      count *= (box[axis] + steps[axis] - 1) / steps[axis];
+      count *= axis == 0 ? box[0] : (box[axis] + steps[axis] - 1) / steps[axis];
     }
     return count;
   }
@@ -340,7 +340,7 @@ void boxes() {
   show_both("5d", {kBytes, {128, 6, 4, 2, 2}, {128, 3, 2, 2, 2}, 3}, {0, 2, 3, 0, 0});
   show_both("an edge within 16 bytes", {kHalves, {99, 40}}, {80, 30});
   show_both("every third row", {kHalves, {100, 40}, {32, 16}, 0, {1, 3}}, {8, 30});
-  show_both("every second element", {kHalves, {100, 40}, {32, 16}, 0, {2, 1}}, {80, 3});
+  show_both("an ignored first step", {kHalves, {100, 40}, {32, 16}, 0, {2, 1}}, {80, 3});
   show_load("before the start", {}, {-8, -3});
   show_load("outside", {}, {800, 3});
   for (int swizzle = 1; swizzle < 4; ++swizzle) {
