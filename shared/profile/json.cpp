@@ -69,6 +69,18 @@ void keys(Io& io, Piece<Io, CopyRecord>& copy) {
 }
 
 template <class Io>
+void keys(Io& io, Piece<Io, LibraryCallRecord>& call) {
+  io.key("name", call.name);
+  io.key("flops", call.flops);
+  io.key("read_bytes", call.read_bytes);
+  io.key("written_bytes", call.written_bytes);
+  io.key("process", call.process);
+  io.key("device", call.device);
+  io.key("stream", call.stream);
+  io.key("time", call.time);
+}
+
+template <class Io>
 void keys(Io& io, Piece<Io, BufferRecord>& buffer) {
   io.key("name", buffer.name);
   io.key("type", buffer.type, kElementNames);
@@ -174,6 +186,9 @@ void write_profile(const Profile& profile, const TextSink& sink, const Json* adv
     write_list(sink, "advice", *advice, text_of);
   }
   write_list(sink, "copies", profile.copies, text_of);
+  if (!profile.library_calls.empty()) {
+    write_list(sink, "library_calls", profile.library_calls, text_of);
+  }
   write_list(sink, "buffers", profile.buffers, text_of);
   write_list(sink, "details", profile.details,
              [](const KernelDetail& detail) { return json_line(encode_for_profile(detail)); });
@@ -230,6 +245,7 @@ void from_json(const Json& json, Profile& profile) {
   reader.key("failures", profile.failures);
   reader.key("budgets", profile.budgets);
   reader.key("copies", profile.copies);
+  reader.key("library_calls", profile.library_calls);
   reader.key("buffers", profile.buffers);
   reader.key("details", profile.details);
   reader.key("trace", profile.trace);
@@ -249,11 +265,13 @@ void to_json(Json& json, const ProfiledDevice& device) { json = Writer::encode(d
 void to_json(Json& json, const LaunchRecord& launch) { json = Writer::encode(launch); }
 void to_json(Json& json, const BudgetResult& budget) { json = Writer::encode(budget); }
 void to_json(Json& json, const CopyRecord& copy) { json = Writer::encode(copy); }
+void to_json(Json& json, const LibraryCallRecord& call) { json = Writer::encode(call); }
 void to_json(Json& json, const BufferRecord& buffer) { json = Writer::encode(buffer); }
 
 void from_json(const Json& json, ProfiledDevice& device) { Reader::decode(json, device); }
 void from_json(const Json& json, LaunchRecord& launch) { Reader::decode(json, launch); }
 void from_json(const Json& json, CopyRecord& copy) { Reader::decode(json, copy); }
+void from_json(const Json& json, LibraryCallRecord& call) { Reader::decode(json, call); }
 void from_json(const Json& json, BufferRecord& buffer) { Reader::decode(json, buffer); }
 void from_json(const Json& json, Diagnostic& diagnostic) { Reader::decode(json, diagnostic); }
 

@@ -61,6 +61,21 @@ struct CopyRecord {
   bool operator==(const CopyRecord&) const = default;
 };
 
+/// A call of a library such as cuBLAS. The host computed its results, so it has no counters.
+struct LibraryCallRecord {
+  std::string name;
+  uint64_t flops = 0;
+  uint64_t read_bytes = 0;
+  uint64_t written_bytes = 0;
+  uint32_t process = 0;
+  uint32_t device = 0;
+  uint64_t stream = 0;
+  /// Estimated along with the launches'.
+  std::optional<TimeSpan> time;
+
+  bool operator==(const LibraryCallRecord&) const = default;
+};
+
 /// A buffer of a kernel without host code, as the launch left it.
 struct BufferRecord {
   std::string name;
@@ -124,6 +139,7 @@ struct Profile {
   /// A launch's detail is the one with its mangled name, variant and shape.
   std::vector<KernelDetail> details;
   std::vector<CopyRecord> copies;
+  std::vector<LibraryCallRecord> library_calls;
   std::vector<BufferRecord> buffers;
   std::vector<BudgetResult> budgets;
   /// A warp of the first launch, if one was asked for and the launch has it.

@@ -94,6 +94,9 @@ class RecordReader {
       case Kind::Copy:
         run_.profile.copies.push_back(take<CopyRecord>(frame.payload).value());
         break;
+      case Kind::LibraryCall:
+        run_.profile.library_calls.push_back(parsed<LibraryCallRecord>(frame.payload));
+        break;
       case Kind::Buffer:
         run_.profile.buffers.push_back(parsed<BufferRecord>(frame.payload));
         break;

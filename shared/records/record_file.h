@@ -27,6 +27,7 @@ enum class Kind : uint8_t {
   Buffer,          // The JSON of a BufferRecord.
   ChosenTrace,     // The JSON of a Trace.
   Traces,          // A group's number, then the JSON of one launch's list of WarpTrace.
+  LibraryCall,     // The JSON of a LibraryCallRecord.
 };
 
 /// The launches of one kernel in one shape.

@@ -113,6 +113,12 @@ void RecordWriter::add(CopyRecord copy) {
   write_out();
 }
 
+void RecordWriter::add(LibraryCallRecord call) {
+  call.process = process_;
+  append(Kind::LibraryCall, json_line(call));
+  write_out();
+}
+
 void RecordWriter::add(const BufferRecord& buffer) {
   append(Kind::Buffer, json_line(buffer));
   write_out();

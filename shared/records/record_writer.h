@@ -37,6 +37,7 @@ class RecordWriter {
            const std::shared_ptr<const KernelCode>& code, const KernelCounts* counts,
            const std::vector<WarpTrace>& traces = {});
   void add(CopyRecord copy);
+  void add(LibraryCallRecord call);
   void add(const BufferRecord& buffer);
   void add(const Trace& trace);
   void add(const Diagnostic& diagnostic);

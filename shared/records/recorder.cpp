@@ -274,6 +274,10 @@ void Recorder::add(const CopyRecord& copy) {
   process().write([&](RecordWriter& writer) { writer.add(copy); });
 }
 
+void Recorder::add(const LibraryCallRecord& call) {
+  process().write([&](RecordWriter& writer) { writer.add(call); });
+}
+
 void Recorder::add(const Trace& trace) {
   process().write([&](RecordWriter& writer) { writer.add(trace); });
 }

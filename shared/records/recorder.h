@@ -43,6 +43,7 @@ class Recorder {
            const std::shared_ptr<const KernelCode>& code, const KernelCounts& counts,
            const std::vector<WarpTrace>& traces = {});
   void add(const CopyRecord& copy);
+  void add(const LibraryCallRecord& call);
   void add(const Trace& trace);
   void add(const Diagnostic& diagnostic);
 

@@ -2,13 +2,14 @@ include(ToolkitTables.cmake)
 
 set(soname "libcudart.so.${CUDAToolkit_VERSION_MAJOR}")
 set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cu*; __cuda*; local: *; };\n")
+file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cu*; __cuda*; warpsimLibrary*; local: *; };\n")
 
 add_library(warpsim_cudart SHARED
   call.cpp
   entry_points.cpp
   graphs.cpp
   launching.cpp
+  library_host.cpp
   loading.cpp
   unsupported.cpp
   unsupported_calls.cpp

@@ -60,6 +60,9 @@ size_t append(FlatGraph& to, const Graph& graph, size_t start) {
 }
 
 std::string label_of(const Node& node) {
+  if (const auto* call = std::get_if<device::LibraryCall>(&node.command)) {
+    return call->name;
+  }
   if (const auto* launch = std::get_if<LaunchParams>(&node.params)) {
     const auto& [grid, block, shared_bytes] = launch->shape;
     return fmt::format("{}\\n<<<({}, {}, {}), ({}, {}, {}), {}>>>", launch->kernel->name(), grid.x,

@@ -33,6 +33,11 @@ Kind verdict_on(const LaunchParams& old, const LaunchParams& changed, bool fixes
   return differs ? Kind::AttributesChanged : Kind::Success;
 }
 
+/// It is a kernel node, as on a GPU, but has no parameters to ask for.
+bool is_library_call(const Node& node) {
+  return std::holds_alternative<device::LibraryCall>(node.command);
+}
+
 Kind verdict_on(const Node& old, const Node& changed, bool fixes_priorities) {
   if (old.type != changed.type) {
     return Kind::NodeTypeChanged;
@@ -40,6 +45,10 @@ Kind verdict_on(const Node& old, const Node& changed, bool fixes_priorities) {
   bool fits = old.bodies.size() == changed.bodies.size();
   switch (old.type) {
     case NodeType::Kernel:
+      if (is_library_call(old) || is_library_call(changed)) {
+        fits = is_library_call(old) && is_library_call(changed);
+        break;
+      }
       return verdict_on(old.get<LaunchParams>(), changed.get<LaunchParams>(), fixes_priorities);
     case NodeType::Copy:
       fits = may_become(old.get<CopyParams>(), changed.get<CopyParams>());

@@ -6,6 +6,7 @@ warpsim_part(device
     kernel.cpp
     launch_estimate.cpp
     launching.cpp
+    library_calling.cpp
     machine_code.cpp
     memory_advice.cpp
     module.cpp

@@ -12,6 +12,7 @@
 #include "shared/geometry/launch_shape.h"
 #include "shared/gpu/occupancy.h"
 #include "shared/records/recorder.h"
+#include "sim/device/library_call.h"
 #include "sim/device/memory_advice.h"
 #include "sim/device/transfer.h"
 #include "sim/exec/launch.h"
@@ -87,8 +88,8 @@ struct Conditional {
   std::shared_ptr<const std::vector<CommandGraph>> bodies;
 };
 
-using Command =
-    std::variant<Marker, KernelLaunch, Copy, Fill, Prefetch, HostCall, Lifetime, Conditional>;
+using Command = std::variant<Marker, KernelLaunch, Copy, Fill, Prefetch, HostCall, Lifetime,
+                             Conditional, LibraryCall>;
 
 /// Commands that run as the parts of another, one after the other in this order.
 struct CommandGraph {

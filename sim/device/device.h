@@ -130,6 +130,7 @@ class Device {
   Cost run(const HostCall& call, Dispatch& dispatch, NestedCommands& nested);
   Cost run(const Lifetime& lifetime, Dispatch& dispatch, NestedCommands& nested);
   Cost run(const Conditional& conditional, Dispatch& dispatch, NestedCommands& nested);
+  Cost run(const LibraryCall& call, Dispatch& dispatch, NestedCommands& nested);
   exec::Machine machine_for(const KernelLaunch& launch, const Admission& admission) const;
   void check_transfer(check::Work work, const Region& to, const Region& from, Extent extent);
   void mark_written(const Region& written, Extent extent);

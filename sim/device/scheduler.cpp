@@ -239,6 +239,11 @@ void Scheduler::wait(const Ticket& ticket) {
   }
 }
 
+void Scheduler::run_through(const Ticket& ticket) {
+  Lock lock(mutex_);
+  block_on(lock, ticket);
+}
+
 void Scheduler::wait(const Stream& stream) {
   Lock lock(mutex_);
   wait_for_each(lock, outstanding(stream));

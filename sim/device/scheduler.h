@@ -101,6 +101,9 @@ class Scheduler {
   void wait(const Stream& stream);
   /// For the streams of one device, or of all.
   void wait_for_all(std::optional<uint32_t> device = std::nullopt);
+  /// Blocks until it has run, but not as a wait of the program's: the host's clock stays, and later
+  /// commands do not count as coming after it.
+  void run_through(const Ticket& ticket);
   /// These two do not block.
   bool poll(const Ticket& ticket);
   bool poll(const Stream& stream);

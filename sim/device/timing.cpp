@@ -20,6 +20,7 @@ Engine engine_of(const Command& command) {
     return prefetch->to == kHostProcessor ? Engine::CopyOut : Engine::CopyIn;
   }
   const bool computes = std::holds_alternative<KernelLaunch>(command) ||
+                        std::holds_alternative<LibraryCall>(command) ||
                         std::holds_alternative<Fill>(command) ||
                         std::holds_alternative<Conditional>(command);
   return computes ? Engine::Compute : Engine::None;

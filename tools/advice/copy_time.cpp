@@ -40,6 +40,11 @@ double unlisted_ns(const Profile& profile, const gpu::Rates& rates) {
       by_process[copy.process].push_back(*copy.time);
     }
   }
+  for (const LibraryCallRecord& call : profile.library_calls) {
+    if (call.time) {
+      by_process[call.process].push_back(*call.time);
+    }
+  }
   double sum_ns = 0;
   for (auto& [process, spans] : by_process) {
     std::ranges::sort(spans, {}, &TimeSpan::start_ns);
@@ -62,7 +67,11 @@ std::optional<double> kernels_ns(const Profile& profile) {
     }
     sum_ns += *duration_ns - (launch.estimate ? (*launch.estimate)[Limit::Migration] : 0);
   }
-  return profile.launches.empty() ? std::nullopt : std::optional(sum_ns);
+  for (const LibraryCallRecord& call : profile.library_calls) {
+    sum_ns += static_cast<double>(call.time.value_or(TimeSpan{}).duration_ns);
+  }
+  const bool is_idle = profile.launches.empty() && profile.library_calls.empty();
+  return is_idle ? std::nullopt : std::optional(sum_ns);
 }
 
 }  // namespace

@@ -33,6 +33,12 @@ double in_units(uint64_t time_ns) {
 }
 
 Json arguments_of(const Activity& activity, const Profile& profile) {
+  if (const LibraryCallRecord* call = activity.library_call) {
+    return {{"flops", call->flops},
+            {"read_bytes", call->read_bytes},
+            {"written_bytes", call->written_bytes},
+            {"counters", "none: the CPU computed this library call"}};
+  }
   if (activity.copy != nullptr) {
     return {{"bytes", activity.copy->bytes}, {"pinned", activity.copy->pinned}};
   }
@@ -95,8 +101,11 @@ class TraceWriter {
   }
 
   void put_activity(const Activity& activity) {
-    put_slice(name_of(activity, profile_), activity.copy == nullptr ? "kernel" : "copy",
-              activity.time, arguments_of(activity, profile_));
+    const char* const category = activity.library_call != nullptr ? "library"
+                                 : activity.copy != nullptr       ? "copy"
+                                                                  : "kernel";
+    put_slice(name_of(activity, profile_), category, activity.time,
+              arguments_of(activity, profile_));
     if (activity.migration_ns != 0) {
       put_slice(std::string(phrase_of(Limit::Migration, false)), "copy",
                 {activity.time.start_ns, activity.migration_ns}, Json::object());

@@ -20,6 +20,7 @@
 #include "tools/summary/machine_code.h"
 #include "tools/words/budget.h"
 #include "tools/words/glossary.h"
+#include "tools/words/library_calls.h"
 #include "tools/words/places.h"
 #include "tools/words/time.h"
 
@@ -120,9 +121,11 @@ class Selection {
     Json profile = json_of(kept_);
     profile["details"] = details_;
     add_words(profile, kept_);
+    const words::LibraryCallsText calls = words::library_calls_text(profile_);
     return {{"profile", std::move(profile)},
             {"launches", profile_.launches.size()},
             {"copies", words::copies_text(profile_)},
+            {"library_calls", {{"summary", calls.summary}, {"lines", calls.lines}}},
             {"time", run_time_data(profile_)},
             {"kernels", kernels_},
             {"glossary", glossary()},

@@ -40,6 +40,9 @@ Json machine_data(const gpu::Gpu& gpu) {
 
 std::string_view kind_of(const Activity& activity) {
   constexpr std::array kCopyKinds = {"in", "out", "within", "within"};
+  if (activity.library_call != nullptr) {
+    return "library";
+  }
   return activity.copy == nullptr ? "kernel"
                                   : kCopyKinds[static_cast<size_t>(activity.copy->direction)];
 }
@@ -56,6 +59,8 @@ struct Pool {
     if (first == nullptr) {
       first = &activity;
       name = words::name_of(activity, profile);
+    } else if (activity.library_call != nullptr) {
+      name = activity.library_call->name == name ? name : "various library calls";
     } else if (activity.copy == nullptr && profile.launches[activity.launch].kernel_id() !=
                                                profile.launches[first->launch].kernel_id()) {
       name = "various kernels";

@@ -150,7 +150,8 @@ Outcome run_on(const Backend& backend, const ReadyTarget& target, const RunOptio
     profile.add(*note);
     profile.load_sources();
   } else if (profile.launches.empty() && profile.failures.empty() &&
-             (profile.findings.empty() || !run.unchosen_kernels.empty())) {
+             ((profile.findings.empty() && profile.library_calls.empty()) ||
+              !run.unchosen_kernels.empty())) {
     profile.add(explain_no_launch(options.settings.selection, run.unchosen_kernels));
   }
   for (const Diagnostic& note : target.notes) {

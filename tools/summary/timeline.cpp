@@ -76,6 +76,11 @@ Timeline timeline_of(const Profile& profile) {
       add(copy, {.time = *copy.time, .copy = &copy});
     }
   }
+  for (const LibraryCallRecord& call : profile.library_calls) {
+    if (call.time) {
+      add(call, {.time = *call.time, .library_call = &call});
+    }
+  }
   for (auto& [key, activities] : streams) {
     add_rows(timeline.tracks, key, activities, origins_ns[std::get<0>(key)]);
   }

@@ -1,4 +1,4 @@
-// What ran when: the launches and copies of a profile that have a time, stream by stream.
+// What ran when: the launches, copies and library calls of a profile, stream by stream.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +9,13 @@
 
 namespace warpsim::summary {
 
-/// A launch or a copy.
+/// A launch, a copy or a library call.
 struct Activity {
   TimeSpan time;
-  /// An index into Profile::launches, unless it is a copy.
+  /// An index into Profile::launches, if it is a launch.
   size_t launch = 0;
   const CopyRecord* copy = nullptr;
+  const LibraryCallRecord* library_call = nullptr;
   /// The part at a launch's start in which managed memory moves in.
   uint64_t migration_ns = 0;
 };

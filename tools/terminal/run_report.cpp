@@ -16,6 +16,7 @@
 #include "tools/terminal/views.h"
 #include "tools/words/glossary.h"
 #include "tools/words/kernel_facts.h"
+#include "tools/words/library_calls.h"
 #include "tools/words/time.h"
 #include "tools/words/words.h"
 
@@ -102,6 +103,18 @@ bool lacks_lines(const advice::AdvisedKernel& kernel) {
 
 bool has_unlike_launches(const advice::AdvisedKernel& kernel) {
   return kernel.summary.launches_differ && !kernel.advice.empty();
+}
+
+void put_library_calls(TextWriter& out, const Profile& profile) {
+  const LibraryCallsText calls = library_calls_text(profile);
+  if (calls.summary.empty()) {
+    return;
+  }
+  out.blank_line();
+  out.paragraph(0, kIndent, {{"Library calls: ", TextStyle::Bold}, {calls.summary}});
+  for (const std::string& line : calls.lines) {
+    out.paragraph(kIndent, line);
+  }
 }
 
 void put_copies(TextWriter& out, const Profile& profile, bool launches_left_out) {
@@ -205,6 +218,7 @@ std::string render_report(const Profile& profile, const TerminalInfo& terminal,
     put_heading(out, profile);
     put_kernels(out, kernels, profile, glossary);
   }
+  put_library_calls(out, profile);
   put_copies(out, profile, launches_left_out);
   if (!kernels.empty()) {
     put_footnotes(out, kernels, profile, glossary);

@@ -12,6 +12,7 @@ warpsim_part(words
     glossary.cpp
     kernel_facts.cpp
     kernel_name.cpp
+    library_calls.cpp
     occupancy.cpp
     places.cpp
     remedies.cpp

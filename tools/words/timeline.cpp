@@ -26,6 +26,9 @@ std::string name_of(const summary::Track& track) {
 }
 
 std::string name_of(const summary::Activity& activity, const Profile& profile) {
+  if (activity.library_call != nullptr) {
+    return activity.library_call->name;
+  }
   if (activity.copy == nullptr) {
     return short_kernel_name(profile.launches[activity.launch].kernel_id(), kLongestName);
   }

@@ -213,6 +213,7 @@
  * @property {Kernel[]} [kernels] Those that most deserve a look come first.
  * @property {number} [launches]
  * @property {string} [copies] In words.
+ * @property {{summary: string, lines: string[]}} [library_calls] In words.
  * @property {import("#page/views/time.js").RunTime} [time]
  * @property {Record<string, MetricInfo>} [glossary]
  * @property {Record<MetricClass, string>} [classes] What each means.

@@ -117,9 +117,9 @@ export function kernelList(context) {
 
 /** @param {Context} context */
 export function wholeRun({ report }) {
-  const { launches = 0, copies, omissions = [], profile, time } = report;
+  const { launches = 0, copies, library_calls: calls, omissions = [], profile, time } = report;
   const met = (profile?.budgets ?? []).filter(({ verdict }) => verdict === "met");
-  if (launches < 2 && !copies && met.length + omissions.length === 0) {
+  if (launches < 2 && !copies && !calls?.summary && met.length + omissions.length === 0) {
     return null;
   }
   return card(
@@ -129,6 +129,14 @@ export function wholeRun({ report }) {
       {},
       `${counted(launches, "launch", "launches")}, ${profile?.source} on ${profile?.device.name}.`,
     ),
+    calls?.summary && [
+      el("p", {}, `Library calls: ${calls.summary}`),
+      el(
+        "ul",
+        {},
+        calls.lines.map((text) => el("li", {}, text)),
+      ),
+    ],
     copies && el("p", {}, `Copies: ${copies}. `, time?.copy_share),
     time?.copy_advice.map((text) => el("p", {}, text)),
     met.map(({ heading, requirement }) => el("p", {}, `${heading}: `, el("code", {}, requirement))),

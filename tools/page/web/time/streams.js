@@ -1,4 +1,4 @@
-// The timeline: a row for each stream, with a bar for each launch and copy.
+// The timeline: a row for each stream, with a bar for each launch, library call and copy.
 import { el } from "#page/dom.js";
 import { legend, note, stepByKeys } from "#page/parts.js";
 import { linearOver } from "#page/scale.js";
@@ -6,7 +6,7 @@ import { counted, duration, number } from "#page/words.js";
 
 /**
  * @typedef {object} Bar
- * @property {"kernel" | "in" | "out" | "within"} kind
+ * @property {"kernel" | "library" | "in" | "out" | "within"} kind
  * @property {string} name
  * @property {number} count More than 1 where neighbours are pooled.
  * @property {number} start_ns
@@ -25,6 +25,7 @@ import { counted, duration, number } from "#page/words.js";
 /** @type {[kind: string, meaning: string][]} */
 const KINDS = [
   ["kernel", "kernel"],
+  ["library", "library call"],
   ["in", "copy to the GPU"],
   ["out", "copy from the GPU"],
   ["within", "other copy"],
