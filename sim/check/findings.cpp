@@ -45,7 +45,16 @@ constexpr const char* kMakeIndependent =
     "directive. If an iteration needs another's result, write to a second array, or run that loop "
     "in order.";
 
+bool is_warpgroup_product(const Accessor& accessor) {
+  const KernelCode* const code = accessor.work.code.get();
+  return code != nullptr && accessor.stamp.pc() < code->instructions.size() &&
+         code->instructions[accessor.stamp.pc()].ptx.find("wgmma.") != std::string::npos;
+}
+
 Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
+  if (is_warpgroup_product(earlier)) {
+    return {"A product reads its tiles until wgmma.wait_group. Release them only after that wait."};
+  }
   if (earlier.stamp.time() == kInFlight) {
     return {
         "Wait for the copy first: with __pipeline_wait_prior, on its barrier, or for its bulk "
@@ -276,7 +285,7 @@ void Findings::describe_race(Diagnostic& race, const Accessor& now, const Access
     }
     return;
   }
-  const bool in_flight = earlier.stamp.time() == kInFlight;
+  const bool in_flight = earlier.stamp.time() == kInFlight && !is_warpgroup_product(earlier);
   race.cause = fmt::format("A race: this {} {}, which {}, and nothing orders the two.",
                            verb_of(now.stamp), bytes,
                            std::string(in_flight ? "an asynchronous copy " : "another thread ") +

@@ -17,6 +17,18 @@ bool is_shuffle(Opcode opcode) {
   return opcode >= Opcode::ShuffleIndex && opcode <= Opcode::ShuffleXor;
 }
 
+/// Those whose values matter.
+std::span<const Operand> used_sources(const Instruction& instruction,
+                                      const events::RunningCall& call, unsigned lane) {
+  const std::span<const Operand> all = instruction.sources;
+  if (instruction.opcode == Opcode::WarpgroupMma) {
+    const Operand keeps_sum = all[all[0].storage == isa::Storage::DoubleWord ? 2 : 5];
+    return all.first(all.size() -
+                     (call.value(keeps_sum, lane) == 0 ? instruction.results.size() : 0));
+  }
+  return instruction.opcode == Opcode::Prefetch ? all.first(0) : all;
+}
+
 }  // namespace
 
 void UnsetValues::enter_warp(bool is_first_slice) {
@@ -143,8 +155,7 @@ void UnsetValues::step(Pc pc, LaneMask lanes) {
   if (is_shuffle(instruction.opcode) || instruction.opcode == Opcode::Ballot) {
     return exchange(pc, lanes);
   }
-  for (const Operand& source :
-       instruction.opcode == Opcode::Prefetch ? std::span<const Operand>() : instruction.sources) {
+  for (const Operand& source : used_sources(instruction, *call_, lanes.first())) {
     use(pc, source, lanes);
   }
   for (const Operand& result : instruction.results) {

@@ -289,7 +289,8 @@ void add_flops(Facts& facts, const KernelSummary& summary) {
   std::string text;
   for (const auto& [metric, name] :
        {std::pair(Metric::FlopsFp16, "half"), std::pair(Metric::FlopsFp32, "float"),
-        std::pair(Metric::FlopsFp64, "double")}) {
+        std::pair(Metric::FlopsFp64, "double"),
+        std::pair(Metric::TensorOperations, "tensor-core")}) {
     if (const uint64_t flops = count_of(summary, metric); flops != 0) {
       text += fmt::format("{}{}{}", text.empty() ? "" : ", ",
                           counted(flops, fmt::format("{} operation", name)),

@@ -124,9 +124,8 @@ void BulkCopy::count_off(uint64_t barrier, uint64_t bytes) const {
                   [&](Mbarrier& state) { state.bytes -= static_cast<int64_t>(bytes); });
 }
 
-void BulkCopy::refuse(const std::string& cause, const char* remedy) const {
-  throw fatal_fault(Ending::IllegalInstruction, context_, step_.pc, lane_,
-                    DiagnosticKind::Misaligned, cause, remedy);
+void BulkCopy::refuse(const std::string& cause, const char* remedy, DiagnosticKind kind) const {
+  throw fatal_fault(Ending::IllegalInstruction, context_, step_.pc, lane_, kind, cause, remedy);
 }
 
 Handler bulk_copy_handler(const isa::Instruction& instruction) {

@@ -40,7 +40,9 @@ class BulkCopy {
     }
   }
 
-  [[noreturn]] void refuse(const std::string& cause, const char* remedy) const;
+  /// Ends the launch as a GPU does, with an illegal instruction.
+  [[noreturn]] void refuse(const std::string& cause, const char* remedy,
+                           DiagnosticKind kind = DiagnosticKind::Trap) const;
 
  private:
   void count_off(uint64_t barrier, uint64_t bytes) const;

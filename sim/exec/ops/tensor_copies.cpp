@@ -80,7 +80,8 @@ class Box {
       copy.refuse(fmt::format("This box starts at element {} of its rows, which is no multiple of "
                               "16 bytes.",
                               corner_[0]),
-                  "Start it at such a multiple, and skip the first elements in shared memory.");
+                  "Start it at such a multiple, and skip the first elements in shared memory.",
+                  DiagnosticKind::Misaligned);
     }
     if (rows_ * pitch() > isa::SharedLayout::kHardwareSpan) {
       copy.refuse("This copy's box is larger than shared memory.", "Make the map's box smaller.");

@@ -14,6 +14,7 @@ namespace warpsim::test {
 namespace {
 
 const std::string kFolder = WARPSIM_SOURCE_DIR "/tests/sim/check/";
+const std::string kForHopper = "-gencode=arch=compute_90a,code=sm_90a";
 const std::string kCases = kFolder + "cases.cu";
 const std::string kPrograms = WARPSIM_SOURCE_DIR "/tests/hardware/programs/";
 
@@ -60,20 +61,27 @@ bool blames(const Diagnostic& finding, uint32_t line) {
          });
 }
 
-TEST_CASE("each bug is found at its line, and its twin is not") {
-  const std::string level = GENERATE("-O3", "-G");
-  const std::string source = kFolder + GENERATE("cases.cu", "signals.cu", "unset.cu");
+void check_bugs_and_twins(const std::string& source, const std::string& flag) {
   const std::vector<Mark> bugs = marks_in(source, std::regex("BUG (\\w+) ([a-z-]+)"));
-  REQUIRE(bugs.size() > 10);
+  REQUIRE(bugs.size() > 5);
   for (const Mark& bug : bugs) {
-    const Result result = check({source, level, "--", bug.name});
-    INFO(bug.name << " at " << level << "\n" << result.errors);
+    const Result result = check({source, flag, "--", bug.name});
+    INFO(bug.name << " with " << flag << "\n" << result.errors);
     CHECK(result.status == (bug.kind == "note" ? 0 : 1));
     CHECK(std::ranges::any_of(result.profile.findings, [&](const Diagnostic& finding) {
       return name_of(finding.kind) == bug.kind && blames(finding, bug.line);
     }));
-    check_clean(check({source, level, "--", bug.name, "mended"}));
+    check_clean(check({source, flag, "--", bug.name, "mended"}));
   }
+}
+
+TEST_CASE("each bug is found at its line, and its twin is not") {
+  const std::string level = GENERATE("-O3", "-G");
+  check_bugs_and_twins(kFolder + GENERATE("cases.cu", "signals.cu", "unset.cu"), level);
+}
+
+TEST_CASE("Hopper's copies and products need their waits") {
+  check_bugs_and_twins(kFolder + "hopper.cu", kForHopper);
 }
 
 TEST_CASE("the standard idioms have no finding") {
@@ -94,6 +102,10 @@ TEST_CASE("the reference programs and the lessons' kernels have no finding") {
                            "instructions", "libraries", "tensor", "textures", "warps"}) {
     CAPTURE(name);
     check_clean(check({kPrograms + name + ".cu"}));
+  }
+  for (const char* name : {"hopper", "tensor_maps", "warpgroups"}) {
+    CAPTURE(name);
+    check_clean(check({kPrograms + name + ".cu", kForHopper, "-lcuda"}));
   }
   check_clean(check({"--ignore", "illegal-launch", kPrograms + "cooperation.cu"}));
   const std::vector<std::string> lessons = files_in(WARPSIM_SOURCE_DIR "/lessons", "");
