@@ -36,7 +36,8 @@ may_include(sim/model sim/isa sim/memory sim/events sim/observe sim/listing)
 may_include(sim/device sim/ptx sim/isa sim/lower sim/memory sim/events sim/exec sim/observe
   sim/check sim/jit sim/listing sim/model)
 may_include(sim/cuda sim/memory sim/jit sim/device)
-may_include(sim/api sim/memory sim/device sim/cuda)
+may_include(sim/libraries sim/numeric sim/device)
+may_include(sim/api sim/libraries sim/memory sim/device sim/cuda)
 
 may_include(tools/audit tools/capture)
 may_include(tools/capture shared)

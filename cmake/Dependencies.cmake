@@ -15,3 +15,11 @@ set(WARPSIM_HIGHWAY_TARGETS
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+
+# cuBLAS and its like are optional: `tools/setup.sh libraries` installs what they need.
+option(WARPSIM_LIBRARIES "Build cuBLAS, cuRAND and cuFFT where OpenBLAS is found" ON)
+find_library(OPENBLAS_LIBRARY openblas)
+find_path(KISSFFT_INCLUDE_DIR kissfft.hh PATH_SUFFIXES kissfft)
+if(WARPSIM_LIBRARIES AND OPENBLAS_LIBRARY)
+  set(WARPSIM_HAS_LIBRARIES ON)
+endif()

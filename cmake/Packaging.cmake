@@ -62,7 +62,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # NVIDIA's repository has this package. Debian's own toolkit brings nvdisasm with nvcc.
 set(nvdisasm "cuda-nvdisasm-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, graphviz, ${nvdisasm}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, graphviz, libopenblas0, ${nvdisasm}")
 set(CPACK_WARPSIM_LIBRARIES "${PROJECT_BINARY_DIR}/libraries.cmake")
 set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/PackageOptions.cmake")
 include(CPack)

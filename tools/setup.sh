@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
 # Installs what building warpsim needs and this machine lacks, and says so first.
 # The other scripts source this file for its functions; running it only does the set-up.
+#
+#   tools/setup.sh [libraries]
+#
+# With `libraries`, it also installs what warpsim's cuBLAS, cuRAND and cuFFT need.
 
 set -euo pipefail
 
@@ -185,6 +189,23 @@ set_up_run_time_compilers() {
       "libnvjitlink=$CONDA_CUDA" "libnvjitlink-dev=$CONDA_CUDA"
 }
 
+# warpsim's cuBLAS, cuRAND and cuFFT are built from NVIDIA's headers, and need none of its libraries.
+set_up_libraries() {
+  local package nvcc missing=()
+  for package in libopenblas-dev libkissfft-dev; do
+    has_package "$package" || missing+=("$package")
+  done
+  install_packages "${missing[@]}"
+  nvcc=$(find_nvcc 2>/dev/null)
+  printf '#include <%s.h>\n' cublasLt cufft curand | "$nvcc" -E -x cu - >/dev/null 2>&1 && return
+  [[ $nvcc == "$TOOLKIT_DIR/bin/nvcc" && $("$nvcc" --version) =~ release\ ([0-9]+\.[0-9]+) ]] ||
+    fail "The toolkit of $nvcc lacks the headers of cuBLAS, cuFFT or cuRAND." \
+      "From NVIDIA's repository: apt-get install libcublas-dev-X-Y libcufft-dev-X-Y libcurand-dev-X-Y," \
+      "for CUDA X.Y. From conda-forge: micromamba install libcublas-dev libcufft-dev libcurand-dev"
+  conda_forge install "$TOOLKIT_DIR" "cuda-version=${BASH_REMATCH[1]}" libcublas-dev libcufft-dev ||
+    fail "The headers of cuBLAS and cuFFT come from conda-forge." "Install micromamba, mamba or conda."
+}
+
 # Node and the packages of package.json check and test the report page. Users need neither.
 set_up_node() {
   local missing
@@ -257,6 +278,8 @@ run_tests() {
 }
 
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
+  [[ $# == 0 || $* == libraries ]] || fail "Usage: tools/setup.sh [libraries]" "It knows no: $*"
   set_up
+  (($# == 0)) || set_up_libraries
   say "Everything that the build needs is installed."
 fi

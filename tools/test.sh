@@ -14,6 +14,7 @@ mapfile -t missing < <(missing_tools clang++:clang gfortran:gfortran)
 [[ -f /usr/share/i18n/locales/de_DE ]] || missing+=(locales)
 install_packages "${missing[@]}"
 set_up_run_time_compilers
+set_up_libraries
 set_up_node
 set_up_browser
 # conda-forge builds PyCUDA for one version of CUDA, so the environment has its own compiler.

@@ -38,6 +38,8 @@ inline constexpr const char* kStaticRuntimeSignature = "cudaErrorCallRequiresNew
 inline constexpr const char* kClosedLibraries[] = {
     "libcublas",   "libcudnn",    "libcufft", "libcurand", "libnccl",
     "libcusolver", "libcusparse", "libnpp",   "libnvjpeg", "libcutensor"};
+/// Beside the runtime's library: those that stand in for some of them, under the same names.
+inline constexpr const char* kVendorFolder = "libraries";
 /// Exists once a process has failed to record. Being empty, it fits on a full disk.
 inline constexpr const char* kIncompleteFile = "incomplete";
 /// Exists while the command line has a progress line on the screen.

@@ -64,3 +64,7 @@ set_target_properties(warpsim_cudart PROPERTIES
   SUFFIX ".so.${CUDAToolkit_VERSION_MAJOR}"
   LIBRARY_OUTPUT_DIRECTORY "${WARPSIM_LIB_DIR}"
   LINK_DEPENDS "${exports}")
+
+if(WARPSIM_HAS_LIBRARIES)
+  add_subdirectory(libraries)
+endif()

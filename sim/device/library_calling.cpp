@@ -16,11 +16,16 @@ namespace {
 /// Of a pipe's peak, a library's large product reaches about this share.
 constexpr double kShareOfPeak = 0.8;
 constexpr double kFlopsPerMultiplyAdd = 2;
+/// A call with little to do takes about as long as so many empty kernels.
+constexpr double kStartsPerCall = 3;
 
 double flops_per_ns(const gpu::Gpu& gpu, Pipe pipe) {
   const gpu::Rates& rates = gpu.rates;
   const double fp32 = kShareOfPeak * kFlopsPerMultiplyAdd * rates.fp32_lanes;
-  const double fp64 = kShareOfPeak * kFlopsPerMultiplyAdd * rates.fp64_lanes;
+  // The tensor cores of the A100 and of Hopper multiply doubles at twice the rate of the SM's pipe.
+  const bool has_double_tensors = gpu.architecture.number() == 80 || gpu.architecture.major == 9;
+  const double fp64 =
+      (has_double_tensors ? 2 : kShareOfPeak) * kFlopsPerMultiplyAdd * rates.fp64_lanes;
   // The tensor cores' rate is one that a kernel has reached, and no peak.
   const std::array per_cycle = {fp32, fp64, std::max(fp32, rates.tensor_flops),
                                 std::max(fp32, rates.tensor_flops / 2),
@@ -128,7 +133,7 @@ Cost Device::run(const LibraryCall& call, Dispatch& dispatch, NestedCommands& /*
   const double memory_ns = model::dram_ns(gpu_, static_cast<double>(record.read_bytes),
                                           static_cast<double>(record.written_bytes));
   const Cost cost = Cost::of(std::max(memory_ns, call.flops / flops_per_ns(gpu_, call.pipe)),
-                             gpu_.rates.kernel_start_ns);
+                             kStartsPerCall * gpu_.rates.kernel_start_ns);
   if (settings_.estimates_time()) {
     record.time = TimeSpan{dispatch.start_ns, cost.total_ns};
   }

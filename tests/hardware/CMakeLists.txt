@@ -1,6 +1,7 @@
 warpsim_tests(hardware SOURCES hardware_test.cpp LINK warpsim::end_to_end)
 target_compile_definitions(test_hardware PRIVATE
-  CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" CUDA_MINOR="${CUDAToolkit_VERSION_MINOR}")
+  CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" CUDA_MINOR="${CUDAToolkit_VERSION_MINOR}"
+  HAS_LIBRARIES=$<AND:$<TARGET_EXISTS:warpsim_cublas>,$<TARGET_EXISTS:warpsim_cufft>>)
 warpsim_tests(kernels SOURCES kernels_test.cpp LINK warpsim::end_to_end)
 # The same answers, with each kernel compiled before its first block.
 add_test(NAME hardware_compiled COMMAND test_hardware "programs print*,exact counters*")

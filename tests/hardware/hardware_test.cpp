@@ -29,6 +29,7 @@ constexpr const char* kRoot = WARPSIM_SOURCE_DIR "/tests/hardware/";
 constexpr bool kIsRecordedToolkit = std::string_view(CUDA_MAJOR "." CUDA_MINOR) == "13.0";
 /// Catch2 leaves out the tests that have this tag.
 constexpr const char* kOnlyRecordedToolkit = kIsRecordedToolkit ? "" : "[.]";
+constexpr const char* kOnlyWithLibraries = HAS_LIBRARIES ? kOnlyRecordedToolkit : "[.]";
 
 /// For sums that rest on approximate instructions or on the order of additions.
 constexpr double kSumTolerance = 1e-4;
@@ -78,12 +79,13 @@ std::vector<Recording> recordings(const std::string& ending) {
 }
 
 /// The everyday programs in `folder`, whose recordings are in a folder of that name.
-std::vector<Recording> recordings_in(const std::string& folder, const std::string& ending) {
+std::vector<Recording> recordings_in(const std::string& folder, const std::string& ending,
+                                     size_t at_least = 30) {
   std::vector<Recording> found;
   for (const std::string& path : files_in(kRoot + ("h200/" + folder), ending)) {
     found.push_back({"h200", std::filesystem::path(path).stem(), path, folder});
   }
-  REQUIRE(found.size() >= 30);
+  REQUIRE(found.size() >= at_least);
   return found;
 }
 
@@ -320,6 +322,10 @@ TEST_CASE("everyday programs count what the GPU did", kOnlyRecordedToolkit) {
 
 TEST_CASE("everyday programs print what the GPU printed", kOnlyRecordedToolkit) {
   check_outputs(recordings_in("further", ".txt"));
+}
+
+TEST_CASE("cuBLAS, cuRAND and cuFFT answer as on the GPU", kOnlyWithLibraries) {
+  check_outputs(recordings_in("vendor", ".txt", 5));
 }
 
 TEST_CASE("the divergence lesson's select, predicate and branch count as on the GPU",

@@ -38,6 +38,16 @@ bool is_closed(const char* library) {
   return found;
 }
 
+/// warpsim's own cuBLAS or its like, or null if it has none of that name. The loader holds its
+/// lock, and copies the path.
+char* stand_in_for(const char* library) {
+  static char path[PATH_MAX];
+  char name[PATH_MAX];
+  snprintf(name, sizeof name, "%s/%s", run_folder::kVendorFolder, library);
+  beside_runtime(name, path);
+  return access(path, R_OK) == 0 ? path : nullptr;
+}
+
 /// Whether the file was linked with the library, and does not open it by itself.
 bool is_linked_with(const link_map& file, const char* library) {
   return needs_library(file, [&](const char* name) { return strcmp(name, library) == 0; });
@@ -94,6 +104,9 @@ extern "C" {
   // A cookie that no auditor has changed is the link map of the file that asks.
   const auto* asker = reinterpret_cast<const link_map*>(*cookie);
   if (flag == LA_SER_ORIG && is_closed(library)) {
+    if (char* const own = stand_in_for(library)) {
+      return own;
+    }
     note(run_folder::kWanted, library, asker);
   }
   const bool is_driver = is_version_of(library, "libcuda.so");

@@ -7,6 +7,7 @@ warpsim_part(compile
     gcc.cpp
     gcc_build.cpp
     gcc_flags.cpp
+    libraries.cpp
     nvcc_flags.cpp
     old_code.cpp
     program_cache.cpp
@@ -26,5 +27,5 @@ foreach(header calls.h functors.h properties.h)
   configure_file("old/${header}" "${WARPSIM_LIB_DIR}/old/${header}" COPYONLY)
 endforeach()
 file(RELATIVE_PATH libraries_from_program "${WARPSIM_BIN_DIR}" "${WARPSIM_LIB_DIR}")
-set_source_files_properties(old_code.cpp PROPERTIES
+set_source_files_properties(libraries.cpp PROPERTIES
   COMPILE_DEFINITIONS "WARPSIM_LIBRARY_FOLDER=\"${libraries_from_program}\"")

@@ -16,6 +16,7 @@
 #include "shared/support/text.h"
 #include "tools/compile/architectures.h"
 #include "tools/compile/dependencies.h"
+#include "tools/compile/libraries.h"
 #include "tools/compile/old_code.h"
 #include "tools/compile/program_cache.h"
 #include "tools/compile/shell_guard.h"
@@ -151,7 +152,9 @@ class Compilation {
     words.insert(words.begin(), toolkit_.nvcc);
     const std::vector<std::string> flag_words = words_of(flags);
     words.insert(words.end(), flag_words.begin(), flag_words.end());
-    return run_nvcc({.words = words});
+    Command command{.words = words};
+    offer_own_libraries(command);
+    return run_nvcc(command);
   }
 
   std::vector<NvccRun> compile_all(const std::vector<std::string>& sources, unsigned jobs) const {

@@ -11,6 +11,7 @@
 #include "shared/support/encoding.h"
 #include "shared/support/files.h"
 #include "shared/support/text.h"
+#include "tools/compile/libraries.h"
 
 namespace warpsim::compile {
 namespace {
@@ -37,12 +38,7 @@ struct CompatibilityShim {
 
 /// warpsim's program lies in one folder, and the adapter of a build's nvcc among the libraries.
 std::string including(const char* header) {
-  namespace fs = std::filesystem;
-  std::error_code missing;
-  const fs::path here = fs::read_symlink("/proc/self/exe", missing).parent_path();
-  const fs::path libraries =
-      fs::exists(here / "old" / header) ? here : here / WARPSIM_LIBRARY_FOLDER;
-  return "--pre-include=" + (libraries / "old" / header).lexically_normal().string();
+  return "--pre-include=" + (own_libraries_folder() / "old" / header).string();
 }
 
 /// Each compiler quotes a type in its own way.
@@ -130,11 +126,16 @@ const std::vector<Removal>& removals() {
        "nvcc splits -D at each comma, so write a number there without thousands separators."},
       {{"nvToolsExt.h: No such", "-lnvToolsExt"},
        "NVTX is now headers only: include <nvtx3/nvToolsExt.h>, and leave out -lnvToolsExt."},
-      {{"cublas_v2.h: No", "cublas.h: No", "cufft.h: No", "cusparse.h: No", "cusolverDn.h: No",
-        "cudnn.h: No", "npp.h: No", "find -lcublas", "find -lcufft", "find -lcusparse",
-        "find -lcusolver", "find -lcudnn", "find -lcurand", "reference to `cublas",
-        "reference to `cufft", "reference to `cusparse", "reference to `cusolver",
-        "reference to `cudnn", "reference to `curand"},
+      {{"cublas_v2.h: No", "cublas.h: No", "cublasLt.h: No", "cufft.h: No", "curand.h: No",
+        "find -lcublas", "find -lcufft", "find -lcurand"},
+       "cuBLAS, cuFFT and cuRAND need NVIDIA's headers, from the package libcublas-dev, "
+       "libcufft-dev or libcurand-dev, and a warpsim that was built with them. In warpsim's "
+       "checkout, `tools/setup.sh libraries` installs all that; then build warpsim again."},
+      {{"reference to `cublas", "reference to `cufft", "reference to `curand"},
+       "Name the library to the linker: -lcublas, -lcublasLt, -lcufft or -lcurand."},
+      {{"cusparse.h: No", "cusolverDn.h: No", "cudnn.h: No", "npp.h: No", "find -lcusparse",
+        "find -lcusolver", "find -lcudnn", "reference to `cusparse", "reference to `cusolver",
+        "reference to `cudnn"},
        "That is one of NVIDIA's closed libraries, which run only on a real GPU. warpsim simulates "
        "kernels that are compiled from source."},
   };

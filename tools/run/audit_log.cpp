@@ -79,11 +79,18 @@ Diagnostic explain_cupy() {
               "PyCUDA's SourceModule."};
 }
 
+/// Those that warpsim has libraries of its own for, if it was built with them.
+constexpr std::array kReplaceable = {"libcublas.", "libcublasLt.", "libcufft.", "libcurand."};
+
 Diagnostic explain_closed(const Refusal& refusal, const std::string& library) {
   return {.kind = DiagnosticKind::Unsupported,
           .cause = fmt::format("{} uses {}, which serves only a real GPU.",
                                file_name(refusal.program), library),
-          .remedy = "warpsim simulates kernels that nvcc compiles from source."};
+          .remedy = is_one_of(library, kReplaceable)
+                        ? "This warpsim has no library of that name and version to stand in for "
+                          "it. In its checkout, run `tools/setup.sh libraries` and build it again, "
+                          "with the program's major version of CUDA."
+                        : "warpsim simulates kernels that nvcc compiles from source."};
 }
 
 /// `words` are those of a command, or a shell's whole line.

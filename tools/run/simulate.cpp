@@ -2,6 +2,7 @@
 
 #include "shared/gpu/cautions.h"
 #include "shared/records/folder.h"
+#include "tools/compile/libraries.h"
 #include "tools/run/audit_log.h"
 #include "tools/run/gpu_choice.h"
 #include "tools/run/own_library.h"
@@ -12,6 +13,7 @@ Backend simulator(const gpu::Gpu& gpu) {
   const auto attach = [auditor = own_library(WARPSIM_AUDIT_LIBRARY),
                        runtime = own_library(WARPSIM_RUNTIME_LIBRARY)](Command& command) {
     add_auditor(command, auditor);
+    compile::offer_own_libraries(command);
     command.environment[run_folder::kRuntimeVariable] = runtime;
   };
   const auto complete = [device = ProfiledDevice{.name = gpu.name,
