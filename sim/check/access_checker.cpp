@@ -316,7 +316,7 @@ void AccessChecker::check_run(const Place& place, const Run& run) {
 
 void AccessChecker::check_span(const Place& place, Space space, const Run& run) {
   const Stamp stamp = place.visit.stamp.lanes_on(run.first_lane);
-  const bool may_read_unset = place.may_be_unset && !stamp.writes();
+  const bool may_read_unset = place.may_be_unset && (!stamp.writes() || stamp.is_strong());
   const bool fits = run.lane_bytes <= LogWriter::kMostLaneBytes;
   if (must_log(place, may_read_unset || !fits, [&] { return fits && is_known_set(place, run); })) {
     if (fits) {

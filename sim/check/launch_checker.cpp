@@ -149,9 +149,17 @@ class LaunchChecker::Worker final : public events::WarpObserver {
       return unset_.use_stack(span);
     }
     const Checker::Lock lock = lock_checker();
+    // One lane stands for the warp, which meets before and after.
+    const bool is_of_warp = program_.code[span.pc].opcode == Opcode::MapCopy;
+    if (is_of_warp) {
+      order().sync_warp(warp(), LaneMask::all(), true);
+    }
     if (std::optional<PendingCopy> copy = accesses_.check(span)) {
       (program_.code[span.pc].signals_mbarrier() ? unsignalled_ : residents_.warp().pending_copies)
           .push_back(*std::move(copy));
+    }
+    if (is_of_warp) {
+      order().sync_warp(warp(), LaneMask::all(), true);
     }
   }
 

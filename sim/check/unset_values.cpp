@@ -22,7 +22,7 @@ std::span<const Operand> used_sources(const Instruction& instruction,
                                       const events::RunningCall& call, unsigned lane) {
   const std::span<const Operand> all = instruction.sources;
   if (instruction.opcode == Opcode::WarpgroupMma) {
-    const Operand keeps_sum = all[all[0].storage == isa::Storage::DoubleWord ? 2 : 5];
+    const Operand keeps_sum = all[instruction.sources_of_a() + 1];
     return all.first(all.size() -
                      (call.value(keeps_sum, lane) == 0 ? instruction.results.size() : 0));
   }

@@ -250,6 +250,8 @@ struct Instruction {
                ? AsyncGroup::Products
                : AsyncGroup::Copies;
   }
+  /// Of a warpgroup's product: A is one descriptor, or four registers.
+  size_t sources_of_a() const { return sources[0].storage == Storage::DoubleWord ? 1 : 4; }
   bool is_video() const { return opcode >= Opcode::VAdd && opcode <= Opcode::VSet4; }
 
   /// Calls `visit` with the guard and each source that is a register.

@@ -116,7 +116,7 @@ struct SharedLayout {
   }
 
   /// In a kernel with swizzles or matrix descriptors, addresses equal a GPU's up to multiples of
-  /// this.
+  /// this. Only its first three arrays have a gap before them.
   static constexpr uint32_t kHardwareSpan = 1 << 18;
 
   /// Of such a kernel, from a GPU's address.

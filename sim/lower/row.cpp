@@ -168,6 +168,11 @@ void RowTranslator::add_texture(isa::Instruction& instruction, const ptx::Operan
 
 Type RowTranslator::scalar_type(const isa::Instruction& instruction, char letter,
                                 const ptx::Operand& scalar, size_t count) const {
+  const size_t before = instruction.sources.size();
+  if (instruction.opcode == Opcode::WarpgroupMma && count == 1 &&
+      (before == 0 || before == instruction.sources_of_a())) {
+    return Type::B64;
+  }
   // cp.async takes a predicate in place of the size to read.
   if (letter == 'f' || instruction.opcode == Opcode::AsyncCopy) {
     return operands_.own_type(scalar, instruction.type == Type::F64 ? Type::B64 : Type::B32);

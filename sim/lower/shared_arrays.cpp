@@ -9,6 +9,10 @@
 namespace warpsim::lower {
 namespace {
 
+using Layout = isa::SharedLayout;
+
+/// A descriptor has two unused bits above its address, so a program need not mask those.
+constexpr uint64_t kLastSpan = 3;
 constexpr uint64_t kBankPeriod = kBankCount * kBankBytes;
 constexpr uint64_t kDynamicAlignment = 16;
 constexpr uint64_t kMaxAddress = isa::SharedLayout::kBlockSpan / 2;
@@ -22,14 +26,15 @@ std::string source_name(std::string_view symbol) {
 
 class Placer {
  public:
-  /// An address equals the packed offset plus `origin`, up to multiples of `period`.
-  Placer(uint64_t period, uint64_t origin) : period_(period), origin_(origin) {}
+  explicit Placer(bool follows_gpu) : follows_gpu_(follows_gpu) {}
 
   isa::SharedArray place(std::string name, uint64_t bytes, uint64_t alignment) {
     const uint64_t packed = round_up(packed_end_, alignment);
-    const uint64_t period = std::max(alignment, period_);
-    const uint64_t address =
-        round_up(end_ + isa::SharedLayout::kGap, period) + (origin_ + packed) % period;
+    const uint64_t period = std::max(alignment, kBankPeriod);
+    const uint64_t span = std::min(end_ / Layout::kHardwareSpan + 1, kLastSpan);
+    const uint64_t address = follows_gpu_
+                                 ? span * Layout::kHardwareSpan + Layout::kReservedBytes + packed
+                                 : round_up(end_ + Layout::kGap, period) + packed % period;
     packed_end_ = packed + bytes;
     end_ = address + bytes;
     return {std::move(name), static_cast<uint32_t>(address), static_cast<uint32_t>(bytes),
@@ -39,8 +44,7 @@ class Placer {
   bool overflowed() const { return end_ > kMaxAddress; }
 
  private:
-  uint64_t period_;
-  uint64_t origin_;
+  bool follows_gpu_;
   uint64_t packed_end_ = 0;
   uint64_t end_ = isa::SharedLayout::kReservedBytes;
 };
@@ -57,9 +61,7 @@ bool needs_gpu_addresses(const Reach::Function& function) {
 
 SharedArrays place_shared_arrays(const ptx::Module& module, const Reach& reach) {
   SharedArrays result;
-  Placer placer = std::ranges::any_of(reach.functions, needs_gpu_addresses)
-                      ? Placer(isa::SharedLayout::kHardwareSpan, isa::SharedLayout::kReservedBytes)
-                      : Placer(kBankPeriod, 0);
+  Placer placer(std::ranges::any_of(reach.functions, needs_gpu_addresses));
   std::vector<const ptx::Variable*> dynamic;
   uint64_t dynamic_alignment = 1;
   for (const ptx::Variable* variable : reach.shared_variables) {

@@ -2,5 +2,5 @@ warpsim_part(memory
   SOURCES
     arena.cpp
     device_heap.cpp
-    global_memory.cpp
+    global_memory.cpp tensor_map.cpp
   PUBLIC warpsim::support)

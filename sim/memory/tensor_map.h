@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace warpsim::memory {
 
@@ -53,16 +54,14 @@ struct TensorMap {
   static constexpr uint32_t kBytes = 128;
   static constexpr uint32_t kAlignment = 64;
   static constexpr uint32_t kMostDimensions = 5;
-  static constexpr uint32_t kLongestBox = 256;
-  static constexpr uint32_t kLongestStep = 8;
 
   uint64_t address;
   /// In bytes, from dimension 1 on.
   std::array<uint64_t, kMostDimensions - 1> strides;
   std::array<uint64_t, kMostDimensions> sizes;
-  std::array<uint16_t, kMostDimensions> box;
+  std::array<uint32_t, kMostDimensions> box;
   /// A copy takes every so many-th element of its box, but along dimension 0 all.
-  std::array<uint8_t, kMostDimensions> steps;
+  std::array<uint32_t, kMostDimensions> steps;
   uint8_t last_dimension;
   TensorElement element;
   Swizzle swizzle;
@@ -71,5 +70,8 @@ struct TensorMap {
   uint8_t fills_with_nan;
 };
 static_assert(sizeof(TensorMap) <= TensorMap::kBytes);
+
+/// Why no GPU takes the map, as in "it must have 1 to 5 dimensions". Empty if one does.
+std::string_view broken_rule(const TensorMap& map);
 
 }  // namespace warpsim::memory

@@ -72,7 +72,7 @@ Slots matrix_product(const Instruction& instruction) {
     return {.issue = 2, .tensor_flops = as_halves};
   }
   // The four warps read each line of 32 bytes once between them.
-  const bool reads_a = instruction.sources.front().storage == isa::Storage::DoubleWord;
+  const bool reads_a = instruction.sources_of_a() == 1;
   const double wavefronts = (shape.n + (reads_a ? shape.m : 0)) / 4.0;
   return {.issue = 2,
           .wavefronts = wavefronts / isa::kWarpsPerWarpgroup,

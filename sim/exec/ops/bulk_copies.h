@@ -43,6 +43,9 @@ class BulkCopy {
   /// Ends the launch as a GPU does, with an illegal instruction.
   [[noreturn]] void refuse(const std::string& cause, const char* remedy,
                            DiagnosticKind kind = DiagnosticKind::Trap) const;
+  [[noreturn]] void refuse_unsupported(const std::string& what) const {
+    throw unsupported_fault(context_, step_.pc, lane_, what);
+  }
 
  private:
   void count_off(uint64_t barrier, uint64_t bytes) const;

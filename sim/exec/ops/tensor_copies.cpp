@@ -32,16 +32,6 @@ constexpr uint32_t kTileAlignment = 128;
 /// Repeated, it is a NaN of every type.
 constexpr uint16_t kNanFilling = 0x7ff7;
 
-bool is_valid(const TensorMap& map) {
-  bool holds = map.last_dimension < TensorMap::kMostDimensions &&
-               map.element <= TensorElement::Tf32Ftz && map.swizzle <= Swizzle::Bytes128;
-  for (unsigned axis = 0; holds && axis <= map.last_dimension; ++axis) {
-    holds = map.box[axis] - 1U < TensorMap::kLongestBox &&
-            map.steps[axis] - 1U < TensorMap::kLongestStep;
-  }
-  return holds;
-}
-
 /// The part of a row of the box that lies inside the tensor.
 struct Row {
   /// Of its first element, in global memory.
@@ -61,10 +51,14 @@ class Box {
             {Space::Generic, copy.address(source), TensorMap::kBytes, TensorMap::kAlignment})) {
       std::memcpy(&map_, bytes, sizeof map_);
     }
-    if (!is_valid(map_) || map_.interleaving != 0) {
-      copy.refuse("This copy's tensor map is not one that cuTensorMapEncodeTiled made.",
-                  "Check that call's result, and pass the map as a const __grid_constant__ "
-                  "parameter, or copy it to device memory.");
+    if (map_.interleaving != 0) {
+      copy.refuse_unsupported("an interleaved tensor");
+    }
+    if (const std::string_view rule = broken_rule(map_); !rule.empty()) {
+      copy.refuse(
+          fmt::format("This copy's tensor map is not valid: {}.", rule),
+          "Check cuTensorMapEncodeTiled's result, and pass the map as a const __grid_constant__ "
+          "parameter, or copy it to device memory.");
     }
     if (map_.last_dimension + 1U != dimensions) {
       copy.refuse(fmt::format("This copy has {}, and its tensor map {}.",
@@ -90,9 +84,7 @@ class Box {
 
   const TensorMap& map() const { return map_; }
   uint32_t element_bytes() const { return bytes_of(map_.element); }
-  uint64_t row_bytes() const {
-    return round_up(uint64_t{counts_[0]} * element_bytes(), kChunkBytes);
-  }
+  uint64_t row_bytes() const { return uint64_t{counts_[0]} * element_bytes(); }
   uint64_t bytes() const { return rows_ * row_bytes(); }
   /// With the room that short rows leave in their swizzle.
   uint64_t shared_bytes() const { return rows_ * pitch(); }
@@ -280,17 +272,14 @@ void replace_field(const BulkCopy& copy) {
   std::memcpy(place, &map, sizeof map);
 }
 
-/// Each lane copies a word.
+/// The warp makes one copy.
 void copy_map(Context& context, const Step& step, LaneMask lanes) {
-  constexpr uint32_t kLaneBytes = TensorMap::kBytes / kWarpSize;
-  for (const unsigned lane : lanes) {
-    const BulkCopy copy(context, step, lane);
-    const uint64_t offset = uint64_t{lane} * kLaneBytes;
-    if (const std::byte* from = copy.reach(
-            AccessKind::Load, {Space::Shared, copy.address(1) + offset, kLaneBytes, kLaneBytes})) {
-      copy.write(copy.instruction(), Space::Global, copy.address(0) + offset, kLaneBytes,
-                 {from, kLaneBytes});
-    }
+  const BulkCopy copy(context, step, lanes.first());
+  if (const std::byte* from =
+          copy.reach(AccessKind::Load,
+                     {Space::Shared, copy.address(1), TensorMap::kBytes, TensorMap::kAlignment})) {
+    copy.write(copy.instruction(), Space::Global, copy.address(0), TensorMap::kAlignment,
+               {from, TensorMap::kBytes});
   }
 }
 

@@ -68,8 +68,7 @@ class SharedFactor {
         swizzle_(static_cast<Swizzle>((4 - (descriptor >> kSwizzleShift)) % 4)),
         region_(find_region(context, isa::Space::Shared, start_).value_or(Region{})) {}
 
-  /// The four warps read the same B, so each tells the observers of a part only.
-  void read(unsigned band, unsigned along, bool is_observed, Tile& tile) const {
+  void read(unsigned band, unsigned along, Tile& tile) const {
     std::array<std::array<uint16_t, kTileLines>, kTileLines> lines{};
     const uint64_t first = start_ + offset_of(band, along);
     for (unsigned line = 0; line < kTileLines; ++line) {
@@ -78,7 +77,7 @@ class SharedFactor {
       if (const std::byte* const chunk = locate(address)) {
         std::memcpy(&lines[line], chunk, kChunkBytes);
       }
-      if (is_observed) {
+      if (!context_.sync_observers.empty()) {
         context_.sync_observers.raise(&events::WarpObserver::on_span,
                                       events::SpanAccess{pc_, 0, events::AccessKind::Load,
                                                          isa::Space::Shared, address, kChunkBytes});
@@ -153,7 +152,7 @@ std::array<Tile, kTilesOfA> read_a(Context& context, isa::Pc pc, const Plan& pla
   }
   const SharedFactor a(context, pc, context.registers.lane(plan.a[0], 0), plan.form_of_a);
   for (unsigned tile = 0; tile < kTilesOfA; ++tile) {
-    a.read(warp * kBands + tile / kDepth, tile % kDepth, true, tiles[tile]);
+    a.read(warp * kBands + tile / kDepth, tile % kDepth, tiles[tile]);
   }
   return tiles;
 }
@@ -175,8 +174,7 @@ void multiply(Context& context, const Step& step, LaneMask lanes) {
     numeric::MatrixProduct product = plan.product;
     const unsigned columns = product.second.bands = std::min(kMostColumns, all_columns - start);
     for (unsigned tile = 0; tile < columns * kDepth; ++tile) {
-      const unsigned band = start + tile / kDepth;
-      b.read(band, tile % kDepth, band % isa::kWarpsPerWarpgroup == warp, tiles[tile]);
+      b.read(start + tile / kDepth, tile % kDepth, tiles[tile]);
     }
     std::array<const void*, numeric::kMostRegisters> addend{};
     std::array<void*, numeric::kMostRegisters> result{};
@@ -222,7 +220,7 @@ Handler warpgroup_product_handler(Code& code, const Step& step) {
   const auto locate = [&](isa::Operand operand) { return code.layout.locate(operand); };
   const std::span<const isa::Operand> sources =
       std::span(instruction.sources).first(instruction.sources.size() - instruction.results.size());
-  const size_t of_a = sources[0].storage == isa::Storage::DoubleWord ? 1 : kTilesOfA;
+  const size_t of_a = instruction.sources_of_a();
   Plan plan{.product = {.first = {instruction.source_type, kBands},
                         .second = {instruction.third_type},
                         .depth = kDepth,

@@ -43,5 +43,5 @@ int main(int argc, char** argv) {
 
   const Case chosen = cases.at(argv[1]);
   chosen.kernel<<<chosen.blocks, chosen.threads>>>(out, in, fresh, texture, argc > 2);
-  return cudaDeviceSynchronize();
+  return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }

@@ -84,6 +84,32 @@ TEST_CASE("Hopper's copies and products need their waits") {
   check_bugs_and_twins(kFolder + "hopper.cu", kForHopper);
 }
 
+TEST_CASE("a descriptor may be a literal, or be made of an address without a mask") {
+  // Every element is 16 products of 1 and 2. The first array is where a GPU's shared memory starts.
+  const Result result = check({source_file("descriptors.cu", R"(#include <cstdint>
+    #include <cstdio>
+    __global__ void multiply() {
+      __shared__ alignas(1024) unsigned a[512], second[32], third[32], fourth[32], b[64];
+      for (int i = threadIdx.x; i < 512; i += 128) a[i] = 0x3c003c00;
+      if (threadIdx.x < 32) second[threadIdx.x] = third[threadIdx.x] = fourth[threadIdx.x] = 1;
+      if (threadIdx.x < 64) b[threadIdx.x] = 0x40004000;
+      __syncthreads();
+      asm volatile("" ::"l"(a) : "memory");
+      constexpr uint64_t kLayout = 8 << 16 | 16ull << 32;
+      float d[4] = {};
+      asm volatile("fence.proxy.async; wgmma.fence.sync.aligned;"
+                   "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %5, 1, 1, 1, 0, 0;"
+                   "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
+                   : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+                   : "n"(kLayout | 1024 / 16), "l"(kLayout | __cvta_generic_to_shared(b) / 16) : "memory");
+      if (threadIdx.x == 127) printf("%g %u\n", d[3], second[3] + third[4] + fourth[5]);
+    }
+    int main() { multiply<<<1, 128>>>(); return cudaDeviceSynchronize(); })"),
+                               kForHopper});
+  check_clean(result);
+  CHECK(result.output == "32 3\n");
+}
+
 TEST_CASE("the standard idioms have no finding") {
   const std::string level = GENERATE("-O3", "-G");
   const std::string source = kFolder + GENERATE("cases.cu", "signals.cu", "unset.cu");

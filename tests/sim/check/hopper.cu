@@ -46,7 +46,6 @@ __device__ const void* describe(const int* tensor, int rows, int skipped_rank = 
           SET("element_stride.b32", "0, 1") SET("element_stride.b32", "1, 1")
           ::"r"(in_shared(draft)), "l"(tensor), "r"(rows), "r"(1 - skipped_rank));
     // clang-format on
-    __syncwarp();
     ASM("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned "
         "[%0], [%1], 128;" ::"l"(maps[blockIdx.x]),
         "r"(in_shared(draft)));
@@ -121,6 +120,25 @@ CASE(same_box, 2, 32) {
   if (mended) STORE("cp.reduce.async.bulk.tensor.add", map, 0);
   else STORE("cp.async.bulk.tensor", map, 0);  // BUG same_box race
   ASM("cp.async.bulk.wait_group 0;" ::);
+}
+CASE(unset_target, 1, 32) {
+  const void* map = describe(mended ? out : fresh, kRows);
+  TILE;
+  for (int i = threadIdx.x; i < kTileWords; i += 32) tile[i] = i;
+  sync_all();
+  if (threadIdx.x == 0) STORE("cp.reduce.async.bulk.tensor.add", map, 0);  // BUG unset_target unset-read
+  ASM("cp.async.bulk.wait_group 0;" ::);
+}
+CASE(unshared_factor, 1, 128) {
+  TILE;
+  int d[4] = {};
+  for (int i = threadIdx.x; i < kTileWords; i += 128) tile[i] = i;
+  sync_all();
+  if (threadIdx.x == 0) tile[0] = 7;
+  if (mended) sync_all(); else __syncwarp();
+  MULTIPLY(d);  // BUG unshared_factor race
+  AWAIT_PRODUCTS;
+  out[TID] = d[0];
 }
 CASE(long_tensor, 1, 32) {
   const void* map = describe(in, kWords / 32 + (mended ? 0 : 1));
