@@ -37,6 +37,8 @@ Planned apply_from_side(const Arguments& arguments);
 Planned multiply_matrices(const Arguments& arguments);
 /// gemv, which unlike OpenBLAS's takes an increment of 0.
 Planned multiply_vector(const Arguments& arguments);
+/// syrkx and herkx.
+Planned multiply_into_triangle(const Arguments& arguments);
 /// geam.
 Planned add_matrices(const Arguments& arguments);
 /// dgmm.

@@ -10,12 +10,14 @@ namespace {
 
 constexpr int64_t kPedanticF32 = static_cast<int64_t>(Compute::F32) + 1;
 
-Compute compute_of(const Arguments& arguments) {
+Compute own_compute_of(const Arguments& arguments) {
   const Type type = real_of(arguments.signature().type);
-  const Compute own = type == Type::F16   ? Compute::F16
-                      : type == Type::F64 ? Compute::F64
-                                          : Compute::F32;
-  const int64_t number = arguments.value_or("computetype", static_cast<int64_t>(own));
+  return type == Type::F16 ? Compute::F16 : type == Type::F64 ? Compute::F64 : Compute::F32;
+}
+
+Compute compute_of(const Arguments& arguments) {
+  const int64_t number =
+      arguments.value_or("computetype", static_cast<int64_t>(own_compute_of(arguments)));
   const Compute compute = compute_numbered(number);
   return compute == Compute::F32 && number != kPedanticF32 && arguments.modes().allows_tf32
              ? Compute::F32ByTf32
@@ -30,7 +32,7 @@ Planned planned(const Arguments& arguments, Product product) {
   require_product_of(product.compute, product.a.type, product.b.type, product.c.type);
   const Type scale = scale_type_of(product.compute, product.c.type);
   product.alpha = arguments.scalar("alpha", scale);
-  product.beta = arguments.scalar("beta", scale);
+  product.beta = arguments.scalar("beta", product.is_hermitian ? real_of(scale) : scale);
   product.d = product.c;
   return {call_of(std::string(arguments.signature().name), std::move(product))};
 }
@@ -64,13 +66,28 @@ Planned multiply_vector(const Arguments& arguments) {
   const Operation operation = arguments.operation("trans");
   const int64_t rows = arguments[operation == Operation::None ? "m" : "n"];
   const int64_t columns = arguments[operation == Operation::None ? "n" : "m"];
-  Product product{
-      .a = arguments.matrix("A", rows, columns, operation),
-      .b = arguments.vector("x", columns),
-      .c = arguments.vector("y", rows),
-      .compute = real_of(arguments.signature().type) == Type::F64 ? Compute::F64 : Compute::F32};
+  Product product{.a = arguments.matrix("A", rows, columns, operation),
+                  .b = arguments.vector("x", columns),
+                  .c = arguments.vector("y", rows),
+                  .compute = own_compute_of(arguments)};
   product.b.operation = product.c.operation = Operation::Transpose;
   return planned(arguments, std::move(product));
+}
+
+Planned multiply_into_triangle(const Arguments& arguments) {
+  arguments.check_options_and_sizes();
+  const int64_t n = arguments["n"];
+  const int64_t k = arguments["k"];
+  const bool is_hermitian = arguments.signature().stem == "herkx";
+  const Operation transposed = is_hermitian ? Operation::Adjoint : Operation::Transpose;
+  const bool is_plain = arguments.operation("trans") == Operation::None;
+  Product product{.a = arguments.matrix("A", n, k, is_plain ? Operation::None : transposed),
+                  .b = arguments.matrix("B", k, n, is_plain ? transposed : Operation::None),
+                  .c = arguments.matrix("C", n, n),
+                  .compute = own_compute_of(arguments),
+                  .part = static_cast<Part>(arguments["uplo"]),
+                  .is_hermitian = is_hermitian};
+  return n == 0 ? Planned{} : planned(arguments, std::move(product));
 }
 
 Planned add_matrices(const Arguments& arguments) {

@@ -192,10 +192,16 @@ void multiply(const Product& product, const BlasRoutine& gemm, LibraryMemory& me
     finish.add_factors(a, b, k);
   }
   d.for_each([&](int64_t row, int64_t column) {
+    if (product.part == (row < column ? Part::Lower : Part::Upper) && row != column) {
+      return;
+    }
     const Value old = beta != 0.0 ? multiply_add(beta, c.at(row, column)) : Value{};
     const Value value = multiply_add(alpha, sums.view().at(row, column), old);
-    d.set(row, column,
-          product.epilogue.steps == 0 ? value : finish.apply(row, column, value.real()));
+    if (product.epilogue.steps != 0) {
+      d.set(row, column, finish.apply(row, column, value.real()));
+    } else {
+      d.set(row, column, product.is_hermitian && row == column ? value.real() : value);
+    }
   });
   finish.write_sums();
 }

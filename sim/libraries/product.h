@@ -51,6 +51,9 @@ struct Epilogue {
   bool has(uint32_t any) const { return (steps & any) != 0; }
 };
 
+/// The part of D that is written. The first two are numbered as cublasFillMode_t is.
+enum class Part : uint8_t { Lower, Upper, All };
+
 struct Product {
   Operand alpha;
   Operand a;
@@ -60,6 +63,9 @@ struct Product {
   Operand d;
   Compute compute = Compute::F32;
   Epilogue epilogue;
+  Part part = Part::All;
+  /// Its diagonal is real.
+  bool is_hermitian = false;
 };
 
 /// The shapes have to agree.

@@ -19,10 +19,9 @@ void offer_own_libraries(Command& command) {
   if (!fs::exists(own)) {
     return;
   }
-  for (const char* variable : {"LIBRARY_PATH", "CMAKE_LIBRARY_PATH"}) {
-    const std::string others = environment_variable(variable);
-    command.environment[variable] = (others.empty() ? "" : others + ":") + own.string();
-  }
+  constexpr const char* kVariable = "LIBRARY_PATH";
+  const std::string others = environment_variable(kVariable);
+  command.environment[kVariable] = (others.empty() ? "" : others + ":") + own.string();
 }
 
 }  // namespace warpsim::compile

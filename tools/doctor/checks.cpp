@@ -6,12 +6,14 @@
 #include <array>
 #include <filesystem>
 
+#include "shared/records/folder.h"
 #include "shared/support/cache.h"
 #include "shared/support/diagnostic.h"
 #include "shared/support/files.h"
 #include "shared/support/process.h"
 #include "shared/support/text.h"
 #include "tools/compile/gcc.h"
+#include "tools/compile/libraries.h"
 #include "tools/compile/toolkit.h"
 #include "tools/python/installation.h"
 #include "tools/run/measure.h"
@@ -121,6 +123,21 @@ std::string check_numba() { return python::require_package(python::kNumba); }
 
 std::string check_pycuda() { return python::require_package(python::kPyCuda); }
 
+std::string check_libraries() {
+  const std::filesystem::path folder = compile::own_libraries_folder() / run_folder::kVendorFolder;
+  std::vector<std::string> missing;
+  for (const char* library : {"libcublas.so", "libcurand.so", "libcufft.so"}) {
+    if (!std::filesystem::exists(folder / library)) {
+      missing.emplace_back(library);
+    }
+  }
+  if (!missing.empty()) {
+    fail(fmt::format("This warpsim was built without its own {}.", listed(missing, "and")),
+         "In its checkout, run `tools/setup.sh libraries` and build it again.");
+  }
+  return "cuBLAS, cuRAND and cuFFT";
+}
+
 std::string check_vectors() {
 #ifdef __x86_64__
   if (!__builtin_cpu_supports("avx2")) {
@@ -156,6 +173,7 @@ constexpr std::array kChecks = {
     Check{"cache", check_cache},
     Check{"vector unit", check_vectors},
     Check{"Graphviz", check_graphviz},
+    Check{"libraries", check_libraries},
     Check{"Numba", check_numba},
     Check{"PyCUDA", check_pycuda},
     Check{"GPU", check_gpu},

@@ -41,6 +41,8 @@ void report(Diagnostic diagnostic) {
 
 void start_device() { require(host().start() == 0, Reason::CannotStart); }
 
+void wait_for_device() { reinterpret_cast<int (*)()>(runtime_function("cudaDeviceSynchronize"))(); }
+
 void submit(CUstream_st* stream, device::LibraryCall call, bool waits) {
   require(host().submit(stream, std::move(call), waits) == 0, Reason::CannotRun);
 }

@@ -21,6 +21,9 @@ void* runtime_function(const char* name);
 /// Records it, at the line of the program's call.
 void report(Diagnostic diagnostic);
 
+/// As freeing its memory makes a GPU's library do, when a handle is destroyed.
+void wait_for_device();
+
 /// These two refuse what the runtime does.
 void start_device();
 void submit(CUstream_st* stream, device::LibraryCall call, bool waits = false);

@@ -93,8 +93,7 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
 
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   return with(handle, [](const cublasContext& context) {
-    // NVIDIA's manual promises this wait.
-    reinterpret_cast<decltype(&cudaDeviceSynchronize)>(runtime_function("cudaDeviceSynchronize"))();
+    wait_for_device();
     delete &context;
   });
 }

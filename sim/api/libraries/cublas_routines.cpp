@@ -30,7 +30,7 @@ std::string label_of(const Signature& signature) {
   if (name.ends_with("Batched")) {
     return signature.stem == "trsm" ? name.front() + std::string("BATCHED TRSM ") : name;
   }
-  name = name.front() + std::string(signature.stem);
+  name = name.front() + std::string(signature.stem == "syrkx" ? "syrk" : signature.stem);
   std::ranges::transform(name, name.begin(), [](char letter) { return std::toupper(letter); });
   // Most are padded as Fortran's names are.
   name.resize(signature.stem == "trmm" ? 5 : signature.stem == "syr2" ? 7 : 6, ' ');
@@ -212,6 +212,8 @@ ALL(syrk, , _v2, update_by_matrices, "uplo trans n k alpha A lda beta C ldc");
 COMPLEX(herk, , _v2, update_by_matrices, "uplo trans n k alpha:real A lda beta:real C ldc");
 ALL(syr2k, , _v2, update_by_matrices, "uplo trans n k alpha A lda B ldb beta C ldc");
 COMPLEX(her2k, , _v2, update_by_matrices, "uplo trans n k alpha A lda B ldb beta:real C ldc");
+ALL(syrkx, , , multiply_into_triangle, "uplo trans n k alpha A lda B ldb beta C ldc");
+COMPLEX(herkx, , , multiply_into_triangle, "uplo trans n k alpha A lda B ldb beta C ldc");
 ALL(symm, , _v2, apply_from_side, "side uplo m n alpha A lda B ldb beta C ldc");
 COMPLEX(hemm, , _v2, apply_from_side, "side uplo m n alpha A lda B ldb beta C ldc");
 ALL(trmm, , _v2, apply_from_side, "side uplo trans diag m n alpha A lda B ldb C ldc");

@@ -199,8 +199,9 @@ cufftResult cufftCreate(cufftHandle* handle) {
 
 cufftResult cufftDestroy(cufftHandle handle) {
   return call([&] {
-    require(handles().with([&](Handles& all) { return all.live.erase(handle) != 0; }),
-            Reason::NoHandle);
+    copy_of(handle);
+    wait_for_device();
+    handles().with([&](Handles& all) { all.live.erase(handle); });
   });
 }
 

@@ -112,7 +112,12 @@ curandStatus_t curandCreateGeneratorHost(curandGenerator_t* handle, curandRngTyp
 }
 
 curandStatus_t curandDestroyGenerator(curandGenerator_t handle) {
-  return call([&] { delete &own(handle); });
+  return call([&] {
+    if (!own(handle).on_host) {
+      wait_for_device();
+    }
+    delete handle;
+  });
 }
 
 curandStatus_t curandGetVersion(int* version) {
