@@ -16,6 +16,7 @@ warpsim_part(support
     numba_names.cpp
     process.cpp
     separators.cpp
+    triton_names.cpp
     waiting.cpp
   PUBLIC warpsim::geometry
   PRIVATE fmt::fmt Threads::Threads)

@@ -7,6 +7,7 @@
 #include "shared/support/directive.h"
 #include "shared/support/numba_names.h"
 #include "shared/support/text.h"
+#include "shared/support/triton_names.h"
 
 namespace warpsim {
 namespace {
@@ -22,6 +23,9 @@ Language language_of(std::string_view file, std::string_view symbol) {
   const auto ends = [&](std::string_view ending) { return path.ends_with(ending); };
   if (std::ranges::any_of(kCudaEndings, ends)) {
     return Language::CudaCpp;
+  }
+  if (read_triton_name(symbol)) {
+    return Language::Triton;
   }
   // A script can also hold CUDA C++, in a string for PyCUDA.
   if (symbol.empty() ? ends(".py") : read_numba_name(symbol).has_value()) {
@@ -48,6 +52,9 @@ const char* Wording::in(Language language) const {
       break;
     case Language::Fortran:
       own = fortran != nullptr ? fortran : directives;
+      break;
+    case Language::Triton:
+      own = triton;
       break;
   }
   return own != nullptr ? own : cuda;

@@ -14,6 +14,7 @@ enum class Language : uint8_t {
   CDirectives,
   /// With OpenACC or OpenMP directives.
   Fortran,
+  Triton,
 };
 
 inline bool has_directives(Language language) {
@@ -30,6 +31,7 @@ struct Wording {
   const char* python = nullptr;
   const char* directives = nullptr;
   const char* fortran = nullptr;
+  const char* triton = nullptr;
 
   const char* in(Language language) const;
 };

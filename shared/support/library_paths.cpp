@@ -20,12 +20,16 @@ constexpr auto kToolkitMarks = std::to_array<std::string_view>(
 constexpr auto kGccLibraryMarks = std::to_array<std::string_view>(
     {"/newlib/lib", "/libgomp/", "/libgcc/", "/libatomic/", "/libgfortran/"});
 
-/// Numba compiles parts of itself into a kernel, and PyCUDA has headers.
+/// Numba and Triton compile parts of themselves into a kernel. PyCUDA and PyTorch have headers,
+/// which conda puts among those of the environment.
 constexpr auto kPythonPackageMarks = std::to_array<std::string_view>(
-    {"-packages/numba/", "/numba_cuda/numba/cuda/", "-packages/pycuda/"});
+    {"-packages/numba/", "/numba_cuda/numba/cuda/", "-packages/pycuda/", "-packages/triton/",
+     "-packages/torch/", "/include/ATen/", "/include/c10/", "/include/torch/"});
 
-constexpr auto kInstalledPythonMarks = std::to_array<std::string_view>(
-    {"/lib/python3", "/lib64/python3", "/site-packages/", "/dist-packages/", "<frozen "});
+/// The last is of the modules in tools/python/startup.
+constexpr auto kInstalledPythonMarks =
+    std::to_array<std::string_view>({"/lib/python3", "/lib64/python3", "/site-packages/",
+                                     "/dist-packages/", "<frozen ", "/python/_warpsim_"});
 
 template <class Marks>
 bool holds_any(std::string_view path, const Marks& marks) {

@@ -13,6 +13,7 @@
 
 #include "shared/support/brackets.h"
 #include "shared/support/numba_names.h"
+#include "shared/support/triton_names.h"
 
 namespace warpsim {
 namespace {
@@ -229,6 +230,9 @@ std::string readable_kernel_name(std::string_view mangled) {
   if (const std::optional<NumbaName> name = read_numba_name(mangled)) {
     return name->function;
   }
+  if (const std::optional<TritonName> name = read_triton_name(mangled)) {
+    return name->function;
+  }
   const std::string symbol(without_static_prefix(mangled));
   const std::string declaration = demangled(symbol);
   if (declaration == symbol) {
@@ -243,6 +247,9 @@ std::string readable_kernel_name(std::string_view mangled) {
 std::string kernel_parameters(std::string_view symbol) {
   if (const std::optional<NumbaName> name = read_numba_name(symbol)) {
     return name->parameters;
+  }
+  if (const std::optional<TritonName> name = read_triton_name(symbol)) {
+    return name->specialization;
   }
   const std::string declaration =
       without(demangled(std::string(without_static_prefix(symbol))), "(anonymous namespace)::");

@@ -2,7 +2,7 @@ include(ToolkitTables.cmake)
 
 set(soname "libcudart.so.${CUDAToolkit_VERSION_MAJOR}")
 set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cu*; __cuda*; warpsimLibrary*; local: *; };\n")
+file(CONFIGURE OUTPUT "${exports}" CONTENT "${soname} { global: cu*; __cuda*; warpsim[A-Z]*; local: *; };\n")
 
 add_library(warpsim_cudart SHARED
   call.cpp
@@ -11,6 +11,7 @@ add_library(warpsim_cudart SHARED
   launching.cpp
   library_host.cpp
   loading.cpp
+  python_host.cpp
   unsupported.cpp
   unsupported_calls.cpp
   driver/contexts.cpp

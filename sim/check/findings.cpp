@@ -51,6 +51,11 @@ bool is_warpgroup_product(const Accessor& accessor) {
          code->instructions[accessor.stamp.pc()].ptx.find("wgmma.") != std::string::npos;
 }
 
+constexpr const char* kOrderElements =
+    "Different threads handle the elements of a block. If several offsets are equal, use an atomic "
+    "such as tl.atomic_add. To load what the program has stored, put tl.debug_barrier() between "
+    "the two.";
+
 Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
   if (is_warpgroup_product(earlier)) {
     return {"A product reads its tiles until wgmma.wait_group. Release them only after that wait."};
@@ -80,7 +85,10 @@ Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
                 "cuda.atomic.add(a, i, value), give each thread a place of its own, or split the "
                 "kernel in two. A flag needs cuda.threadfence() before it is set, and after it is "
                 "seen.",
-            .directives = kMakeIndependent};
+            .directives = kMakeIndependent,
+            .triton =
+                "Nothing orders the programs of a grid. Use an atomic such as tl.atomic_add, give "
+                "each program offsets of its own with tl.program_id, or split the kernel in two."};
   }
   if (now.stamp.warp() != earlier.stamp.warp()) {
     return {.cuda =
@@ -89,7 +97,8 @@ Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
             .python =
                 "Put cuda.syncthreads() between the two. If several threads update one value, use "
                 "an atomic such as cuda.atomic.add(a, i, value).",
-            .directives = kMakeIndependent};
+            .directives = kMakeIndependent,
+            .triton = kOrderElements};
   }
   return {.cuda =
               "The lanes of a warp need not run in step, even with volatile, and a vote or a "
@@ -99,7 +108,8 @@ Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
               "The lanes of a warp need not run in step, and a vote or a shuffle orders no memory. "
               "Put cuda.syncwarp() or cuda.syncthreads() between the two. If several threads "
               "update one value, use an atomic such as cuda.atomic.add(a, i, value).",
-          .directives = kMakeIndependent};
+          .directives = kMakeIndependent,
+          .triton = kOrderElements};
 }
 
 constexpr Wording kOrderStreams{
@@ -111,7 +121,8 @@ constexpr Wording kOrderStreams{
         "put both in one stream.",
     .directives =
         "Put a wait directive between the two, or give both the same async queue. In OpenMP, use "
-        "depend clauses or taskwait."};
+        "depend clauses or taskwait.",
+    .triton = "Call other_stream.wait_stream(stream) between the two, or put both in one stream."};
 
 Wording unset_remedy(isa::Space space) {
   switch (space) {
@@ -138,15 +149,18 @@ Wording unset_remedy(isa::Space space) {
           .directives =
               "A gang's private array starts without values. Write every element that is read."};
     default:
-      return {.cuda =
-                  "New device memory holds whatever was there. Copy to it or use cudaMemset first, "
-                  "and check that the size is in bytes.",
-              .python =
-                  "cuda.device_array() holds whatever was there, as np.empty() does. To start with "
-                  "zeros, use cuda.to_device(np.zeros(shape, dtype)).",
-              .directives =
-                  "An array in a create or copyout clause, or mapped with alloc or from, starts "
-                  "without the host's values. Use copy or copyin, or map it with tofrom or to."};
+      return {
+          .cuda =
+              "New device memory holds whatever was there. Copy to it or use cudaMemset first, "
+              "and check that the size is in bytes.",
+          .python =
+              "cuda.device_array() holds whatever was there, as np.empty() does. To start with "
+              "zeros, use cuda.to_device(np.zeros(shape, dtype)).",
+          .directives =
+              "An array in a create or copyout clause, or mapped with alloc or from, starts "
+              "without the host's values. Use copy or copyin, or map it with tofrom or to.",
+          .triton =
+              "torch.empty() holds whatever was there. To start with zeros, use torch.zeros()."};
   }
 }
 

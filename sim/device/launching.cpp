@@ -8,6 +8,7 @@
 #include "sim/device/device.h"
 #include "sim/device/launch_estimate.h"
 #include "sim/device/observation.h"
+#include "sim/device/trials.h"
 
 namespace warpsim::device {
 namespace {
@@ -115,7 +116,8 @@ class Workspace {
 
 Admission Device::admit(const KernelLaunch& launch, uint64_t sample_blocks) {
   const Kernel& kernel = *launch.kernel;
-  const std::optional<LaunchOrder> order = recorder_.admit(kernel.name(), kernel.mangled_name());
+  const std::optional<LaunchOrder> order =
+      makes_trials() ? std::nullopt : recorder_.admit(kernel.name(), kernel.mangled_name());
   const uint64_t sample = round_up(sample_blocks, launch.cluster.value_or(Dim3{}).volume());
   return {.stack_bytes = stack_bytes_,
           .grid_id = ++launches_,

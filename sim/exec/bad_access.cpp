@@ -27,6 +27,10 @@ constexpr const char* kCheckIndex =
 constexpr const char* kFarIndex =
     "The index is probably far outside the array's shape. Numba does not check it.";
 
+constexpr const char* kFarOffset =
+    "The offset is probably far outside the tensor. Check the strides, and that no product "
+    "overflows 32 bits.";
+
 constexpr Wording kNoDynamicShared{
     .cuda =
         "An extern __shared__ array gets its size from the launch. Give it in bytes as the third "
@@ -57,8 +61,10 @@ constexpr Wording kCheckSize{
     .directives =
         "Check too that the data clause covers all that the loop uses: in a[first:count], the "
         "second number is a count.",
-    .fortran =
-        "Check too that the data clause covers all that the loop uses, as in a(first:last)."};
+    .fortran = "Check too that the data clause covers all that the loop uses, as in a(first:last).",
+    .triton =
+        "Triton checks no offset, and tl.arange() covers a whole block: give tl.load and tl.store "
+        "a mask, such as `mask=offsets < n`."};
 
 /// The piece of memory that an access was most likely meant for.
 struct Neighbour {
@@ -237,7 +243,8 @@ Wording invalid_pointer_remedy(const Context& context, const BadAccess& access) 
     return {.cuda =
                 "The pointer seems to be the device's, so the index is probably far too large, or "
                 "negative.",
-            .python = kFarIndex};
+            .python = kFarIndex,
+            .triton = kFarOffset};
   }
   return {.cuda =
               "This is probably a pointer of the host's, to a variable or from malloc or new. A "
@@ -252,7 +259,8 @@ Wording invalid_pointer_remedy(const Context& context, const BadAccess& access) 
           .fortran =
               "This is probably an address of the host's. Name the array in a data clause, also if "
               "it is a component of a derived type. If it is named, the index is far too large, or "
-              "negative."};
+              "negative.",
+          .triton = kFarOffset};
 }
 
 Fault invalid_pointer_fault(const Context& context, const BadAccess& access) {

@@ -41,7 +41,11 @@ std::vector<std::string> commands_in(const std::string& page) {
   return commands;
 }
 
-bool needs_numba(const std::string& command) { return command.find(".py") != std::string::npos; }
+bool needs_python(const std::string& command) { return command.find(".py") != std::string::npos; }
+
+std::string python_for(const std::string& command) {
+  return command.find("triton") != std::string::npos ? test::triton_python() : test::python();
+}
 
 /// A folder with the files that the manual's commands name.
 class ReaderFolder {
@@ -87,9 +91,9 @@ class ReaderFolder {
                                                  {"SLURM_ARRAY_TASK_MAX", "0"},
                                                  {"SLURM_ARRAY_TASK_COUNT", "1"},
                                                  {"CUDA_VISIBLE_DEVICES", ""}});
-    if (needs_numba(line)) {
+    if (needs_python(line)) {
       command.environment["PATH"] =
-          fs::path(test::python()).parent_path().string() + ":" +
+          fs::path(python_for(line)).parent_path().string() + ":" +
           command.environment["PATH"].value_or(environment_variable("PATH"));
     }
     command.words = {"bash", "-c", R"(warpsim() { "$0" "$@"; }; )" + line, command.words[0]};
@@ -120,7 +124,7 @@ TEST_CASE("the manual's commands work") {
   size_t tried = 0;
   for (const std::string& page : pages()) {
     for (const std::string& command : commands_in(read_file(page))) {
-      if (needs_numba(command) && test::python().empty()) {
+      if (needs_python(command) && python_for(command).empty()) {
         continue;
       }
       const Captured result = folder.type(command);

@@ -46,6 +46,8 @@ struct Recording {
   std::string source() const { return kRoot + folder + "/" + program + ".cu"; }
   std::string script() const { return kRoot + folder + "/" + program + ".py"; }
   bool is_script() const { return std::filesystem::exists(script()); }
+  bool is_triton() const { return program.starts_with("triton_"); }
+  std::string python() const { return is_triton() ? test::triton_python() : test::python(); }
 };
 
 /// These programs print the answers of one version of CUDA, and their kernels matter little.
@@ -65,7 +67,7 @@ std::vector<Recording> recordings(const std::string& ending) {
     for (const std::string& path : files_in(kRoot + gpu, ending)) {
       const std::filesystem::path file = path;
       const std::string own = file.parent_path() / "cuda-" CUDA_MAJOR / file.filename();
-      if (Recording{gpu, file.stem()}.is_script() && test::python().empty()) {
+      if (const Recording one{gpu, file.stem()}; one.is_script() && one.python().empty()) {
         continue;
       }
       if (kIsRecordedToolkit || !(file.filename() == "libraries.json" ||
@@ -91,7 +93,7 @@ std::vector<Recording> recordings_in(const std::string& folder, const std::strin
 
 test::Words target_of(const Recording& recording) {
   if (recording.is_script()) {
-    return {test::python(), recording.script()};
+    return {recording.python(), recording.script()};
   }
   test::Words words = {recording.source()};
   if (recording.program == "nested") {
@@ -211,6 +213,10 @@ constexpr auto kVarying = std::to_array<Varying>({
     {"DeviceRadixSortOnesweepKernel", "global_"},
 });
 
+bool follows_registers(Metric metric) {
+  return metric == Metric::RegistersPerThread || metric == Metric::TheoreticalOccupancyPct;
+}
+
 bool is_held(const std::string& kernel, const MetricInfo& metric) {
   for (const Varying& varying : kVarying) {
     if ((kernel == varying.kernel ||
@@ -223,12 +229,18 @@ bool is_held(const std::string& kernel, const MetricInfo& metric) {
   if (!kIsRecordedToolkit && (kernel == "spmv_csr" || kernel == "histogram_shared")) {
     return false;
   }
-  if (metric.metric == Metric::RegistersPerThread ||
-      metric.metric == Metric::TheoreticalOccupancyPct) {
+  if (follows_registers(metric.metric)) {
     return kIsRecordedToolkit;
   }
   // The efficiency only follows from counts that are held themselves.
   return metric.metric_class == MetricClass::Exact && metric.metric != Metric::GlobalEfficiencyPct;
+}
+
+/// Triton brings its own ptxas. For the cp.async of its products, NVIDIA's profilers count
+/// conflicts or none for the same pattern of addresses, by the predicate register that it has.
+bool is_held_for_triton(const std::string& kernel, Metric metric) {
+  return !follows_registers(metric) &&
+         !(kernel == "product" && metric == Metric::SharedConflictWavefronts);
 }
 
 /// A predicted metric is to be this near the GPU's, in this share of the launches.
@@ -254,6 +266,9 @@ constexpr auto kAims = std::to_array<Aim>({
 void check_predictions(const std::vector<Recording>& recordings) {
   std::vector<Pair> launches;
   for (const Recording& recording : recordings) {
+    if (recording.is_triton()) {
+      continue;
+    }
     std::ranges::copy_if(paired_launches(recording), std::back_inserter(launches),
                          [](const Pair& launch) {
                            return launch.measured.get(Metric::WarpInstructions) &&
@@ -288,6 +303,9 @@ void check_exact_counters(const std::vector<Recording>& recordings, std::string_
     for (const Pair& launch : paired_launches(recording)) {
       for (const MetricInfo& metric : kMetrics) {
         const std::optional<double> measured = launch.measured.get(metric.metric);
+        if (recording.is_triton() && !is_held_for_triton(launch.kernel, metric.metric)) {
+          continue;
+        }
         if (measured && metric.name.ends_with(ending) && is_held(launch.kernel, metric)) {
           INFO(launch.label << ": " << metric.name);
           const bool collides = metric.metric == Metric::GlobalAtomicSectors;

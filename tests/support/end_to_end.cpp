@@ -96,6 +96,8 @@ Result run(const Words& words, const Environment& environment, const std::string
 
 std::string python() { return WARPSIM_PYTHON; }
 
+std::string triton_python() { return WARPSIM_TRITON_PYTHON; }
+
 std::string source_file(const std::string& name, std::string_view text) {
   std::string path = folder_named("sources/" + digest(text)) / name;
   if (!fs::exists(path)) {

@@ -44,6 +44,8 @@ Command warpsim_command(const Words& words, const Environment& environment = {})
 
 /// The Python that has Numba, PyCUDA and pytest. Empty if the build was given none.
 std::string python();
+/// The same with Triton and PyTorch.
+std::string triton_python();
 
 /// Saves a source under a path that depends only on `name` and `text`, and returns the path.
 std::string source_file(const std::string& name, std::string_view text);

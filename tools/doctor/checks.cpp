@@ -138,6 +138,8 @@ std::string check_libraries() {
   return "cuBLAS, cuRAND and cuFFT";
 }
 
+std::string check_triton() { return python::require_package(python::kTriton); }
+
 std::string check_vectors() {
 #ifdef __x86_64__
   if (!__builtin_cpu_supports("avx2")) {
@@ -176,6 +178,7 @@ constexpr std::array kChecks = {
     Check{"libraries", check_libraries},
     Check{"Numba", check_numba},
     Check{"PyCUDA", check_pycuda},
+    Check{"Triton", check_triton},
     Check{"GPU", check_gpu},
     Check{"counters", check_counters},
 };

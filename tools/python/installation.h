@@ -22,6 +22,8 @@ struct Package {
 inline constexpr Package kNumba{"Numba", "numba", "numba-cuda cuda-nvcc-impl cuda-nvrtc",
                                 "'numba-cuda[cu{}]'"};
 inline constexpr Package kPyCuda{"PyCUDA", "pycuda", "pycuda", "pycuda"};
+inline constexpr Package kTriton{"Triton", "triton", "triton pytorch-cpu numpy", "torch numpy"};
+/// A failed import of one of these is explained. PyTorch tries to import Triton by itself.
 inline constexpr std::array kPackages = {kNumba, kPyCuda};
 
 bool is_script(std::string_view path);

@@ -11,6 +11,7 @@
 
 #include "shared/records/folder.h"
 #include "shared/support/files.h"
+#include "shared/support/library_paths.h"
 #include "shared/support/process.h"
 #include "shared/support/text.h"
 
@@ -157,7 +158,8 @@ std::vector<Diagnostic> explain_audit_log(const std::string& folder, const std::
     } else if (refusal.what == run_folder::kUnwatched) {
       explain_escapes(refusal, diagnostics);
     } else if (refusal.what == run_folder::kRefusedWhileLoading) {
-      if (!calls_closed_library(refusals)) {
+      // PyTorch loads them all, and its operators call none here.
+      if (!calls_closed_library(refusals) && !is_installed_python_path(refusal.asker)) {
         diagnostics.push_back(
             {.cause = fmt::format("{} loads {}, whose calls would fail without a real GPU.",
                                   file_name(refusal.program), file_name(refusal.asker))});

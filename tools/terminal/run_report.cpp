@@ -201,7 +201,9 @@ void put_footnotes(TextWriter& out, const std::vector<advice::AdvisedKernel>& ke
     out.paragraph(0, kHowToSeeOneLaunch, TextStyle::Faint);
   }
   if (const auto bare = std::ranges::find_if(kernels, lacks_lines); bare != kernels.end()) {
-    const Wording how{.cuda = "Build with -lineinfo", .python = "Give cuda.jit lineinfo=True"};
+    const Wording how{.cuda = "Build with -lineinfo",
+                      .python = "Give cuda.jit lineinfo=True",
+                      .triton = "Unset TRITON_DISABLE_LINE_INFO"};
     out.paragraph(0, fmt::format("{} to see which source lines are to blame.",
                                  how.in(bare->summary.language())));
   }

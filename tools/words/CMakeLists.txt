@@ -19,6 +19,7 @@ warpsim_part(words
     sweep.cpp
     time.cpp
     timeline.cpp
+    triton_remedies.cpp
     words.cpp
   PUBLIC warpsim::advice warpsim::compare warpsim::flow warpsim::occupancy warpsim::sweep
   PRIVATE warpsim::access fmt::fmt)

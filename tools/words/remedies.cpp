@@ -9,6 +9,7 @@
 #include "shared/support/language.h"
 #include "shared/support/text.h"
 #include "tools/summary/machine_code.h"
+#include "tools/words/triton_remedies.h"
 
 namespace warpsim::words {
 namespace {
@@ -312,6 +313,9 @@ constexpr Wording kPartialWarp{
 
 std::string remedy_for(const Advice& advice, const KernelSummary& summary) {
   const Language language = summary.language_at(advice.location);
+  if (language == Language::Triton) {
+    return triton_remedy(advice, summary);
+  }
   switch (advice.problem) {
     case Problem::Stride:
       return stride_remedy(advice.remedy).in(language);

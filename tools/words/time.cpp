@@ -135,7 +135,8 @@ std::string remedy_of(const advice::CopyAdvice& advice, const Profile& profile) 
                                 ? Language::CudaCpp
                                 : language_of({}, profile.launches.front().mangled_name);
   if (advice.problem == advice::CopyProblem::PageableMemory) {
-    const Wording pinning{.cuda = "cudaMallocHost", .python = "cuda.pinned_array"};
+    const Wording pinning{
+        .cuda = "cudaMallocHost", .python = "cuda.pinned_array", .triton = "pin_memory=True"};
     return fmt::format(
         "Pinned host memory ({}) is copied faster, and would save {}. Pinning takes "
         "time too, so it pays for buffers that are used again.",

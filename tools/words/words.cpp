@@ -62,6 +62,9 @@ std::optional<std::string> large_number_text(double value) {
 
 std::string configuration_text(Language language, std::string_view grid, std::string_view block,
                                uint64_t shared_bytes) {
+  if (language == Language::Triton) {
+    return fmt::format("[{}], {} threads each", grid, block);
+  }
   const bool is_python = language == Language::Python;
   std::string values = fmt::format("{}, {}", grid, block);
   if (shared_bytes != 0) {

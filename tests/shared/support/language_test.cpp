@@ -34,6 +34,17 @@ TEST_CASE("a wording that lacks a language falls back on the nearest") {
   CHECK(std::string(wording.in(Language::Fortran)) == "directives");
 }
 
+TEST_CASE("a Triton kernel's symbol gives its language, its name and its specialization") {
+  const std::string symbol = "add_rows__triton_fp32_2c_20BLOCK_5fN_3d64";
+  CHECK(language_of("a.py", symbol) == Language::Triton);
+  CHECK(readable_kernel_name(symbol) == "add_rows");
+  CHECK(kernel_parameters(symbol) == "fp32, BLOCK_N=64");
+  for (const std::string other : {"add__triton_kernel_x", "add__triton_a_2", "__triton_add"}) {
+    CHECK(language_of("a.py", other) == Language::CudaCpp);
+    CHECK(readable_kernel_name(other) == other);
+  }
+}
+
 TEST_CASE("Numba's kernels have their Python names") {
   CHECK(readable_kernel_name(numba_symbol("8__main__7blur_2d")) == "blur_2d");
   CHECK(readable_kernel_name(numba_symbol("6cudapy3pkg3mod3add")) == "add");

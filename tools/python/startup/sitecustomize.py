@@ -1,7 +1,7 @@
 """Runs at the start of every Python process under warpsim, from a folder first on PYTHONPATH.
 
-It only watches for Numba and PyCUDA, so that their kernels get source lines, and then runs the
-sitecustomize that it hides. It imports nothing that Python has not loaded already.
+It only watches for Numba, PyCUDA, Triton and PyTorch, to adapt them once they are imported, and
+then runs the sitecustomize that it hides. It imports nothing that Python has not loaded already.
 """
 
 import os
@@ -22,7 +22,18 @@ _ADAPTERS = {
     "numba.cuda.debuginfo": ("adapt_numba.py", "agree_with_nvrtc"),
     "numba.cuda.dispatcher": ("adapt_numba.py", "give_lines"),
     "pycuda.compiler": ("adapt_pycuda.py", "give_lines"),
+    "torch": ("adapt_torch.py", "compute_operators"),
+    "torch.utils.cpp_extension": ("adapt_torch.py", "adapt_extensions"),
+    "triton.backends.nvidia.compiler": ("adapt_triton.py", "give_lines"),
+    "triton.backends.nvidia.driver": ("adapt_triton.py", "find_simulator"),
+    "triton.compiler.compiler": ("adapt_triton.py", "key_by_file"),
+    "triton.runtime.autotuner": ("adapt_triton.py", "hide_trials"),
+    "triton.runtime.cache": ("adapt_triton.py", "separate_cache"),
+    "triton.runtime.jit": ("adapt_triton.py", "name_kernels"),
+    "triton.testing": ("adapt_triton.py", "time_once"),
 }
+# The adapters import these from this folder, which is not left on the path.
+_OWN_PREFIX = "_warpsim_"
 
 
 def _adapt(module: "ModuleType") -> None:
@@ -46,7 +57,7 @@ def _note_missing(package: str) -> None:
 
 
 class _Watcher:
-    """An import finder that leaves the finding to the others."""
+    """An import finder that leaves the finding of all but warpsim's modules to the others."""
 
     def __init__(self) -> None:
         # numba-cuda's own finder asks all finders again.
@@ -55,6 +66,10 @@ class _Watcher:
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
+        if name.startswith(_OWN_PREFIX):
+            from importlib.machinery import PathFinder
+
+            return PathFinder.find_spec(name, [_FOLDER])
         if (name not in _ADAPTERS and name not in _PACKAGES) or name in self._being_found:
             return None
         self._being_found.add(name)
