@@ -19,7 +19,7 @@ set_up_node
 set_up_browser
 # conda-forge builds PyCUDA for one version of CUDA, so the environment has its own compiler.
 set_up_python tests python=3.11 numba-cuda pycuda pytest cuda-nvcc-impl cuda-nvrtc
-set_up_python triton triton=3.6 pytorch-cpu numpy
+set_up_python triton triton=3.6 pytorch-cpu=2.14 numpy
 configure -DBUILD_TESTING=ON -DWARPSIM_REQUIRE_BROWSER_TESTS=ON \
   "-DWARPSIM_TEST_PYTHON=$PYTHON_DIR/tests/bin/python" \
   "-DWARPSIM_TEST_TRITON=$PYTHON_DIR/triton/bin/python" "$@"

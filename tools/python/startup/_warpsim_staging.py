@@ -87,4 +87,7 @@ def detach_from_torch_cuda(driver: Any) -> None:
     driver.get_device_capability = _capability
     driver.get_current_stream = lambda _device: 0
     driver.get_active_torch_device = lambda: torch.device("cpu")
+    # Scripts ask with the index of that device, which has none.
+    properties = driver.utils.get_device_properties
+    driver.utils.get_device_properties = lambda device: properties(device or 0)
     driver.launcher_cls = staging(driver.launcher_cls)

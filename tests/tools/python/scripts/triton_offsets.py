@@ -47,6 +47,8 @@ elif sys.argv[1] == "bugs":
     gather[(1,)](torch.zeros(250, device=DEVICE), values, 1, BLOCK=256)
     total[(2,)](out, torch.arange(1024.0, device=DEVICE), BLOCK=512)
 elif sys.argv[1] == "tuning":
+    properties = triton.runtime.driver.active.utils.get_device_properties(DEVICE.index)
+    assert properties["multiprocessor_count"] == 132
     accumulate[(COUNT // 1024,)](out, values)
     print(accumulate.best_config.kwargs, out.sum().item())
     milliseconds = triton.testing.do_bench(lambda: gather[(64,)](out, values, 32, BLOCK=1024))
