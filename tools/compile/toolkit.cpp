@@ -84,6 +84,14 @@ std::optional<uint32_t> major_of(const Toolkit& toolkit) {
   return std::nullopt;
 }
 
+/// conda's Triton brings an nvcc along, for the sake of its ptxas, and no headers.
+bool fits(const Toolkit& toolkit) {
+  const std::optional<uint32_t> major = major_of(toolkit);
+  std::error_code missing;
+  return major ? *major == cuda_major()
+               : !fs::exists(fs::path(toolkit.nvcc).parent_path() / "../conda-meta", missing);
+}
+
 }  // namespace
 
 std::optional<std::string> Toolkit::library(const std::string& name) const {
@@ -103,8 +111,7 @@ uint32_t cuda_major() { return WARPSIM_CUDA_MAJOR; }
 std::optional<Toolkit> find_toolkit() {
   const std::vector<std::string> candidates = nvcc_candidates();
   for (const std::string& nvcc : candidates) {
-    if (Toolkit toolkit = toolkit_of(nvcc);
-        major_of(toolkit).value_or(cuda_major()) == cuda_major()) {
+    if (Toolkit toolkit = toolkit_of(nvcc); fits(toolkit)) {
       return toolkit;
     }
   }

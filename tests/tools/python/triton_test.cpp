@@ -1,6 +1,7 @@
 // Triton and PyTorch themselves, run through warpsim. tests/hardware holds what their kernels
 // compute and count against a GPU.
 #include <algorithm>
+#include <filesystem>
 
 #include "shared/profile/read.h"
 #include "shared/support/files.h"
@@ -22,7 +23,12 @@ const TemporaryFolder& cache() {
   return folder;
 }
 
-Environment cached() { return {{"TRITON_CACHE_DIR", cache().path()}}; }
+/// As if the environment were active, which puts its own nvcc first.
+Environment cached() {
+  const std::string programs = std::filesystem::path(triton_python()).parent_path();
+  return {{"PATH", programs + ":" + environment_variable("PATH")},
+          {"TRITON_CACHE_DIR", cache().path()}};
+}
 
 TEST_CASE("Triton's kernels have the script's lines, and advice in its terms") {
   const Result result = run({triton_python(), kOffsets, "views"}, cached());
