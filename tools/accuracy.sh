@@ -24,7 +24,9 @@ compare() {
 }
 
 for profile in "$folder"/*/*.json; do
-  compare "$root/tests/hardware/programs/$(basename "$profile" .json).cu" "$profile" "$scratch"
+  program=$root/tests/hardware/programs/$(basename "$profile" .json)
+  # A script's machine code is that of its packages' compilers.
+  [[ -f $program.py ]] || compare "$program.cu" "$profile" "$scratch"
 done
 mkdir "$scratch"/{further,untuned,time}
 for set in further untuned; do
