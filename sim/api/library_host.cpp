@@ -31,6 +31,21 @@ class Host final : public LibraryHost {
         name.c_str());
   }
 
+  void wait(const char* function) override {
+    call_device(
+        [&](State& state) {
+          state.captures.refuse_unsafe(function);
+          state.devices.current().synchronize();
+        },
+        function);
+  }
+
+  bool is_device_memory(uint64_t address) override {
+    bool is_there = false;
+    call([&](State& state) { is_there = state.devices.memory().in_device_range(address); });
+    return is_there;
+  }
+
   void report(Diagnostic diagnostic) override {
     diagnostic.location = cuda::call_site();
     cuda::report(diagnostic);

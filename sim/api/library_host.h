@@ -18,6 +18,9 @@ class LibraryHost {
   virtual int start() = 0;
   /// A call that `waits` returns with its results, and cannot be captured.
   virtual int submit(CUstream_st* stream, device::LibraryCall call, bool waits) = 0;
+  /// Waits for the GPU as cudaFree does, in the name of `function`.
+  virtual void wait(const char* function) = 0;
+  virtual bool is_device_memory(uint64_t address) = 0;
   /// Records it, at the line of the program's call.
   virtual void report(Diagnostic diagnostic) = 0;
 

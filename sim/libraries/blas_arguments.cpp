@@ -129,6 +129,15 @@ Operand Arguments::result(std::string_view name, int64_t count) const {
   if (argument.value == 0) {
     throw Refusal{Reason::InvalidValue, fmt::format("{} is a null pointer", name)};
   }
+  if (!modes_.scalars_on_device && modes_.is_device_memory(argument.value)) {
+    throw Error(
+        DiagnosticKind::HostAccess,
+        fmt::format("{} takes {} from the host, but it points to device memory. With a GPU, the "
+                    "program crashes here.",
+                    signature().name, name),
+        "Pass the address of a variable of the host's, or first call "
+        "cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE).");
+  }
   return {.name = argument.name,
           .type = type_of(name),
           .address = static_cast<uint64_t>(argument.value),

@@ -40,6 +40,7 @@ struct Modes {
   bool allows_tf32 = false;
   /// For the routines that end in _64.
   bool has_long_indices = false;
+  bool (*is_device_memory)(uint64_t address) = nullptr;
 };
 
 class Arguments {

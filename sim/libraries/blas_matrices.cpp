@@ -48,7 +48,10 @@ class Forwarding {
     const auto compute = [routine = BlasRoutine(signature.stem, signature.type), all = passed(),
                           source = source_, members](LibraryMemory& memory) {
       for (int64_t member = 0; member < members; ++member) {
-        routine(addresses_of(all, source, memory, member));
+        std::vector<Passed> own = all;
+        std::optional<Operand> own_source = source;
+        spare_factors(own, own_source, memory);
+        routine(addresses_of(own, own_source, memory, member));
       }
     };
     const double flops =
@@ -89,6 +92,24 @@ class Forwarding {
       }
     }
     return all;
+  }
+
+  /// With an alpha of 0, the factors are not looked at, and may hold NaNs or be null.
+  static void spare_factors(std::vector<Passed>& all, std::optional<Operand>& source,
+                            LibraryMemory& memory) {
+    if (std::ranges::none_of(all, [&](const Passed& one) {
+          return one.operand && one.operand->name == "alpha" && one.operand->read(memory) == 0.0;
+        })) {
+      return;
+    }
+    for (Passed& one : all) {
+      if (one.operand && one.use == Use::Read && one.operand->name != "beta") {
+        one.operand = one.operand->zeros();
+      }
+    }
+    if (source) {
+      source = source->zeros();
+    }
   }
 
   static BlasRoutine::Addresses addresses_of(const std::vector<Passed>& all,

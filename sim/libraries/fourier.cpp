@@ -145,6 +145,11 @@ void check_layout(const std::optional<FourierLayout>& layout) {
 void FourierPlan::check() const {
   require(std::ranges::min(sizes) > 0 && batch > 0, Reason::InvalidSize,
           "each size and the batch have to be at least 1");
+  // Far more than any GPU holds, and far from an overflow.
+  constexpr double kMostPoints = 0x1p50;
+  require(std::accumulate(sizes.begin(), sizes.end(), static_cast<double>(batch),
+                          std::multiplies<double>()) < kMostPoints,
+          Reason::InvalidSize, "it has more elements than any GPU holds");
   check_layout(input_layout);
   check_layout(output_layout);
 }

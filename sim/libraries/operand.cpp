@@ -124,6 +124,15 @@ void Operand::keep() {
   address = reinterpret_cast<uint64_t>(kept->data());
 }
 
+Operand Operand::zeros() const {
+  Operand own{name, type, 0, rows, columns, pitch, operation};
+  own.on_host = true;
+  own.kept =
+      std::make_shared<std::vector<std::byte>>((columns * std::abs(pitch) + rows) * bytes_of(type));
+  own.address = reinterpret_cast<uint64_t>(own.kept->data());
+  return own;
+}
+
 View Operand::open(LibraryMemory& memory, Use use, int64_t member) const {
   const int64_t bytes = bytes_of(type);
   device::LibraryRange range{.name = name,

@@ -109,6 +109,8 @@ struct Operand {
 
   /// Takes the values of one on the host now, so that the program may change them.
   void keep();
+  /// One of the same shape on the host, for every member of a batch.
+  Operand zeros() const;
   View open(LibraryMemory& memory, Use use, int64_t member = 0) const;
   Value read(LibraryMemory& memory) const { return open(memory, Use::Read)[0]; }
 };

@@ -179,7 +179,8 @@ void multiply(const Product& product, const BlasRoutine& gemm, LibraryMemory& me
   const Type type = sum_type_of(product);
   const Matrix sums(type, d.rows, d.columns);
   Finish finish(product.epilogue, memory, member);
-  if (alpha != 0.0 && depth_of(product) > 0) {
+  const bool sums_factors = product.epilogue.has(Epilogue::kSumsOfA | Epilogue::kSumsOfB);
+  if ((alpha != 0.0 || sums_factors) && depth_of(product) > 0) {
     const Factor a(product.a, memory, member, type, narrows_factors(product));
     const Factor b(product.b, memory, member, type, narrows_factors(product));
     const int32_t m = blas_integer(d.rows);
@@ -276,6 +277,10 @@ void require_product_of(Compute compute, Type a, Type b, Type result) {
 }
 
 LibraryCall call_of(std::string name, Product product) {
+  for (const int64_t size :
+       {product.d.rows, product.d.columns, depth_of(product), product.a.pitch, product.b.pitch}) {
+    blas_integer(size);
+  }
   const double flops_per_step = is_complex(product.a.type) ? 8 : 2;
   const double flops = flops_per_step * static_cast<double>(product.d.rows) *
                        static_cast<double>(product.d.columns) *

@@ -308,6 +308,9 @@ class AccessAdviser {
         if (bytes == 0) {
           return Remedy::Usual;
         }
+        if (summary_.metrics.get(Metric::BulkCopies).value_or(0) != 0) {
+          return Remedy::SwizzleTile;
+        }
         return is_flat && evidence.least_bytes < kBankCount * kBankBytes ? Remedy::PackElements
                                                                          : Remedy::PadTile;
       default:

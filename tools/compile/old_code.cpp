@@ -133,6 +133,13 @@ const std::vector<Removal>& removals() {
        "checkout, `tools/setup.sh libraries` installs all that; then build warpsim again."},
       {{"reference to `cublas", "reference to `cufft", "reference to `curand"},
        "Name the library to the linker: -lcublas, -lcublasLt, -lcufft or -lcurand."},
+      {{"reference to `cuInit", "reference to `cuTensorMap", "reference to `cuModule"},
+       "That is a function of the driver. Name it to the linker: -lcuda."},
+      {{"'wgmma.fence' not supported on .target 'sm_90'",
+        "'setmaxnreg.inc' not supported on .target 'sm_90'",
+        "'tensormap.replace' not supported on .target 'sm_90'"},
+       "That needs sm_90a alone: give -gencode arch=compute_90a,code=sm_90a, and no -arch, which "
+       "also compiles for sm_90."},
       {{"cusparse.h: No", "cusolverDn.h: No", "cudnn.h: No", "npp.h: No", "find -lcusparse",
         "find -lcusolver", "find -lcudnn", "reference to `cusparse", "reference to `cusolver",
         "reference to `cudnn"},

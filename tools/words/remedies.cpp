@@ -179,6 +179,10 @@ Wording bank_remedy(const Advice& advice) {
               .python =
                   "If the lanes walk down a column, pad each row by one element, as in "
                   "cuda.shared.array((32, 33), float32): every row then starts in another bank."};
+    case Remedy::SwizzleTile:
+      return {
+          "A tile that a tensor copy moves cannot be padded. Give its map a swizzle, and apply the "
+          "same to the index. Pad any other array's rows by one element."};
     case Remedy::PackElements:
       return {
           "Let neighbouring threads use neighbouring elements, or make the stride an odd number of "

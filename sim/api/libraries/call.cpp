@@ -41,7 +41,9 @@ void report(Diagnostic diagnostic) {
 
 void start_device() { require(host().start() == 0, Reason::CannotStart); }
 
-void wait_for_device() { reinterpret_cast<int (*)()>(runtime_function("cudaDeviceSynchronize"))(); }
+void wait_for_device(const char* function) { host().wait(function); }
+
+bool is_device_memory(uint64_t address) { return host().is_device_memory(address); }
 
 void submit(CUstream_st* stream, device::LibraryCall call, bool waits) {
   require(host().submit(stream, std::move(call), waits) == 0, Reason::CannotRun);

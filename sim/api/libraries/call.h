@@ -22,7 +22,8 @@ void* runtime_function(const char* name);
 void report(Diagnostic diagnostic);
 
 /// As freeing its memory makes a GPU's library do, when a handle is destroyed.
-void wait_for_device();
+void wait_for_device(const char* function);
+bool is_device_memory(uint64_t address);
 
 /// These two refuse what the runtime does.
 void start_device();

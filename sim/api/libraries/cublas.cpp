@@ -93,7 +93,7 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
 
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   return with(handle, [](const cublasContext& context) {
-    wait_for_device();
+    wait_for_device("cublasDestroy");
     delete &context;
   });
 }

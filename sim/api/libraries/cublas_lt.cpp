@@ -1,6 +1,7 @@
 // cuBLASLt's product: from its descriptors to a Product.
 #include "sim/api/libraries/cublas_lt.h"
 
+#include <bit>
 #include <utility>
 
 #include "sim/libraries/product.h"
@@ -56,6 +57,12 @@ Epilogue epilogue_of(const MatmulDescriptor& descriptor, const Operand& d) {
   };
   const Shape shape = shape_of(d);
   Epilogue epilogue{descriptor.epilogue & ~CUBLASLT_EPILOGUE_DEFAULT};
+  require(epilogue.has(Epilogue::kAuxiliary) ||
+              !epilogue.has(Epilogue::kReluGradient | Epilogue::kGeluGradient),
+          Reason::InvalidValue, "its epilogue is no cublasLtEpilogue_t");
+  require(std::popcount(epilogue.steps & Epilogue::kAnyBias) <= 1 &&
+              epilogue.steps < 2 * Epilogue::kSumsOfB,
+          Reason::InvalidValue, "its epilogue is no cublasLtEpilogue_t");
   require(epilogue.steps == 0 || (!is_complex(d.type) && d.operation == Operation::None),
           Reason::NotSupported, "an epilogue needs a real D in columns");
   epilogue.bias = {.name = "the bias",
@@ -108,6 +115,9 @@ Product product_of(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, Layo
             "its matrices have different batch counts");
   }
   const Type scale = type_numbered(descriptor.scale_type);
+  if (product.d.type == Type::I8) {
+    refuse_unsupported("a result in bytes in cuBLASLt");
+  }
   require(product.a.type == product.b.type && product.c.type == product.d.type &&
               scale == scale_type_of(product.compute, product.d.type),
           Reason::InvalidValue,

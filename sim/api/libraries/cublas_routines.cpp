@@ -52,7 +52,7 @@ cublasStatus_t run(const Signature& signature, bool has_long_indices, cublasHand
     const unsigned math = context.math & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
     const Modes modes{context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE,
                       math == CUBLAS_TF32_TENSOR_OP_MATH || math == CUBLAS_TENSOR_OP_MATH,
-                      has_long_indices};
+                      has_long_indices, is_device_memory};
     try {
       if (Planned planned = signature.plan({signature, values, modes}); planned.call.compute) {
         submit(context.stream, std::move(planned.call), planned.waits);

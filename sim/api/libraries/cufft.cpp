@@ -200,7 +200,7 @@ cufftResult cufftCreate(cufftHandle* handle) {
 cufftResult cufftDestroy(cufftHandle handle) {
   return call([&] {
     copy_of(handle);
-    wait_for_device();
+    wait_for_device("cufftDestroy");
     handles().with([&](Handles& all) { all.live.erase(handle); });
   });
 }

@@ -114,7 +114,7 @@ curandStatus_t curandCreateGeneratorHost(curandGenerator_t* handle, curandRngTyp
 curandStatus_t curandDestroyGenerator(curandGenerator_t handle) {
   return call([&] {
     if (!own(handle).on_host) {
-      wait_for_device();
+      wait_for_device("curandDestroyGenerator");
     }
     delete handle;
   });

@@ -51,14 +51,14 @@ class Box {
             {Space::Generic, copy.address(source), TensorMap::kBytes, TensorMap::kAlignment})) {
       std::memcpy(&map_, bytes, sizeof map_);
     }
-    if (map_.interleaving != 0) {
-      copy.refuse_unsupported("an interleaved tensor");
-    }
     if (const std::string_view rule = broken_rule(map_); !rule.empty()) {
       copy.refuse(
           fmt::format("This copy's tensor map is not valid: {}.", rule),
           "Check cuTensorMapEncodeTiled's result, and pass the map as a const __grid_constant__ "
           "parameter, or copy it to device memory.");
+    }
+    if (map_.interleaving != 0) {
+      copy.refuse_unsupported("an interleaved tensor");
     }
     if (map_.last_dimension + 1U != dimensions) {
       copy.refuse(fmt::format("This copy has {}, and its tensor map {}.",

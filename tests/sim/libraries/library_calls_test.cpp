@@ -43,6 +43,12 @@ int main(int, char** words) {
   }
   if (scene == "long") cublasSaxpy(blas, 33, &one, a, 2, c, 1);
   if (scene == "batch") cublasSgemmStridedBatched(blas, N, N, 4, 4, 4, &one, a, 4, 0, a, 4, 0, &zero, c, 4, 16, 5);
+  if (scene == "scalar") cublasSdot(blas, 64, a, 1, a, 1, c);
+  if (scene == "zero") {
+    cublasStrsm(blas, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, N, CUBLAS_DIAG_UNIT, 8, 8, &zero, nullptr, 8, a, 8);
+    cudaMemcpy(host, a, 256, cudaMemcpyDefault);
+    printf("%g ", host[63]);
+  }
   if (scene == "host") cublasSscal(blas, 64, &one, host, 1);
   if (scene == "freed") { cudaFree(c); cublasScopy(blas, 64, a, 1, c, 1); c = nullptr; }
   if (scene == "unbuilt") printf("%d ", cublasStrttp(blas, CUBLAS_FILL_MODE_LOWER, 4, a, 4, c));
@@ -122,6 +128,16 @@ TEST_CASE("the host's memory as an operand is an illegal address") {
   const test::Result result = play("run", "host");
   CHECK_THAT(result.diagnostic(DiagnosticKind::InvalidPointer).cause, Contains("cublasSscal"));
   CHECK(result.output == "700");
+}
+
+TEST_CASE("device memory as a scalar of the host's names the pointer mode") {
+  const Diagnostic finding = play("run", "scalar").diagnostic(DiagnosticKind::HostAccess);
+  CHECK_THAT(finding.remedy, Contains("cublasSetPointerMode"));
+  CHECK(finding.location.line == test::line_with(kScenes, "cublasSdot"));
+}
+
+TEST_CASE("with an alpha of 0 the factors may be null") {
+  CHECK(play("run", "zero").output == "0 0");
 }
 
 TEST_CASE("a routine that is not built fails under its name") {
