@@ -53,6 +53,7 @@ struct Tile {
 
   // A wrong count of bytes shows as a last word of 0, and not as a hang.
   __device__ void wait_and_show(unsigned* out) {
+    sync_cluster();
     unsigned is_over = 0;
     for (int tries = 0; tries < 1000 && is_over == 0; ++tries) {
       asm volatile(

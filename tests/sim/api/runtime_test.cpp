@@ -53,7 +53,8 @@ std::set<std::string> exports_of(const std::string& library) {
 
 }  // namespace
 
-TEST_CASE("the library exports what NVIDIA's does, with its versions, and only CUDA's names") {
+TEST_CASE(
+    "the library exports what NVIDIA's does, with its versions, and only its own names besides") {
   const std::set<std::string> ours = exports_of(RUNTIME);
   REQUIRE(ours.size() > 300);
   for (const std::string& name : exports_of(NVIDIA_RUNTIME)) {
@@ -62,7 +63,7 @@ TEST_CASE("the library exports what NVIDIA's does, with its versions, and only C
   }
   for (const std::string& name : ours) {
     CAPTURE(name);
-    CHECK((name.starts_with("cu") || name.starts_with("__cuda")));
+    CHECK((name.starts_with("cu") || name.starts_with("__cuda") || name.starts_with("warpsim")));
   }
 }
 
