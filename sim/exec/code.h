@@ -44,6 +44,8 @@ struct StepExtra {
   numeric::LaneFunction lane_function = nullptr;
   Location guard;
   events::RegisterFilter registers = 0;
+  /// It is an atomic whose result nothing reads.
+  bool only_writes = false;
   /// What a tensor-core instruction worked out as it was bound. Its handler knows the type.
   std::shared_ptr<const void> plan;
 };

@@ -136,6 +136,20 @@ BoundBlock::Last kind_of_last(const Code& code, Pc pc) {
   return is_plain_barrier ? BoundBlock::Last::Barrier : BoundBlock::Last::Other;
 }
 
+void mark_unread_atomics(Code& code) {
+  const isa::Program& program = code.program;
+  std::vector<bool> is_read(program.registers.size());
+  for (const Instruction& instruction : program.code) {
+    instruction.for_each_read([&](isa::Register index) { is_read[index] = true; });
+  }
+  for (Pc pc = 0; pc < program.code.size(); ++pc) {
+    code.extras[pc].only_writes =
+        program.code[pc].opcode == Opcode::Atomic &&
+        std::ranges::none_of(program.code[pc].results,
+                             [&](isa::Operand result) { return is_read[result.index]; });
+  }
+}
+
 /// Whether a warp's PollWatch is told of it.
 bool is_watched_read(const Instruction& instruction) {
   return instruction.is_strong_read() || instruction.unit() == isa::Unit::Transfer;
@@ -176,6 +190,7 @@ std::unique_ptr<const Code> bind(const isa::Program& program, Engine engine) {
                                           .extras = std::vector<StepExtra>(size),
                                           .blocks = std::vector<BoundBlock>(size),
                                           .may_use_stack = program.kernel().frame_bytes != 0});
+  mark_unread_atomics(*code);
   for (Pc pc = 0; pc < size; ++pc) {
     bind_step(*code, pc, engine);
   }

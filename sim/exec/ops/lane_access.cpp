@@ -192,6 +192,11 @@ std::unique_lock<std::mutex> lock_if_wide(const Context& context, const Instruct
 
 /// Records whether this read repeats a recent one of the warp.
 void watch_read(Context& context, const Access& access, const Targets& targets) {
+  // What it found depends on the order of other blocks, and no wait can depend on that.
+  if (context.code.extras[access.step.pc].only_writes) {
+    context.progressed = true;
+    return;
+  }
   uint64_t digest = access.step.pc;
   for (const unsigned lane : targets.lanes) {
     const auto pointer = reinterpret_cast<uintptr_t>(targets.pointers[lane]);

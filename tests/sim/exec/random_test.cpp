@@ -179,6 +179,17 @@ TEST_CASE("compiling changes none of a random kernel's results or counts", "[eng
   }
 }
 
+// This one has such an atomic in a loop whose end depends on memory.
+TEST_CASE("what an unread atomic finds changes no count") {
+  constexpr int kRuns = 200;
+  RandomRuns runs;
+  const RandomKernel kernel = random_kernel(135);
+  const Result expected = runs.run(kernel, 96, Engine::Reference, 1);
+  for (int run = 0; run < (IS_SANITIZED ? 1 : kRuns); ++run) {
+    require_same(expected, runs.run(kernel, 96, Engine::Fastest, 2));
+  }
+}
+
 TEST_CASE("no shortcut changes a random kernel's results or counts", "[engines]") {
   RandomRuns runs;
   uint64_t splits = 0;
