@@ -4,6 +4,7 @@
 
 #include "sim/cuda/mistakes.h"
 #include "sim/cuda/process.h"
+#include "sim/device/trials.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -96,7 +97,7 @@ std::optional<float> Events::elapsed_ms(EventHandle start, EventHandle end) {
   if (!start_ns || !end_ns) {
     return std::nullopt;
   }
-  if (!settings().estimates_time()) {
+  if (!settings().estimates_time() && !device::makes_trials()) {
     report({.kind = DiagnosticKind::Note,
             .cause = "The program timed its work with events. Only --profile full estimates "
                      "caches and time, so what it read is rough."});

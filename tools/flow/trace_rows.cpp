@@ -146,10 +146,31 @@ class RowBuilder {
     return listed.guarded ? EventKind::Guard : EventKind::Select;
   }
 
+  static std::optional<EventKind> asynchronous_kind_of(std::string_view ptx) {
+    const auto has = [&](std::string_view part) {
+      return ptx.find(part) != std::string_view::npos;
+    };
+    if (has(".async.bulk") && has(".shared::")) {
+      return EventKind::BulkCopy;
+    }
+    if (has("mbarrier.try_wait") || has("mbarrier.test_wait")) {
+      return EventKind::MbarrierTest;
+    }
+    return has("wgmma.mma_async") ? std::optional(EventKind::WarpgroupProduct) : std::nullopt;
+  }
+
   void add_events(uint32_t step, uint32_t instruction) {
     std::vector<TraceEvent>& events = rows_.back().events;
+    // A guard on which all lanes agree is not recorded, and may have held for none.
+    const CodeInstruction& listed = code_.instructions[instruction];
+    const bool surely_ran = !listed.guarded || is_next(choices_, step, instruction);
     for (; is_next(choices_, step, instruction); choices_ = choices_.subspan(1)) {
-      events.push_back({.kind = kind_of(choices_.front()), .lanes = choices_.front().on});
+      const TraceEvent event{.kind = kind_of(choices_.front()), .lanes = choices_.front().on};
+      if (event.kind == EventKind::Guard && !events.empty() && events.back().kind == event.kind &&
+          events.back().lanes == event.lanes) {
+        continue;
+      }
+      events.push_back(event);
       has_exits_ |= events.back().kind == EventKind::Exit;
       if (events.back().kind == EventKind::Predicate) {
         predicated_ |= trace_.steps[step].lanes;
@@ -158,6 +179,10 @@ class RowBuilder {
     for (; is_next(requests_, step, instruction); requests_ = requests_.subspan(1)) {
       const TraceRequest& request = requests_.front();
       events.push_back({.kind = EventKind::Request, .lanes = request.lanes, .request = &request});
+    }
+    if (const std::optional<EventKind> kind = asynchronous_kind_of(listed.ptx);
+        kind && surely_ran) {
+      events.push_back({.kind = *kind});
     }
   }
 

@@ -21,6 +21,9 @@ struct TraceEvent {
     Guard,      // Only `lanes` carried the instruction out.
     Request,
     Barrier,
+    BulkCopy,
+    MbarrierTest,
+    WarpgroupProduct,
   };
 
   Kind kind = Kind::Split;

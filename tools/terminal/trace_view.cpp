@@ -286,6 +286,12 @@ class RowWriter {
       case TraceEvent::Kind::Guard:
         return put_note(out, sides,
                         fmt::format("guard: holds only for {}; no branch", leads ? 'a' : 'b'));
+      case TraceEvent::Kind::BulkCopy:
+        return put_note(out, "", "bulk copy: starts, and runs beside the warp", TextStyle::Plain);
+      case TraceEvent::Kind::MbarrierTest:
+        return put_note(out, "", "mbarrier: asks whether its phase is over", TextStyle::Plain);
+      case TraceEvent::Kind::WarpgroupProduct:
+        return put_note(out, "", "wgmma: starts a product of four warps", TextStyle::Plain);
       default:
         return put_note(out, "", "barrier: waits for the other threads", TextStyle::Plain);
     }

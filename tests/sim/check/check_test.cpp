@@ -84,6 +84,14 @@ TEST_CASE("Hopper's copies and products need their waits") {
   check_bugs_and_twins(kFolder + "hopper.cu", kForHopper);
 }
 
+TEST_CASE("a trace names Hopper's copies, waits and products") {
+  const Result result =
+      invoke({"trace", kFolder + "hopper.cu", kForHopper, "--", "early_product", "mended"});
+  CHECK_THAT(result.output + result.errors, has_text("bulk copy: starts") &&
+                                                has_text("mbarrier: asks") &&
+                                                has_text("wgmma: starts"));
+}
+
 TEST_CASE("a descriptor may be a literal, or be made of an address without a mask") {
   // Every element is 16 products of 1 and 2. The first array is where a GPU's shared memory starts.
   const Result result = check({source_file("descriptors.cu", R"(#include <cstdint>

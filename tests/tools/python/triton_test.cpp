@@ -49,6 +49,12 @@ TEST_CASE("Triton's kernels have the script's lines, and advice in its terms") {
   CHECK_THAT(trace.output + trace.errors, !has_text("standard.py"));
 }
 
+TEST_CASE("the host's storages may overlap, and keep their alignment") {
+  const Result result = run({triton_python(), kOffsets, "overlap"}, cached());
+  INFO(result.errors);
+  CHECK(result.output == "1023.0 4.0\n");
+}
+
 TEST_CASE("check finds a Triton kernel's bugs, also in a copy of a script that is in the cache") {
   const std::string copy = source_file("copied.py", read_file(kOffsets));
   for (const std::string& script : {std::string(kOffsets), copy}) {

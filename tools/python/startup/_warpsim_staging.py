@@ -8,11 +8,15 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import _warpsim_simulator as simulator
 import torch  # type: ignore[import-not-found]
+
+# Triton compiles wider accesses for a pointer that is a multiple of this.
+_ALIGNMENT = 16
 
 
 class _Pointer:
@@ -25,33 +29,65 @@ class _Pointer:
         return self._address
 
 
-class _Stage:
-    """The device's copies of some storages. Tensors that share one share its copy."""
+@dataclasses.dataclass
+class _Range:
+    """Bytes of the host's that are staged in one piece."""
 
-    def __init__(self, cleanup: contextlib.ExitStack) -> None:
-        self._cleanup = cleanup
-        self._addresses: dict[tuple[int, int], int] = {}
+    start: int
+    end: int
+    label: str
 
-    def argument(self, value: Any, name: str) -> Any:
-        if isinstance(value, torch.Tensor):
-            return _Pointer(self._address_of(value, name))
-        if isinstance(value, tuple):
-            return tuple(self.argument(part, name) for part in value)
-        # A TensorDescriptor, or what triton.reinterpret gives.
-        if hasattr(value, "base") and hasattr(value.base, "data_ptr"):
-            value = copy.copy(value)
-            value.base = self.argument(value.base, name)
-        return value
 
-    def _address_of(self, tensor: Any, name: str) -> int:
-        storage = tensor.untyped_storage()
-        host, size = key = storage.data_ptr(), storage.nbytes()
-        if size == 0:
-            return 0
-        if key not in self._addresses:
-            self._addresses[key] = simulator.stage(host, size, f"the tensor given as {name}")
-            self._cleanup.callback(simulator.unstage, self._addresses[key], host)
-        return int(self._addresses[key] + tensor.storage_offset() * tensor.element_size())
+def _with_tensors_replaced(value: Any, name: str, replace: Callable[[Any, str], Any]) -> Any:
+    if isinstance(value, torch.Tensor):
+        return replace(value, name)
+    if isinstance(value, tuple):
+        return tuple(_with_tensors_replaced(part, name, replace) for part in value)
+    # A TensorDescriptor, or what triton.reinterpret gives.
+    if hasattr(value, "base") and hasattr(value.base, "data_ptr"):
+        value = copy.copy(value)
+        value.base = _with_tensors_replaced(value.base, name, replace)
+    return value
+
+
+def _range_of(tensor: Any, name: str) -> _Range:
+    storage = tensor.untyped_storage()
+    start, size = storage.data_ptr(), storage.nbytes()
+    holder = "the tensor" if size == tensor.nbytes else "the storage of the tensor"
+    return _Range(start - start % _ALIGNMENT, start + size, f"{holder} given as {name}")
+
+
+def _merged(ranges: list[_Range]) -> list[_Range]:
+    """Two storages can overlap, such as those of two slices of a NumPy array."""
+    merged: list[_Range] = []
+    for one in sorted(ranges, key=lambda one: one.start):
+        if merged and one.start < merged[-1].end:
+            merged[-1].end = max(merged[-1].end, one.end)
+        elif one.start < one.end:
+            merged.append(one)
+    return merged
+
+
+def _staged(
+    arguments: Sequence[Any], names: Sequence[str], cleanup: contextlib.ExitStack
+) -> list[Any]:
+    """The arguments, with the device's copies in place of the tensors."""
+    named = list(zip(arguments, names, strict=True))
+    ranges: list[_Range] = []
+    for value, name in named:
+        _with_tensors_replaced(value, name, lambda *found: ranges.append(_range_of(*found)))
+    copies: list[tuple[_Range, int]] = []
+    for one in _merged(ranges):
+        address = simulator.stage(one.start, one.end - one.start, one.label)
+        cleanup.callback(simulator.unstage, address, one.start)
+        copies.append((one, address))
+
+    def pointer_to(tensor: Any, _name: str) -> _Pointer:
+        host = tensor.data_ptr()
+        places = (at + host - one.start for one, at in copies if one.start <= host < one.end)
+        return _Pointer(next(places, 0))
+
+    return [_with_tensors_replaced(value, name, pointer_to) for value, name in named]
 
 
 def staging(launcher_class: Any) -> Any:
@@ -66,7 +102,7 @@ def staging(launcher_class: Any) -> Any:
             # Before the kernel's own arguments come the launch's, with its scratch memory.
             names: Sequence[str] = ["scratch"] * (len(arguments) - len(parameters)) + parameters
             with contextlib.ExitStack() as cleanup:
-                launch(*map(_Stage(cleanup).argument, arguments, names))
+                launch(*_staged(arguments, names, cleanup))
                 simulator.call("cudaDeviceSynchronize")
 
         launcher.launch = launch_staged

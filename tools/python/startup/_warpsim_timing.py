@@ -73,7 +73,8 @@ def as_trials(bench: Callable[..., Any]) -> Callable[..., Any]:
     def bench_unreported(tuner: Any, *arguments: Any, **options: Any) -> Any:
         simulator.note(
             f"Triton's autotuner chose the configuration of {tuner.base_fn.__name__} by estimated "
-            "time. Its trial launches are left out. TRITON_PRINT_AUTOTUNING=1 shows its choice."
+            "time. Its trial launches are left out, but for their faults. "
+            "TRITON_PRINT_AUTOTUNING=1 shows its choice."
         )
         with simulator.trials():
             return bench(tuner, *arguments, **options)

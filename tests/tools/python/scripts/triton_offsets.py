@@ -43,6 +43,12 @@ if sys.argv[1] == "views":
     total[(1,)](out[1:], values, BLOCK=2048)
     print(out[:3].tolist())
     gather[(COUNT // 1024,)](out, values, 8, BLOCK=1024)
+elif sys.argv[1] == "overlap":
+    array = torch.arange(2048.0).numpy()
+    gather[(1,)](torch.from_numpy(array[1024:]), torch.from_numpy(array), 1, BLOCK=1024)
+    # The tensor is aligned, and its storage is not.
+    gather[(1,)](out, torch.from_numpy(array[1:])[3:], 1, BLOCK=1024)
+    print(array[-1], out[0].item())
 elif sys.argv[1] == "bugs":
     gather[(1,)](torch.zeros(250, device=DEVICE), values, 1, BLOCK=256)
     total[(2,)](out, torch.arange(1024.0, device=DEVICE), BLOCK=512)
