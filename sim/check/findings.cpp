@@ -54,8 +54,8 @@ bool is_warpgroup_product(const Accessor& accessor) {
 constexpr const char* kOrderElements =
     "Different threads handle the elements of a block. If several offsets are equal, use an atomic "
     "such as tl.atomic_add. To load what the program has stored, put tl.debug_barrier() between "
-    "the two. If the block has fewer elements than threads, spare threads repeat its loads, which "
-    "does no harm: a lower num_warps shows whether that is all.";
+    "the two. If the block has fewer than 32 elements, spare threads repeat its loads, which "
+    "does no harm: a larger block shows whether that is all.";
 
 Wording remedy_inside_launch(const Accessor& now, const Accessor& earlier) {
   if (is_warpgroup_product(earlier)) {

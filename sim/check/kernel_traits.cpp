@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "shared/support/directive.h"
+#include "shared/support/triton_names.h"
 
 namespace warpsim::check {
 namespace {
@@ -92,6 +93,7 @@ KernelTraits traits_of(const isa::Program& program) {
       traits.swaps_end = pc < program.kernel().end ? pc + 1 : program.code.size();
     }
   }
+  traits.repeats_loads = read_triton_name(program.kernel().name).has_value();
   traits.warp_is_thread =
       std::ranges::count(program.functions, "gomp_nvptx_main", &isa::Function::name) != 0;
   if (traits.warp_is_thread) {

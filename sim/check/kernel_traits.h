@@ -21,6 +21,9 @@ struct KernelTraits {
   /// By Pc, for such a region: the code of libgomp. It polls with plain loads,
   /// and lets each team set the same global variables. Neither is the user's to mend.
   std::vector<bool> is_run_time_library;
+  /// It is Triton's. Where a block has fewer elements than threads, the spare threads repeat its
+  /// loads, and a guard keeps them from its stores.
+  bool repeats_loads = false;
   /// What a block does, or what the shadow keeps of that, may depend on how far the others are.
   bool links_blocks = false;
 };

@@ -179,6 +179,7 @@ RaceFinder::RaceFinder(CheckedLaunch& launch, Findings& findings)
       first_actor_(concurrent_.first_actor()),
       partial_sync_(launch.traits.partial_sync),
       looks_back_(launch.traits.looks_back),
+      repeats_loads_(launch.traits.repeats_loads),
       warp_is_thread_(launch.traits.warp_is_thread),
       is_run_time_library_(launch.traits.is_run_time_library),
       loaded_stores_(launch.loaded_stores),
@@ -384,6 +385,21 @@ void RaceFinder::check_overflow(const Visit& visit, const Run& run, Page& page, 
   }
 }
 
+/// Of a load and a store in place. Were the reader no spare thread, it would store there too, and
+/// those two stores are judged. Only in one warp could they agree by both missing the other.
+bool RaceFinder::is_repeated_load(const Stamp& a, const Stamp& b) const {
+  if (!repeats_loads_ || a.actor() != b.actor() || a.writes() == b.writes()) {
+    return false;
+  }
+  const isa::Instruction& load = program_.code[(a.writes() ? b : a).pc()];
+  const isa::Instruction& store = program_.code[(a.writes() ? a : b).pc()];
+  return load.opcode == isa::Opcode::Load && store.opcode == isa::Opcode::Store &&
+         store.space == isa::Space::Global && store.guard.present() &&
+         load.spelled_address() == store.spelled_address() &&
+         (a.warp() != b.warp() ||
+          program_.uniformity_of(store.sources[0]) == isa::Uniformity::Uniform);
+}
+
 bool RaceFinder::is_race_free(const Stamp& a, const Stamp& b) const {
   if (warp_is_thread_ &&
       (is_run_time_library_[a.pc()] || (a.actor() == b.actor() && a.warp() == b.warp()) ||
@@ -393,7 +409,7 @@ bool RaceFinder::is_race_free(const Stamp& a, const Stamp& b) const {
   switch (std::min(a.reach(), b.reach())) {
     case Reach::Nobody: {
       // A guess that another thread has made stale only costs a retry.
-      if (a.is_of_swap() && b.is_of_swap()) {
+      if ((a.is_of_swap() && b.is_of_swap()) || is_repeated_load(a, b)) {
         return true;
       }
       // In place, such a block overwrites what earlier ones have read. It learns where to write

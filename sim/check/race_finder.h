@@ -114,6 +114,7 @@ class RaceFinder {
   void judge_stores(const Visit& visit, uint64_t offset, Write now, const Write& earlier);
   /// Reports the two if they race, and tells whether they do.
   bool judge(const Visit& visit, uint64_t offset, Stamp now, Stamp earlier);
+  bool is_repeated_load(const Stamp& a, const Stamp& b) const;
   bool is_race_free(const Stamp& a, const Stamp& b) const;
 
   const Work& launch_;
@@ -123,6 +124,7 @@ class RaceFinder {
   const Actor first_actor_;
   const Distance partial_sync_;
   const bool looks_back_;
+  const bool repeats_loads_;
   const bool warp_is_thread_;
   const std::vector<bool>& is_run_time_library_;
   LoadedStores& loaded_stores_;

@@ -73,6 +73,14 @@ TEST_CASE("check finds a Triton kernel's bugs, also in a copy of a script that i
   }
 }
 
+TEST_CASE("spare threads that repeat a load are no race, but equal offsets are") {
+  const auto check = [](const char* divisor) {
+    return invoke({"check", triton_python(), kOffsets, "in place", divisor}, cached()).errors;
+  };
+  CHECK_THAT(check("1"), has_text("no finding in 2 launches"));
+  CHECK_THAT(check("2"), has_text("A race"));
+}
+
 TEST_CASE("check finds nothing in what Triton makes of reductions, products and tensor maps") {
   const Result result = invoke(
       {"check", triton_python(), WARPSIM_SOURCE_DIR "/tests/hardware/programs/triton_features.py"},

@@ -23,6 +23,18 @@ def total(out, values, BLOCK: tl.constexpr):
     tl.store(out, added)  # by every program
 
 
+@triton.jit
+def count(counts, divisor, BLOCK: tl.constexpr):
+    offsets = tl.arange(0, BLOCK)
+    places = counts + offsets // divisor
+    tl.store(places, tl.load(places, offsets < 99) + 1, offsets < 99)
+
+
+@triton.jit
+def bump(counter):
+    tl.store(counter, tl.load(counter) + 1)
+
+
 @triton.autotune(
     [triton.Config({"STRIDE": stride}) for stride in (32, 1, 8)], key=[], reset_to_zero=["out"]
 )
@@ -49,6 +61,9 @@ elif sys.argv[1] == "overlap":
     # The tensor is aligned, and its storage is not.
     gather[(1,)](out, torch.from_numpy(array[1:])[3:], 1, BLOCK=1024)
     print(array[-1], out[0].item())
+elif sys.argv[1] == "in place":
+    count[(1,)](out, int(sys.argv[2]), BLOCK=64)
+    bump[(1,)](out)
 elif sys.argv[1] == "bugs":
     gather[(1,)](torch.zeros(250, device=DEVICE), values, 1, BLOCK=256)
     total[(2,)](out, torch.arange(1024.0, device=DEVICE), BLOCK=512)
