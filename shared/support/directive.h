@@ -9,6 +9,9 @@
 
 namespace warpsim {
 
+/// The function of libgomp that every OpenMP kernel calls.
+inline constexpr std::string_view kOpenMpEntry = "gomp_nvptx_main";
+
 enum class DirectiveModel : uint8_t { OpenAcc, OpenMp };
 
 struct Directive {

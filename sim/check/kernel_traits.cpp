@@ -95,7 +95,7 @@ KernelTraits traits_of(const isa::Program& program) {
   }
   traits.repeats_loads = read_triton_name(program.kernel().name).has_value();
   traits.warp_is_thread =
-      std::ranges::count(program.functions, "gomp_nvptx_main", &isa::Function::name) != 0;
+      std::ranges::count(program.functions, kOpenMpEntry, &isa::Function::name) != 0;
   if (traits.warp_is_thread) {
     traits.is_run_time_library = code_of_libgomp(program);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "shared/support/directive.h"
 #include "sim/device/kernel.h"
 #include "sim/device/sampling.h"
 
@@ -55,8 +56,8 @@ void LaunchObservers::predict(Observations& observed) {
   const Kernel& kernel = *launch_.kernel;
   Basis& basis = observed.basis;
   // OpenMP's calls through pointers match no path, and finding that out takes seconds.
-  const bool is_openmp = std::ranges::count(kernel.executable().program().functions,
-                                            "gomp_nvptx_main", &isa::Function::name) != 0;
+  const bool is_openmp = std::ranges::count(kernel.executable().program().functions, kOpenMpEntry,
+                                            &isa::Function::name) != 0;
   if (kernel.predictor() == nullptr || !observed.finished) {
     basis.fallback = kernel.predictor() == nullptr ? kernel.fallback() : Fallback::Unfinished;
   } else if (const std::optional<listing::Prediction> prediction =

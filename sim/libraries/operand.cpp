@@ -99,7 +99,8 @@ void store(Type type, std::byte* element, Value value) {
     case Type::F64:  return put(element, real);
     case Type::F16:  return put_rounded<kHalf>(element, real);
     case Type::BF16: return put_rounded<kBfloat16>(element, real);
-    case Type::I8:   return put(element, static_cast<int8_t>(std::clamp<long long>(std::llrint(real), INT8_MIN, INT8_MAX)));
+    case Type::I8:   return put(element, static_cast<int8_t>(
+                         std::clamp<long long>(std::llrint(real), INT8_MIN, INT8_MAX)));
     case Type::U8:   return put(element, static_cast<uint8_t>(std::llrint(real)));
     case Type::I32:
     case Type::U32:  return put(element, static_cast<uint32_t>(std::llrint(real)));

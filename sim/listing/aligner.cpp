@@ -18,8 +18,6 @@ constexpr size_t kMostCandidates = 24;
 constexpr int32_t kLongestLead = 8;
 constexpr uint32_t kDeepestStack = 256;
 constexpr size_t kMostNodes = 1 << 14;
-/// So many searches that end at kMostNodes show calls, as OpenMP's, that cannot be followed.
-constexpr uint32_t kMostLostSearches = 16;
 constexpr size_t kMostSteps = 1 << 16;
 
 }  // namespace
@@ -50,7 +48,6 @@ class Aligner::Search {
         enter(node, way);
       }
     }
-    aligner_.lost_searches_ += entered.size() == kMostNodes ? 1 : 0;
     return conclude();
   }
 
@@ -229,7 +226,7 @@ std::optional<Route> Aligner::route_of(std::span<const isa::BlockId> ptx_blocks)
   taken.reserve(ptx_blocks.size() + 1);
   StateId state = 0;
   for (size_t index = 0; index <= ptx_blocks.size(); ++index) {
-    if (searches_left_ == 0 || lost_searches_ > kMostLostSearches) {
+    if (searches_left_ == 0) {
       return std::nullopt;
     }
     taken.push_back(step_from(state, index < ptx_blocks.size() ? ptx_blocks[index] : kEnd));

@@ -99,7 +99,6 @@ class Aligner {
   std::vector<std::vector<std::pair<isa::BlockId, StepId>>> known_steps_;
   std::vector<Step> steps_;
   uint64_t searches_left_ = 0;
-  uint32_t lost_searches_ = 0;
 };
 
 }  // namespace warpsim::listing

@@ -57,12 +57,16 @@ inline StatusText text_of(cublasStatus_t status) {
     case CUBLAS_STATUS_SUCCESS:          return {"CUBLAS_STATUS_SUCCESS", "success"};
     case CUBLAS_STATUS_NOT_INITIALIZED:  return {"CUBLAS_STATUS_NOT_INITIALIZED", "the library was not initialized"};
     case CUBLAS_STATUS_ALLOC_FAILED:     return {"CUBLAS_STATUS_ALLOC_FAILED", "the resource allocation failed"};
-    case CUBLAS_STATUS_INVALID_VALUE:    return {"CUBLAS_STATUS_INVALID_VALUE", "an unsupported value or parameter was passed to the function"};
-    case CUBLAS_STATUS_ARCH_MISMATCH:    return {"CUBLAS_STATUS_ARCH_MISMATCH", "the function requires an architectural feature absent from the device"};
+    case CUBLAS_STATUS_INVALID_VALUE:    return {"CUBLAS_STATUS_INVALID_VALUE",
+                                                 "an unsupported value or parameter was passed to the function"};
+    case CUBLAS_STATUS_ARCH_MISMATCH:    return {"CUBLAS_STATUS_ARCH_MISMATCH",
+                                                 "the function requires an architectural feature absent from the device"};
     case CUBLAS_STATUS_MAPPING_ERROR:    return {"CUBLAS_STATUS_MAPPING_ERROR", "an access to GPU memory space failed"};
-    case CUBLAS_STATUS_EXECUTION_FAILED: return {"CUBLAS_STATUS_EXECUTION_FAILED", "the function failed to launch on the GPU"};
+    case CUBLAS_STATUS_EXECUTION_FAILED: return {"CUBLAS_STATUS_EXECUTION_FAILED",
+                                                 "the function failed to launch on the GPU"};
     case CUBLAS_STATUS_INTERNAL_ERROR:   return {"CUBLAS_STATUS_INTERNAL_ERROR", "an internal operation failed"};
-    case CUBLAS_STATUS_NOT_SUPPORTED:    return {"CUBLAS_STATUS_NOT_SUPPORTED", "the requested functionality is not supported"};
+    case CUBLAS_STATUS_NOT_SUPPORTED:    return {"CUBLAS_STATUS_NOT_SUPPORTED",
+                                                 "the requested functionality is not supported"};
     case CUBLAS_STATUS_LICENSE_ERROR:    return {"CUBLAS_STATUS_LICENSE_ERROR", "the license check failed"};
     default:                             return {"unrecognized status", "unrecognized status"};
   }

@@ -165,7 +165,8 @@ WITHOUT_SIZES(Drotmg, F64, rotmg, make_rotation, "d1 d2 x1 y1 param");
 // Level 2.
 ALL(gemv, , _v2, multiply_vector, "trans m n alpha A lda x incx beta y incy");
 ALL(gemv, Batched, , multiply_vector, "trans m n alpha A:array lda x:array incx beta y:array incy batchCount");
-ALL(gemv, StridedBatched, , multiply_vector, "trans m n alpha A lda strideA x incx stridex beta y incy stridey batchCount");
+ALL(gemv, StridedBatched, , multiply_vector,
+    "trans m n alpha A lda strideA x incx stridex beta y incy stridey batchCount");
 ALL(gbmv, , _v2, apply_banded, "trans m n kl ku alpha A lda x incx beta y incy");
 ALL(symv, , _v2, apply_square, "uplo n alpha A lda x incx beta y incy");
 COMPLEX(hemv, , _v2, apply_square, "uplo n alpha A lda x incx beta y incy");
@@ -194,7 +195,8 @@ COMPLEX(hpr2, , _v2, update_by_vectors, "uplo n alpha x incx y incy AP");
 // Level 3.
 constexpr std::string_view kPlain = "transa transb m n k alpha A lda B ldb beta C ldc";
 constexpr std::string_view kBatched = "transa transb m n k alpha A:array lda B:array ldb beta C:array ldc batchCount";
-constexpr std::string_view kStrided = "transa transb m n k alpha A lda strideA B ldb strideB beta C ldc strideC batchCount";
+constexpr std::string_view kStrided =
+    "transa transb m n k alpha A lda strideA B ldb strideB beta C ldc strideC batchCount";
 constexpr std::string_view kMixed = "transa transb m n k alpha A Atype lda B Btype ldb beta C Ctype ldc";
 ALL(gemm, , _v2, multiply_matrices, kPlain);
 ALL(gemm, Batched, , multiply_matrices, kBatched);
@@ -205,9 +207,14 @@ FORM(H, F16, gemm, Batched, , multiply_matrices, kBatched);
 FORM(H, F16, gemm, StridedBatched, , multiply_matrices, kStrided);
 FORM(S, F32, gemm, Ex, , multiply_matrices, kMixed);
 FORM(C, C32, gemm, Ex, , multiply_matrices, kMixed);
-OVERLOADED(GemmEx, F32, gemm, multiply_matrices, "transa transb m n k alpha A Atype lda B Btype ldb beta C Ctype ldc computetype algo");
-OVERLOADED(GemmBatchedEx, F32, gemm, multiply_matrices, "transa transb m n k alpha A:array Atype lda B:array Btype ldb beta C:array Ctype ldc batchCount computetype algo");
-OVERLOADED(GemmStridedBatchedEx, F32, gemm, multiply_matrices, "transa transb m n k alpha A Atype lda strideA B Btype ldb strideB beta C Ctype ldc strideC batchCount computetype algo");
+OVERLOADED(GemmEx, F32, gemm, multiply_matrices,
+    "transa transb m n k alpha A Atype lda B Btype ldb beta C Ctype ldc computetype algo");
+OVERLOADED(GemmBatchedEx, F32, gemm, multiply_matrices,
+    "transa transb m n k alpha A:array Atype lda B:array Btype ldb beta C:array Ctype ldc "
+    "batchCount computetype algo");
+OVERLOADED(GemmStridedBatchedEx, F32, gemm, multiply_matrices,
+    "transa transb m n k alpha A Atype lda strideA B Btype ldb strideB beta C Ctype ldc "
+    "strideC batchCount computetype algo");
 ALL(syrk, , _v2, update_by_matrices, "uplo trans n k alpha A lda beta C ldc");
 COMPLEX(herk, , _v2, update_by_matrices, "uplo trans n k alpha:real A lda beta:real C ldc");
 ALL(syr2k, , _v2, update_by_matrices, "uplo trans n k alpha A lda B ldb beta C ldc");

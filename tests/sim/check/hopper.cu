@@ -59,9 +59,21 @@ __device__ const void* describe(const int* tensor, int rows, int skipped_rank = 
   __shared__ Barrier full, empty;                        \
   if (threadIdx.x == 0) { full.init(); empty.init(); }   \
   sync_all()
-#define LOAD(map, x, y) ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(in_shared(tile)), "l"(map), "r"(x), "r"(y), "r"(in_shared(&full)))
-#define STORE(form, map, y) ASM(form ".2d.global.shared::cta.bulk_group [%1, {0, %2}], [%0]; cp.async.bulk.commit_group;" ::"r"(in_shared(tile)), "l"(map), "r"(y))
-#define MULTIPLY_AND_KEEP(d, keeps) asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; wgmma.fence.sync.aligned; wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8 {%0, %1, %2, %3}, %4, %4, p; wgmma.commit_group.sync.aligned; }" : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]) : "l"((in_shared(tile) & 0x3ffff) >> 4 | 1ull << 62 | 64ull << 32), "r"(int{keeps}) : "memory")
+#define LOAD(map, x, y)                                                               \
+  ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "  \
+      "[%0], [%1, {%2, %3}], [%4];"                                                   \
+      ::"r"(in_shared(tile)), "l"(map), "r"(x), "r"(y), "r"(in_shared(&full)))
+#define STORE(form, map, y)                                                           \
+  ASM(form ".2d.global.shared::cta.bulk_group [%1, {0, %2}], [%0];"                   \
+      "cp.async.bulk.commit_group;" ::"r"(in_shared(tile)), "l"(map), "r"(y))
+#define MULTIPLY_AND_KEEP(d, keeps)                                                   \
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %5, 0; wgmma.fence.sync.aligned;"      \
+               "wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8 "                     \
+               "{%0, %1, %2, %3}, %4, %4, p; wgmma.commit_group.sync.aligned; }"      \
+               : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                       \
+               : "l"((in_shared(tile) & 0x3ffff) >> 4 | 1ull << 62 | 64ull << 32),    \
+                 "r"(int{keeps})                                                      \
+               : "memory")
 #define MULTIPLY(d) MULTIPLY_AND_KEEP(d, 1)
 #define AWAIT_PRODUCTS ASM("wgmma.wait_group.sync.aligned 0;" ::)
 
